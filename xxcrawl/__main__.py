@@ -1,0 +1,5 @@
+import sys
+
+from xxcrawl.cli import main
+
+sys.exit(main())

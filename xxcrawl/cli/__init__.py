@@ -1,0 +1,65 @@
+"""The `xxcrawl` command.
+
+Each command is a module with `EXAMPLE`, `configure(parser)` and `run(options) -> int`, whose docstring is its
+help. A module imports Scrapy only inside `run`, so that `--help` is quick.
+"""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from xxcrawl import __version__
+from xxcrawl.errors import UsageError, XxcrawlError
+from xxcrawl.text import one_line, redact
+
+COMMANDS = ["extract"]
+EXIT_CODES = "exit codes:\n  0  success\n  1  nothing found, or the job failed\n  2  wrong usage"
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="xxcrawl",
+        description="Turns a video site's URL into one crawler script for the 91 video library.",
+        epilog=f"example:\n  xxcrawl bundle https://example.test/videos\n\n{EXIT_CODES}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"xxcrawl {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name in COMMANDS:
+        module = importlib.import_module(f"{__name__}.{name}")
+        description = module.__doc__ or ""
+        command = commands.add_parser(
+            name,
+            help=description.partition("\n")[0],
+            description=description,
+            epilog=f"example:\n  {module.EXAMPLE}\n\n{EXIT_CODES}",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        module.configure(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows would otherwise refuse Chinese
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    options = build_parser().parse_args(arguments)
+    try:
+        exit_code: int = options.run(options)
+        sys.stdout.flush()
+    except XxcrawlError as error:
+        for line in str(error).splitlines():
+            print(one_line(redact(line)), file=sys.stderr)
+        return 2 if isinstance(error, UsageError) else 1
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more as it exits
+        return 0
+    return exit_code
