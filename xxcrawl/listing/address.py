@@ -1,0 +1,69 @@
+"""A link taken apart, without what never tells one page from another."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+MAX_LINK_LENGTH = 8192
+
+# Ids are made from these parts, so this set must never change.
+PAGE_EXTENSIONS = frozenset({"htm", "html", "shtml", "xhtml", "php", "asp", "aspx", "jsp", "cgi", "cfm", "do"})
+
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_A-Za-z]+")
+_SESSION = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Address:
+    host: str
+    segments: tuple[str, ...]  # decoded; without a page's extension, and without `index.html`
+    extension: str  # a page's, such as "html"; "" for a folder's index
+    query: tuple[tuple[str, str], ...]  # decoded and sorted, without empty values
+
+    @property
+    def name(self) -> str:
+        return self.segments[-1] if self.segments else ""
+
+    def is_on_site_of(self, other: Address) -> bool:
+        """Whether the hosts are the same but for a subdomain."""
+        mine, theirs = self.host.split("."), other.host.split(".")
+        is_under_country_suffix = len(mine) > 2 and len(mine[-1]) == 2 and len(mine[-2]) <= 3
+        labels = 4 if mine[-1].isdigit() else 3 if is_under_country_suffix else 2
+        return mine[-labels:] == theirs[-labels:] or self.host.endswith("." + other.host)
+
+
+@lru_cache(maxsize=1024)
+def address_of(url: str) -> Address:
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return Address("", (url,), "", ())
+    path, query = _SESSION.sub("", parts.path), parts.query
+    if parts.fragment.startswith(("/", "!")):
+        route, _, route_query = parts.fragment.lstrip("!").partition("?")
+        path, query = f"{path}/{route}", f"{query}&{route_query}"
+    segments, extension = [], ""
+    for segment in filter(None, path.split("/")):
+        name, extension = _without_page_extension(unquote(segment, errors="surrogateescape"))
+        if extension and name.lower() in ("index", "default"):
+            extension = ""
+        else:
+            segments.append(name)
+    pairs = sorted(parse_qsl(query, keep_blank_values=True, errors="surrogateescape"))
+    if len(pairs) == 1 and "=" not in query:
+        pairs = [("", pairs[0][0])]
+    return Address(parts.hostname or "", tuple(segments), extension, tuple(pair for pair in pairs if pair[1]))
+
+
+def _without_page_extension(segment: str) -> tuple[str, str]:
+    name, _, extension = segment.rpartition(".")
+    return (name, extension.lower()) if name and extension.lower() in PAGE_EXTENSIONS else (segment, "")
+
+
+@lru_cache(maxsize=4096)
+def words_of(name: str) -> tuple[str, ...]:
+    """The words of a class name, a path's segment or a field's name: `videoList-item` has three."""
+    return tuple(word.lower() for word in _WORD.findall(name[:500]))

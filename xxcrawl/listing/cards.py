@@ -1,0 +1,202 @@
+"""A page's links, each with the block of markup that belongs to it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import groupby, islice, pairwise
+
+from lxml.html import HtmlElement
+
+from xxcrawl.extract.page import Page
+from xxcrawl.listing.address import Address, address_of
+from xxcrawl.listing.elements import HEADINGS, class_words, first_class, link_of
+from xxcrawl.listing.files import is_video_file
+from xxcrawl.listing.ids import id_for_file, id_for_link
+from xxcrawl.listing.pictures import is_picture
+from xxcrawl.listing.regions import Place, Region, Regions
+from xxcrawl.listing.shapes import Nature, Shape, shape_of
+
+MAX_LINKS = 50_000
+MAX_CARD_ELEMENTS = 300
+_MAX_LINKS_IN_CARD = 20
+_MAX_BLOCKS = 4
+
+
+@dataclass(eq=False)
+class Link:
+    place: Place
+    url: str
+    address: Address
+    source_id: str
+    shape: Shape
+    is_file: bool
+    is_pictured: bool
+    is_headline: bool
+    fence: int = -1  # the depth of the nearest ancestor that also holds another link of this kind
+
+    @property
+    def is_prominent(self) -> bool:
+        return self.is_pictured or self.is_headline or self.shape.nature is Nature.VIDEO
+
+
+@dataclass(eq=False)
+class Card:
+    """The links to one page or file. Its blocks are several where no element wraps the card."""
+
+    links: list[Link]
+    blocks: list[Place] = field(default_factory=list)
+
+    @cached_property
+    def link(self) -> Link:
+        """The link with the fewest tracking parameters."""
+        return min(self.links, key=lambda link: len(link.address.query))
+
+    @cached_property
+    def elements(self) -> list[HtmlElement]:
+        within = (element for block in self.blocks for element in block.element.iter("*"))
+        return list(dict.fromkeys(islice(within, MAX_CARD_ELEMENTS)))
+
+    @cached_property
+    def is_pictured(self) -> bool:
+        return any(link.is_pictured for link in self.links) or any(map(is_picture, self.elements))
+
+    @property
+    def region(self) -> Region:
+        return min(link.place.region for link in self.links)
+
+    @cached_property
+    def weight(self) -> int:
+        """How likely it is that its block is about this link, and not about another link in it."""
+        shape = self.link.shape
+        by_nature = {Nature.VIDEO: 3, Nature.UNKNOWN: 0}.get(shape.nature, -3)
+        by_looks = 3 * any(link.is_pictured for link in self.links) + 2 * any(link.is_headline for link in self.links)
+        by_address = -2 if self.link.is_file else by_nature + shape.has_key
+        return by_address + by_looks + (len(self.links) > 1)
+
+
+def cards_on(page: Page, regions: Regions) -> list[Card]:
+    """In the page's order. Links that only stand in another link's card, such as its series, are left out."""
+    links = [link for link in _links_in(page.tree, page, regions) if _may_be_a_card(link)]
+    fences = _set_fences(links)
+    crowds = _count_links(links)
+    by_target: dict[tuple[str, bool], Card] = {}
+    for link in links:
+        card = by_target.setdefault((link.source_id, link.place.region >= Region.SIDE), Card([]))
+        card.links.append(link)
+        block = _block_of(link, fences, crowds, regions)
+        if block not in card.blocks and len(card.blocks) < _MAX_BLOCKS:
+            card.blocks.append(block)
+    return _without_lodgers(list(by_target.values()))
+
+
+def card_in(element: HtmlElement, page: Page) -> Card | None:
+    """The card that `element` is known to be, wherever it stands."""
+    regions = Regions(element.getroottree().getroot(), reads_names=False)
+    root = next(element.iterancestors("a"), element)
+    cards: dict[str, Card] = {}
+    for link in _links_in(root, page, regions):
+        cards.setdefault(link.source_id, Card([], [regions.place_of(root)])).links.append(link)
+    return max(cards.values(), key=lambda card: card.weight, default=None)
+
+
+def _links_in(root: HtmlElement, page: Page, regions: Regions) -> Iterator[Link]:
+    here, own_id = address_of(page.url), id_for_link(page.url)
+    targets: dict[str, tuple[Address, str, Shape, bool]] = {}
+    for element in islice(root.iter("a"), MAX_LINKS):
+        place = regions.place_of(element)
+        if place.region >= Region.MENU or not (url := link_of(element, page)):
+            continue
+        if url not in targets:
+            address, is_file = address_of(url), is_video_file(url)
+            shape = Shape("files", Nature.UNKNOWN, has_key=False) if is_file else shape_of(address, here)
+            targets[url] = address, id_for_file(url) if is_file else id_for_link(url), shape, is_file
+        address, source_id, shape, is_file = targets[url]
+        if source_id == own_id and address.segments == here.segments:
+            continue
+        inner = list(islice(element.iter("*"), 30))
+        is_headline = place.is_in_heading or any(part.tag in HEADINGS or "title" in class_words(part) for part in inner)
+        yield Link(place, url, address, source_id, shape, is_file, any(map(is_picture, inner)), is_headline)
+
+
+def _may_be_a_card(link: Link) -> bool:
+    if link.place.region is Region.NAMED_MENU and not (link.is_pictured or link.is_headline):
+        return False
+    return link.shape.nature is not Nature.FURNITURE
+
+
+def _set_fences(links: list[Link]) -> set[Place]:
+    """Fences each link in by its neighbours of the same kind. Returns the places that hold several cards."""
+    kinds: dict[Hashable, list[Link]] = defaultdict(list)
+    for link in links:
+        place, looks = link.place, (link.is_pictured, link.is_headline)
+        parent_class = first_class(place.parent.element) if place.parent else ()
+        kinds[looks, link.shape.pattern].append(link)
+        kinds[looks, link.shape.nature, link.is_file, place.tag_path, first_class(place.element), parent_class].append(
+            link
+        )
+    fences: set[Place] = set()
+    for kind in kinds.values():
+        runs = [list(run) for _, run in groupby(kind, key=lambda link: link.source_id)]
+        for before, after in pairwise(runs):
+            shared = before[-1].place.common_ancestor(after[0].place)
+            for link in (*before, *after):
+                link.fence = max(link.fence, link.place.common_ancestor(shared).depth)
+            if after[0].is_prominent:
+                _add_with_ancestors(shared, fences)
+    return fences
+
+
+def _add_with_ancestors(place: Place | None, places: set[Place]) -> None:
+    while place and place not in places:
+        places.add(place)
+        place = place.parent
+
+
+def _count_links(links: Iterable[Link]) -> dict[Place, int]:
+    counts: dict[Place, int] = defaultdict(int)
+    for link in links:
+        place: Place | None = link.place
+        while place and counts[place] <= _MAX_LINKS_IN_CARD:
+            counts[place] += 1
+            place = place.parent
+    return counts
+
+
+def _block_of(link: Link, fences: set[Place], crowds: dict[Place, int], regions: Regions) -> Place:
+    block = link.place
+    while (parent := block.parent) and block.element.tag not in ("article", "tr"):
+        is_shared = parent.depth <= link.fence or parent in fences or crowds[parent] > _MAX_LINKS_IN_CARD
+        if is_shared or regions.is_frame(parent.element) or (link.fence < 0 and _is_more_than_a_card(parent, block)):
+            break
+        block = parent
+    return block
+
+
+def _is_more_than_a_card(parent: Place, block: Place) -> bool:
+    """For a link that has no neighbour to show where its card ends."""
+    if block.element.tag == "li" or parent.region != block.region:
+        return True
+    return any(child.tag in ("h1", "article", "nav", "form") for child in islice(parent.element, 30))
+
+
+def _without_lodgers(cards: list[Card]) -> list[Card]:
+    owners: dict[Place, Card] = {}
+    for card in cards:
+        if any(link.fence >= 0 for link in card.links) or card.blocks[0].element.tag in ("article", "tr", "li"):
+            for block in card.blocks:
+                if block not in owners or card.weight > owners[block].weight:
+                    owners[block] = card
+    return [card for card in cards if not all(_lodges(link, card, owners) for link in card.links)]
+
+
+def _lodges(link: Link, card: Card, owners: dict[Place, Card]) -> bool:
+    place: Place | None = link.place
+    while place:
+        owner = owners.get(place, card)
+        if owner is not card and (owner.weight > card.weight or (owner.weight == card.weight and place in card.blocks)):
+            return True
+        place = place.parent
+    return False

@@ -1,0 +1,36 @@
+"""Small readings of one HTML element, each at a bounded cost."""
+
+from __future__ import annotations
+
+from itertools import islice
+
+from lxml.html import HtmlElement
+
+from xxcrawl.extract.page import Page
+from xxcrawl.listing.address import MAX_LINK_LENGTH, words_of
+
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+_MAX_TEXT_NODES = 40
+
+
+def link_of(element: HtmlElement, page: Page) -> str:
+    """Where the element leads, or "" if it leads to no other web page."""
+    href = element.get("href", "").strip()
+    if len(href) > MAX_LINK_LENGTH or (href.startswith("#") and not href.startswith(("#/", "#!/"))):
+        return ""
+    return page.join(href)
+
+
+def class_words(element: HtmlElement) -> tuple[str, ...]:
+    return words_of(element.get("class", "")) + words_of(element.get("id", ""))
+
+
+def first_class(element: HtmlElement) -> tuple[str, ...]:
+    """The words of the first class, without numbers: `post-12 odd` and `post-13 even` agree."""
+    names = element.get("class", "").split(None, 1)
+    return words_of(names[0]) if names else ()
+
+
+def text_of(element: HtmlElement, width: int) -> str:
+    pieces = (piece.strip()[: 4 * width] for piece in islice(element.itertext(), _MAX_TEXT_NODES))
+    return " ".join(" ".join(pieces).split())[:width]

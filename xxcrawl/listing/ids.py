@@ -1,0 +1,180 @@
+"""A video's id, from its link alone. docs/ids.md states the rule.
+
+Hosts keep ids for good, so nothing here may change, not even by one more word in a set.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from xxcrawl.listing.address import Address, address_of, words_of
+from xxcrawl.listing.keys import is_date, is_long_key, is_number, is_token, key_in_slug
+from xxcrawl.protocol.ids import host_id
+
+Query = Sequence[tuple[str, str]]
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+# Words that only say "a video follows".
+_ROUTES = _set("watch w v video videos vid play player view vod voddetail vodplay detail details embed media id")
+# Words that say which kind of video follows. Each kind may be numbered on its own.
+_KINDS = _set("clip clips movie movies film films episode episodes talk talks trailer trailers post posts shorts")
+# Words for what holds many videos: the key after one is not a video's.
+_HOLDERS = _set(
+    "user users u member members profile author channel channels c album albums gallery galleries folder dir "
+    "show shows series season seasons drama anime tv program programme programs programmes course courses "
+    "playlist playlists list collection collections category categories cat tag tags topic event events group groups"
+)
+_VIDEO_PARAMETERS = ("viewkey", "videoid", "vid", "vodid", "mediaid", "clipid", "entryid", "video", "v")
+_PLAIN_PARAMETERS = ("id", "p", "pageid", "attachmentid")
+_FILE_PARAMETERS = _set("id vid videoid file filename path")
+_PART_PARAMETERS = _set("ep episode episodeid part season nid num lesson chapter")
+_SCOPE_PARAMETERS = _set("album albumid gallery folder dir show showid series course user uid type")
+_TRACKING = re.compile(
+    r"(?:utm|mc|pk|mtm|at|wt|hsa|ns).*(?:source|medium|campaign|term|content|id)|.*(?:clid|sessid|sessionid)"
+    r"|ref|referr?er|refsrc|from|source|spm|spmidfrom|si|feature|share|ga|gl|igshid|xtor|trk|tracking|campaign"
+    r"|sid|session|token|sig|signature|expires|nonce|t|ts|time|timestamp|r|rand|random|rnd|cb|cache"
+    r"|autoplay|start|page|pos|position|index|sort|order|lang|hl|list|playlist|"
+)
+_PART = re.compile(r"(?:episode|ep|e|part|pt|p|season|s\d+e|folge|teil|第)[-_]?\d+[集话期]?", re.IGNORECASE)
+_ENDS_IN_PART = re.compile(rf"(?:^|[-_]|(?=第))(?:{_PART.pattern})$", re.IGNORECASE)
+_FILE_EXTENSION = re.compile(
+    r"\.(?:mp4|m4v|webm|mkv|mov|avi|flv|f4v|wmv|ogv|mpe?g|ts|m2ts|mts|3gp|m3u8)$", re.IGNORECASE
+)
+
+
+def id_for_link(url: str) -> str:
+    """The id of the video whose page is at `url`."""
+    address = address_of(url)
+    path, owns_key = _path_key(address.segments)
+    parts = _chosen(address.query, _PART_PARAMETERS)
+    if owns_key:
+        return _joined(path, parts)
+    if name_and_key := _query_key(address, has_path_key=path is not address.segments):
+        name, key = name_and_key
+        if is_long_key(key) and not (parts and name in _PLAIN_PARAMETERS and _holds_videos(address.name)):
+            return _joined([key], parts)
+        route = [] if all(map(_is_route, path)) else path
+        return _joined([*route, key], [*_chosen(address.query, _SCOPE_PARAMETERS), *parts])
+    if path is address.segments and _may_be_script(address):
+        return _joined(path, [(name, value) for name, value in address.query if not _is_tracking(name)])
+    is_routed_slug = len(path) == 2 and path[0] in ("watch", "w", "v", "video", "play") and not address.extension
+    return _joined(path[1:] if is_routed_slug else path, parts)
+
+
+def id_for_file(url: str) -> str:
+    """The id of a video that has no page. Copies that differ only in their format share it."""
+    address = address_of(url)
+    stem = _FILE_EXTENSION.sub("", address.name)
+    if stem == address.name:
+        return id_for_link(url)
+    return _joined([*address.segments[:-1], stem], _chosen(address.query, _FILE_PARAMETERS))
+
+
+def id_for_name(name: str) -> str:
+    """The id of a video that a feed or an API names by a guid or a key."""
+    return id_for_file(name) if name.startswith(("http://", "https://")) else host_id(name)
+
+
+def episode_id(source_id: str, key: str) -> str:
+    """The id of a later episode; the first keeps `source_id`."""
+    return host_id(f"{source_id}-{key}")
+
+
+def _path_key(segments: Sequence[str]) -> tuple[Sequence[str], bool]:
+    """The segments that name the video, and whether they are surely its key. Without a key, `segments` itself."""
+    if not segments:
+        return segments, False
+    *before, last = segments
+    if key := _key_of(last, before):
+        return key, _follows_video_word(before)
+    if before and _is_slug(last, after_video_word=_follows_video_word(before[:-1])):
+        *earlier, holder = before
+        is_video_key = not (earlier and _holds_videos(earlier[-1])) and not is_date(holder)
+        if is_video_key and (key := _key_of(holder, earlier, has_slug=True)):
+            return key, _follows_video_word(earlier)
+    return segments, False
+
+
+def _key_of(segment: str, before: Sequence[str], has_slug: bool = False) -> list[str] | None:
+    is_in_holder = any(map(_holds_videos, before[:-1]))
+    counts_within_holder = is_in_holder and before[-1].lower() in ("episode", "episodes", "ep", "part")
+    scope = [] if all(map(_is_route, before)) else list(before)
+    if is_long_key(segment):
+        return [*scope, segment] if counts_within_holder and is_number(segment) else [segment]
+    if not has_slug and (key := key_in_slug(segment)):
+        return None if _ENDS_IN_PART.search(segment) and not _follows_video_word(before) else [key]
+    if _follows_video_word(before) and (is_number(segment) or is_token(segment)):
+        return [*scope, segment]
+    return None
+
+
+def _is_slug(segment: str, after_video_word: bool) -> bool:
+    """Whether `segment` only describes the key before it, and names no part of its own."""
+    if not words_of(segment) or _PART.fullmatch(segment) or _FILE_EXTENSION.search(segment):
+        return False
+    if any(is_number(part) and len(part) >= 3 and part[0] == "0" for part in re.split("[-_]", segment)[-1:]):
+        return after_video_word
+    return after_video_word or not _ENDS_IN_PART.search(segment)
+
+
+def _query_key(address: Address, has_path_key: bool) -> tuple[str, str] | None:
+    values = {_plain(name): value for name, value in address.query}
+    is_script = not has_path_key and _may_be_script(address)
+    for name in (*_VIDEO_PARAMETERS, *_PLAIN_PARAMETERS):
+        value = values.get(name, "")
+        may_mean_otherwise = name in ("v", "p") and not is_script  # a version, a page
+        if name == "v" and len(value) <= 2 and "id" in values:
+            continue
+        if value and not (may_mean_otherwise and is_number(value)) and not (name == "id" and has_path_key):
+            return name, value
+    return None
+
+
+def _may_be_script(address: Address) -> bool:
+    """Whether the path could serve many videos, so that an unknown parameter may be what tells them apart."""
+    if address.extension not in ("", "htm", "html"):
+        return True
+    words = words_of(address.name)
+    if _follows_video_word(address.segments[:-1]) and not _is_route(address.name):
+        return bool(address.extension) and len(words) == 1
+    return (len(words) <= 1 and address.name.isascii()) or (len(words) == 2 and not _ROUTES.isdisjoint(words))
+
+
+def _is_route(segment: str) -> bool:
+    words = words_of(segment)
+    return bool(words) and _ROUTES.issuperset(words) and not any(map(str.isdigit, segment))
+
+
+def _follows_video_word(before: Sequence[str]) -> bool:
+    return bool(before) and (_is_route(before[-1]) or before[-1].lower() in _KINDS)
+
+
+def _holds_videos(segment: str) -> bool:
+    return segment.lower() in _HOLDERS
+
+
+def _is_tracking(name: str) -> bool:
+    return bool(name) and (name.lower().startswith("utm_") or bool(_TRACKING.fullmatch(_plain(name)[:40])))
+
+
+def _plain(name: str) -> str:
+    return name.lower().replace("_", "").replace("-", "")
+
+
+def _chosen(query: Query, names: frozenset[str]) -> Query:
+    return [(name, value) for name, value in query if _plain(name) in names]
+
+
+def _joined(path: Sequence[str], query: Query) -> str:
+    """Dots part the segments. Those within a segment are escaped, so no two links join alike."""
+    native = ".".join(map(_escaped, path)) or "/"
+    return host_id(native + "".join(f"&{_escaped(name)}={_escaped(value)}" for name, value in query))
+
+
+def _escaped(text: str) -> str:
+    return text.replace("%", "%25").replace(".", "%2E").replace("&", "%26").replace("=", "%3D")

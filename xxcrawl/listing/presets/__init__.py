@@ -1,0 +1,1 @@
+"""Site software, each recognised from its pages and never from a host name."""

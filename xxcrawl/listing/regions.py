@@ -1,0 +1,134 @@
+"""Which part of a page an element stands in: its content, a side show, or the site's furniture."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import lru_cache
+
+from lxml.html import HtmlElement
+
+from xxcrawl.listing.address import words_of
+from xxcrawl.listing.elements import HEADINGS
+
+
+class Region(IntEnum):
+    """An element is in the highest region that it or an ancestor declares."""
+
+    CONTENT = 0
+    CAROUSEL = 1
+    SIDE = 2
+    NAMED_MENU = 3  # by a class name, which may mislead
+    MENU = 4
+    ADVERT = 5
+
+
+_NAMES = {
+    word: region
+    for region, words in {
+        Region.CAROUSEL: "carousel slider swiper slick slideshow hero",
+        Region.SIDE: "sidebar aside related recommended recommendations suggested suggestions similar upnext",
+        Region.NAMED_MENU: "nav navbar navi navigation menu submenu dropdown breadcrumb breadcrumbs crumbs footer "
+        "pagination pager paging paginator pagenavi prevnext tags tagcloud share social comments filters toolbar",
+        Region.ADVERT: "ad ads advert adverts advertisement advertising sponsor sponsored adsbygoogle",
+    }.items()
+    for word in words.split()
+}
+# In `has-sidebar` and `menu-open` the word tells of the page's layout; in `tag-ads`, of a post's subject.
+_NOT_THE_THING = frozenset(
+    {"has", "with", "no", "not", "without", "is", "open", "layout", "content", "main", "tag", "category", "free"}
+)
+_MENU_ROLES = frozenset({"navigation", "menu", "menubar", "banner", "contentinfo"})
+_SECTIONS = frozenset({"article", "section", "main", "li", "figure", "a"})
+
+
+@dataclass(frozen=True, eq=False)
+class Place:
+    element: HtmlElement
+    parent: Place | None
+    depth: int
+    region: Region
+    tag_path: int  # equal for elements that are reached from the root through the same tags
+    is_in_section: bool
+    is_in_heading: bool
+
+    def ancestor_at(self, depth: int) -> Place:
+        place = self
+        while place.parent and place.depth > depth:
+            place = place.parent
+        return place
+
+    def common_ancestor(self, other: Place) -> Place:
+        mine, theirs = self.ancestor_at(other.depth), other.ancestor_at(self.depth)
+        while mine is not theirs and mine.parent and theirs.parent:
+            mine, theirs = mine.parent, theirs.parent
+        return mine
+
+
+class Regions:
+    """The places of one page's elements, each worked out once."""
+
+    def __init__(self, tree: HtmlElement, reads_names: bool = True) -> None:
+        self._reads_names = reads_names
+        self._places: dict[HtmlElement, Place] = {}
+        # Whatever holds the page's main part is no menu or sidebar, whatever its class says.
+        landmarks = [tree.find("body"), tree.find(".//main")] if reads_names else []
+        self._frame = {
+            element
+            for landmark in landmarks
+            if landmark is not None
+            for element in (landmark, *landmark.iterancestors())
+        }
+
+    def is_frame(self, element: HtmlElement) -> bool:
+        return element in self._frame
+
+    def place_of(self, element: HtmlElement) -> Place:
+        unplaced = []
+        known: HtmlElement | None = element
+        while known is not None and known not in self._places:
+            unplaced.append(known)
+            known = known.getparent()
+        parent = None if known is None else self._places[known]
+        for child in reversed(unplaced):
+            parent = self._places[child] = self._place_under(parent, child)
+        return self._places[element]
+
+    def _place_under(self, parent: Place | None, element: HtmlElement) -> Place:
+        if parent is None:
+            return Place(element, None, 0, Region.CONTENT, 0, is_in_section=False, is_in_heading=False)
+        tag = element.tag
+        is_content = element in self._frame or not self._reads_names
+        region = Region.CONTENT if is_content else max(parent.region, _declared(element, parent))
+        return Place(
+            element,
+            parent,
+            parent.depth + 1,
+            region,
+            hash((parent.tag_path, tag)),
+            is_in_section=parent.is_in_section or tag in _SECTIONS,
+            is_in_heading=parent.is_in_heading or tag in HEADINGS,
+        )
+
+
+def _declared(element: HtmlElement, parent: Place) -> Region:
+    tag, role = element.tag, element.get("role")
+    if tag == "nav" or role in _MENU_ROLES:
+        return Region.MENU
+    if tag == "a" and "sponsored" in element.get("rel", ""):
+        return Region.ADVERT
+    named = _named(f"{element.get('class', '')} {element.get('id', '')}", parent.depth <= 3)
+    if tag in ("header", "footer") and not parent.is_in_section:
+        return max(named, Region.NAMED_MENU)
+    return max(named, Region.SIDE) if tag == "aside" or role == "complementary" else named
+
+
+@lru_cache(maxsize=2048)
+def _named(names: str, is_near_top: bool) -> Region:
+    region = Region.CONTENT
+    for words in map(words_of, names[:500].split()):
+        if is_near_top and words in (("header",), ("site", "header"), ("masthead",), ("topbar",)):
+            region = max(region, Region.NAMED_MENU)
+        elif _NOT_THE_THING.isdisjoint(words) or words in (("main", "menu"), ("main", "nav")):
+            region = max([region, *(_NAMES[word] for word in words if word in _NAMES)])
+    return region

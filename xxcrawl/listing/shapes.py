@@ -1,0 +1,122 @@
+"""What a link's address says of the page behind it."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from enum import Enum
+
+from xxcrawl.listing.address import Address, words_of
+from xxcrawl.listing.keys import is_date, is_long_key, is_number, is_token, key_in_slug
+
+
+class Nature(Enum):
+    VIDEO = "video"
+    UNKNOWN = "page"
+    ALBUM = "album"
+    CATEGORY = "category"  # an album where it has a picture, else a menu's entry
+    FURNITURE = "furniture"  # tags, users, accounts and the like
+
+
+_NATURES = {
+    word: nature
+    for nature, words in {
+        Nature.VIDEO: "watch w v video videos vid vod voddetail vodplay play player episode episodes ep clip clips "
+        "movie movies film films talk talks shorts embed trailer trailers",
+        Nature.ALBUM: "album albums series serie season seasons playlist playlists collection collections gallery "
+        "galleries folder show shows course courses",
+        Nature.CATEGORY: "category categories cat genre genres channel channels topic topics vodtype vodshow type list",
+        Nature.FURNITURE: "tag tags label user users u member members profile author authors uploader actor actors "
+        "account accounts login logout signin signup register search vodsearch about contact privacy terms help faq "
+        "cart share sharer feed rss comments ad ads click out go redirect",
+    }.items()
+    for word in words.split()
+}
+_PLURALS = frozenset({"videos", "episodes", "clips", "movies", "films", "talks", "trailers", "shorts"})
+_LISTING_NAMES = _PLURALS | {"video", "latest", "new", "newest", "popular", "all", "archive", "browse", "home", "page"}
+_VIDEO_PARAMETERS = frozenset({"v", "vid", "viewkey", "videoid", "video", "vodid", "clip", "episode"})
+_KEY_PARAMETERS = _VIDEO_PARAMETERS | {"id", "p"}
+_PARAMETER_NATURES = {
+    **dict.fromkeys(("album", "albumid", "playlist", "series", "dir", "folder"), Nature.ALBUM),
+    **dict.fromkeys(("cat", "category", "genre", "sort", "order", "orderby"), Nature.CATEGORY),
+    **dict.fromkeys(("tag", "author", "user", "uid", "replytocom", "feed", "share"), Nature.FURNITURE),
+}
+_NOT_A_PAGE = re.compile(
+    r"\.(?:jpe?g|png|gif|webp|avif|svg|pdf|zip|gz|xz|rar|mp3|m4a|ogg|opus|wav|flac|srt|vtt|txt|css|js|torrent|exe|apk)$",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Shape:
+    pattern: str  # the address with its keys and slugs left out
+    nature: Nature
+    has_key: bool
+
+
+def shape_of(address: Address, listing: Address) -> Shape:
+    parameters = {"".join(words_of(name)) for name, _ in address.query}
+    keys = sorted(parameters & _KEY_PARAMETERS)
+    parts = [_generalised(segment, is_last=segment is address.name) for segment in address.segments]
+    has_key = bool(keys) or "{id}" in parts[-2:]
+    if len(parts) > 1 and parts[0] == "*":
+        parts[0] = address.segments[0]
+    kept = [part for part, before in zip(parts, ["", *parts], strict=False) if part != before]
+    pattern = "/" + "/".join(kept) + (f".{address.extension}" if address.extension else "")
+    nature = _nature_of_path(address, listing, has_key)
+    if parameters & _VIDEO_PARAMETERS and nature is not Nature.FURNITURE:
+        nature = Nature.VIDEO
+    elif not has_key and nature is Nature.UNKNOWN:
+        nature = next((_PARAMETER_NATURES[name] for name in sorted(parameters) if name in _PARAMETER_NATURES), nature)
+    return Shape(pattern + (f"?{keys[0]}" if keys else ""), nature, has_key)
+
+
+def names_a_listing(address: Address) -> bool:
+    """Whether the address is a front page, a category or the like, and no video's own."""
+    shape = shape_of(address, address)
+    if shape.nature in (Nature.ALBUM, Nature.CATEGORY, Nature.FURNITURE):
+        return True
+    return not shape.has_key and (not address.segments or address.name.lower() in _LISTING_NAMES)
+
+
+def _generalised(segment: str, is_last: bool) -> str:
+    if _word_of(segment) and not is_last:
+        return segment.lower()
+    if is_number(segment):
+        return "{date}" if is_date(segment) and not is_last else "{id}"
+    if is_long_key(segment) or is_token(segment) or key_in_slug(segment) or not words_of(segment):
+        return "{id}"
+    return "*"
+
+
+def _word_of(segment: str) -> str:
+    """The word by which a segment such as `watch` or `view_video` tells what follows, or ""."""
+    if segment.lower() in _NATURES:
+        return segment.lower()
+    words = words_of(segment)
+    if len(words) != 2 or any(map(str.isdigit, segment)):
+        return ""
+    return next((word for word in reversed(words) if word in _NATURES and len(word) > 3), "")
+
+
+def _nature_of_path(address: Address, listing: Address, has_key: bool) -> Nature:
+    if _NOT_A_PAGE.search(address.name) or not (address.segments or address.query):
+        return Nature.FURNITURE
+    for distance, segment in enumerate(reversed(address.segments)):
+        # The last segment is as a rule a slug, whose words mean nothing.
+        is_route = distance > 0 or bool(address.query) or segment.lower() in _NATURES
+        word = _word_of(segment) if is_route else ""
+        if not word:
+            continue
+        nature = _NATURES[word]
+        if nature is Nature.VIDEO:
+            if distance == 0 and not has_key:
+                return Nature.CATEGORY if word in _PLURALS else Nature.UNKNOWN
+            # Below `/videos/` stand categories and albums too.
+            return nature if has_key or (word not in _PLURALS and segment not in listing.segments) else Nature.UNKNOWN
+        if distance == 0 and len(word) < 3:
+            continue
+        is_its_subject = distance <= 1 or address.segments[-2] == "id"
+        is_within = distance > 0 and address.segments[:-1] == listing.segments and nature is Nature.FURNITURE
+        return nature if is_its_subject and not is_within else Nature.UNKNOWN
+    return Nature.VIDEO if has_key and words_of(address.name) in (("video",), ("watch",)) else Nature.UNKNOWN
