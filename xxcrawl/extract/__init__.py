@@ -4,28 +4,50 @@ from __future__ import annotations
 
 from lxml.html import HtmlElement
 
-from xxcrawl.extract.filekinds import is_media_url, is_playlist_url
-from xxcrawl.extract.model import Facts, Media, Reading, Video
+from xxcrawl.extract.contenders import contenders_among
+from xxcrawl.extract.describe import described, notes_on_main_video
+from xxcrawl.extract.document import Document
+from xxcrawl.extract.episodes import linked_episodes, shown_episodes
+from xxcrawl.extract.hops import declared_players, hops_from, worth_a_request
+from xxcrawl.extract.identity import Identity
+from xxcrawl.extract.model import Reading, Video
 from xxcrawl.extract.page import Page
+from xxcrawl.extract.playlinks import play_links
+from xxcrawl.extract.ranking import rank
+from xxcrawl.extract.records import merge_facts
+from xxcrawl.extract.techniques import sightings_in
+from xxcrawl.extract.techniques.reply import sightings_in_record
 
 
 def read_video(page: Page, expected_title: str = "") -> Reading:
     """The main video of an HTML page, a frame or a JSON reply. `expected_title` hints at which one that is."""
-    videos = videos_in_element(page.tree, page)
-    return Reading(videos[0] if videos else Video())
+    document = Document(page)
+    identity = Identity.of(document, expected_title)
+    sightings = sightings_in(document)
+    verdict = rank(sightings, identity)
+    notes = notes_on_main_video(sightings, identity)
+    video = described(verdict.main.video if verdict.main else Video(), notes, document, expected_title)
+    links = play_links(document)
+    if video.media:
+        hops = worth_a_request(tuple(declared_players(document, notes)), document)
+    else:
+        hops = hops_from(document, notes, links)
+    episodes = shown_episodes(verdict.later_parts) or linked_episodes(page.url, links)
+    return Reading(video, hops, tuple(episodes), tuple(verdict.rivals))
 
 
 def videos_in_element(element: HtmlElement, page: Page) -> list[Video]:
     """The videos that play inside `element`, such as a listing's card, without hover previews and adverts."""
-    players = (
-        [page.join(tag.get("src", "")) for tag in video.iter("video", "source")] for video in element.iter("video")
-    )
-    return [Video(media=tuple(Media(url, "<video>") for url in urls if url)) for urls in players if any(urls)]
+    contenders = contenders_among(sightings_in(Document(page, element)), Identity(page.url))
+    return [contender.video for contender in contenders if contender.files]
 
 
 def video_in_row(row: object, page: Page) -> Video:
     """What one row of a JSON listing says of its video: facts and covers, and media if it names any."""
-    fields = row if isinstance(row, dict) else {}
-    urls = [page.join(value) for value in fields.values() if isinstance(value, str) and is_media_url(value)]
-    media = tuple(Media(url, "JSON", is_playlist=is_playlist_url(url)) for url in urls)
-    return Video(Facts(str(fields.get("title", ""))), media)
+    sightings = list(sightings_in_record(row, page))
+    statements = [seen for seen in sightings if not seen.files]
+    titles = [seen.facts.title for seen in statements]
+    main = rank(sightings, Identity("", titles)).main
+    video = main.video if main else Video()
+    covers = {cover.url: cover for cover in (*(cover for seen in statements for cover in seen.covers), *video.covers)}
+    return Video(merge_facts([*(seen.facts for seen in statements), video.facts]), video.media, tuple(covers.values()))

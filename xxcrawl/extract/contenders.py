@@ -1,0 +1,154 @@
+"""Gathers the sightings of one video, and weighs what speaks for and against it."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+
+from xxcrawl.extract import words
+from xxcrawl.extract.filekinds import Kind, path_of, stream_format
+from xxcrawl.extract.files import File, best_first
+from xxcrawl.extract.identity import Identity
+from xxcrawl.extract.model import Rival, Video
+from xxcrawl.extract.records import merge_facts
+from xxcrawl.extract.sighting import Sighting, Standing
+
+MAX_MEDIA = 12
+MAX_COVERS = 6
+
+# Added to a video's best standing.
+SECOND_TECHNIQUE = 10
+NAMES_THE_PAGE = 40
+HAS_THE_TITLE = 30
+HAS_THE_KEY = 15
+SUSPECT_NAME = -20
+
+_SUSPECT_WORDS = {
+    words.ADVERT: r"ads|(?<=/)ad(?=[-_0-9]*\.)|adverts?|advertis(?:ing|ement)s?|(?:pre|mid|post)-?roll|guanggao",
+    words.PREVIEW: r"previews?|teasers?|trailers?",
+    words.DECORATION: r"blank(?=\.)|placeholder|(?:bg|background)(?=[-_0-9]*\.)",
+}
+_SUSPECT_NAMES = {why: re.compile(rf"(?<![a-z])(?:{names})(?![a-z])") for why, names in _SUSPECT_WORDS.items()}
+
+
+@dataclass
+class Contender:
+    """One video, with every sighting of it, the weightiest first."""
+
+    sightings: list[Sighting]
+    files: list[File] = field(default_factory=list)
+    rejects: list[Rival] = field(default_factory=list)
+    score: float = 0
+    is_this_page: bool = False  # it has the page's title, id or address
+
+    @property
+    def standing(self) -> Standing:
+        return self.sightings[0].standing
+
+    @property
+    def video(self) -> Video:
+        covers = {cover.url: cover for seen in self.sightings for cover in seen.covers}
+        media = tuple(file.media for file in self.files[:MAX_MEDIA])
+        return Video(merge_facts(seen.facts for seen in self.sightings), media, tuple(covers.values())[:MAX_COVERS])
+
+
+def contenders_among(sightings: list[Sighting], identity: Identity) -> list[Contender]:
+    """In the order in which they were first seen."""
+    return [_weighed(group, identity) for group in _same_videos([seen for seen in sightings if seen.files])]
+
+
+def _same_videos(sightings: list[Sighting]) -> list[list[Sighting]]:
+    """Sightings that share a file, or a file's family, are of one video. One in doubt joins but never bridges."""
+    leader = list(range(len(sightings)))
+
+    def leader_of(index: int) -> int:
+        while leader[index] != index:
+            leader[index] = leader[leader[index]]
+            index = leader[index]
+        return index
+
+    first_with: dict[str, int] = {}
+    for index, seen in sorted(enumerate(sightings), key=lambda pair: bool(pair[1].doubt)):
+        keys = [key for file in seen.files for key in (file.address, *([] if seen.doubt else [f"~{file.family}"]))]
+        known = [first_with[key] for key in keys if key in first_with]
+        for other in known[:1] if seen.doubt else known:
+            low, high = sorted((leader_of(other), leader_of(index)))
+            leader[high] = low
+        for key in keys:
+            first_with.setdefault(key, index)
+    groups: dict[int, list[Sighting]] = {}
+    for index, seen in enumerate(sightings):
+        groups.setdefault(leader_of(index), []).append(seen)
+    return list(groups.values())
+
+
+def _weighed(sightings: list[Sighting], identity: Identity) -> Contender:
+    sightings.sort(key=lambda seen: -seen.standing)
+    trusted = _trusted(sightings, identity)
+    if not trusted:
+        why = next(seen.doubt for seen in sightings if seen.doubt)
+        files = best_first(file for seen in sightings for file in seen.files)
+        return Contender(sightings, rejects=[Rival(file.media, why) for file in files])
+    contender = Contender(trusted)
+    for file in best_first(file for seen in trusted for file in seen.files):
+        if why := _fault_of(file, trusted, identity):
+            contender.rejects.append(Rival(file.media, why))
+        else:
+            contender.files.append(file)
+    clean = [file for file in contender.files if not _suspicion(file, identity)]
+    if clean:
+        suspects = ((file, _suspicion(file, identity)) for file in contender.files)
+        contender.rejects += [Rival(file.media, why) for file, why in suspects if why]
+        contender.files = clean
+    likeness = max(identity.title_likeness(seen.facts.title) for seen in trusted)
+    is_named = any(identity.is_named_by(name) for seen in trusted for name in seen.names)
+    has_key = any(identity.has_key_in(file.url) for file in contender.files[:MAX_MEDIA])
+    contender.is_this_page = is_named or has_key or likeness > 0
+    contender.score = (
+        contender.standing
+        + SECOND_TECHNIQUE * min(len({seen.technique for seen in trusted if seen.standing > Standing.MENTION}) - 1, 2)
+        + NAMES_THE_PAGE * is_named
+        + HAS_THE_TITLE * likeness
+        + HAS_THE_KEY * has_key
+        + SUSPECT_NAME * (not clean)
+    )
+    return contender
+
+
+def _trusted(sightings: list[Sighting], identity: Identity) -> list[Sighting]:
+    """The sightings that count; none if the doubts about the video stand."""
+    sure = [seen for seen in sightings if not seen.doubt or _is_listed_on_its_own_page(seen, identity)]
+    if len(sure) == len(sightings):
+        return sure
+    # State lists the main video among the related ones too, but it also repeats every hover clip and advert.
+    is_only_listed = all(seen.doubt in ("", words.RELATED) and seen.technique == "scripts" for seen in sightings)
+    if is_only_listed or any(seen.standing >= Standing.CARD or _names_page(seen, identity) for seen in sure):
+        return [seen for seen in sightings if seen.doubt == words.LOOP or any(seen is other for other in sure)]
+    return []
+
+
+def _is_listed_on_its_own_page(seen: Sighting, identity: Identity) -> bool:
+    addresses = (name for name in seen.names if "#" not in name)
+    is_named = any(map(identity.is_named_by, addresses)) and identity.title_likeness(seen.facts.title) > 0
+    return seen.doubt == words.RELATED and is_named
+
+
+def _names_page(seen: Sighting, identity: Identity) -> bool:
+    return any(map(identity.is_named_by, seen.names)) or identity.title_likeness(seen.facts.title) == 1
+
+
+def _fault_of(file: File, sightings: list[Sighting], identity: Identity) -> str:
+    if file.kind is Kind.UNSUPPORTED:
+        return f"unsupported: {stream_format(file.url)}"
+    if file.kind is Kind.AUDIO:
+        return words.AUDIO
+    why = _suspicion(file, identity)
+    is_in_a_player = sightings[0].standing >= Standing.PLAYER
+    is_called_so = any(pattern.fullmatch(file.family.rpartition("/")[2]) for pattern in _SUSPECT_NAMES.values())
+    return "" if why == words.PREVIEW and is_in_a_player and not is_called_so else why
+
+
+def _suspicion(file: File, identity: Identity) -> str:
+    path = path_of(file.url)[-300:].lower()
+    named = ((why, pattern.search(path)) for why, pattern in _SUSPECT_NAMES.items())
+    return next((why for why, word in named if word and (len(word[0]) <= 3 or not identity.is_about(word[0]))), "")

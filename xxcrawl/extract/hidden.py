@@ -1,0 +1,72 @@
+"""Finds what a string hides: a coded link, JSON, a query or markup."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from typing import Any
+
+from xxcrawl.extract.decoding import base64_decode, percent_decode
+from xxcrawl.extract.filekinds import UNSUPPORTED_EXTENSIONS, VIDEO_EXTENSIONS
+
+MAX_CODED_LENGTH = 1 << 20
+MAX_CODINGS = 3  # one upon another
+MAX_QUERY_FIELDS = 100
+
+_EXTENSION = re.compile(rf"\.(?i:{'|'.join(('m3u8', *VIDEO_EXTENSIONS, *UNSUPPORTED_EXTENSIONS))})(?![A-Za-z0-9(])")
+# "http", "%68%74", "<iframe", "<video" and "<source" in base64.
+_BASE64_STARTS = ("aHR0c", "JTY4JTc0", "PGlmcmFt", "PHZpZGVv", "PHNvdXJj")
+_OTHER_SIGNS = ("%2Em", "%2em", "%2E%", "%2e%", "\\x2e", "rtmp://", "mpegURL", "mpegurl", "/mp4", *_BASE64_STARTS)
+_BASE64 = re.compile(r"[A-Za-z0-9+/_-]{16,}={0,2}")
+_PERCENT_CODED = re.compile(r"[\w.-]{0,40}%(?:3[AaCc]|2[Ff]|[57][Bb]|[46][0-9A-Fa-f]|u00)")
+_PAGE_ADDRESS = re.compile(r"youtu\.?be|vimeo\.com/[0-9]|/embed|/watch\b|/player\b|/iframe", re.IGNORECASE)
+_PLAYER_TAG = re.compile(r"<(?:video|source|iframe|embed)\b", re.IGNORECASE)
+
+
+def may_name_media(text: str) -> bool:
+    """A quick test that spares most text a closer reading."""
+    return _EXTENSION.search(text) is not None or any(sign in text for sign in _OTHER_SIGNS)
+
+
+def looks_like_a_page(link: str) -> bool:
+    """For a link with no extension that is offered as a file."""
+    return _PAGE_ADDRESS.search(link) is not None or link.endswith("/")
+
+
+def has_player_markup(text: str) -> bool:
+    return "<" in text and _PLAYER_TAG.search(text) is not None
+
+
+def reveal(text: str) -> str:
+    """`text` without its percent and base64 codings. A plain URL is left alone, whatever escapes it has."""
+    if len(text) > MAX_CODED_LENGTH:
+        return text
+    for _ in range(MAX_CODINGS):
+        plain = _decoded(text)
+        if plain == text:
+            break
+        text = plain
+    return text
+
+
+def _decoded(text: str) -> str:
+    if "%" in text and _PERCENT_CODED.match(text) and "/" not in text.partition("%")[0]:
+        return percent_decode(text)
+    if _BASE64.fullmatch(text):
+        with suppress(ValueError):
+            return plain if (plain := base64_decode(text)).replace("\n", "").isprintable() else text
+    return text
+
+
+def query_fields(query: str) -> dict[str, Any]:
+    """The fields of a query or of flashvars. A link that is written out plainly keeps the fields after its `?`."""
+    fields: dict[str, Any] = {}
+    pairs = query.split("&", MAX_QUERY_FIELDS)
+    for index, pair in enumerate(pairs):
+        name, _, value = pair.partition("=")
+        is_plain_link = "://" in value
+        if is_plain_link and "?" in value:
+            fields[name] = "&".join([value, *pairs[index + 1 :]])
+            break
+        fields[name] = value if is_plain_link else percent_decode(value)
+    return fields

@@ -1,0 +1,220 @@
+"""Reads the literals in JavaScript, and the names they are given, without running it.
+
+The reader knows strings, numbers, arrays, objects, `+`, assignments and calls. It steps over all else, so any
+text can be read, in one pass.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from xxcrawl.extract.decoding import base64_decode, js_unescape, percent_decode
+
+MAX_DEPTH = 80
+MAX_TOKENS = 200_000
+MAX_JOINED_LENGTH = 16_384  # of a string made by `+` or by a template, which could double at each step
+MAX_JSON_FAILURES = 50  # each costs a pass over the script
+
+# A closing quote is optional, so that no text is scanned twice.
+_TOKEN = re.compile(
+    r"""(?:(?<=[(,=:!&|?])\s{0,8}/(?![/*])(?:[^/\\\n\[]|\\.|\[(?:[^\]\\\n]|\\.){0,60}\]){1,120}/)?\s*
+    (?:(?P<name>(?:[^\W\d]|\$)[\w$.]*)
+    |(?P<comment>//[^\n]*|/\*.*?(?:\*/|\Z))
+    |"(?P<double>[^"\\\n]*(?:\\.[^"\\\n]*){0,200000})"?
+    |'(?P<single>[^'\\\n]*(?:\\.[^'\\\n]*){0,200000})'?
+    |`(?P<template>[^`\\]*(?:\\.[^`\\]*){0,200000})`?
+    |(?P<number>-?[0-9]{1,18}(?:\.[0-9]{1,18})?)
+    |(?P<mark>[=!]==?|=>|![01]|.|\Z))""",
+    re.VERBOSE | re.DOTALL,
+)
+_OBJECT_START = re.compile(r"""\s*(?:\}|/[/*]|\.\.\.|(?:[\w$]{1,80}|"[^"]{0,200}"|'[^']{0,200}')\s{0,80}[:,])""")
+_PLACEHOLDER = re.compile(r"\$\{([^{}]{0,200})\}")
+_CONSTANTS = {"true": True, "false": False, "!0": True, "!1": False}
+_CLOSERS = frozenset(("}", "]", ")", ""))
+_VALUE_ENDS = _CLOSERS | {",", ";"}
+_JSON = json.JSONDecoder(strict=False)
+_DECODERS = {
+    "atob": base64_decode,
+    "unescape": percent_decode,
+    "decodeURI": percent_decode,
+    "decodeURIComponent": percent_decode,
+    "JSON.parse": _JSON.decode,
+}
+
+
+class Binding(NamedTuple):
+    name: str  # the variable assigned or the function called, dots and all; "" for a loose literal
+    value: Any
+
+
+class _OverLimit(Exception):
+    pass
+
+
+class ScriptReader:
+    """Reads one page's scripts, which share their variables and one budget of tokens."""
+
+    def __init__(self) -> None:
+        self.variables: dict[str, Any] = {}
+        self._tokens_left = MAX_TOKENS
+        self._json_failures = 0
+
+    def read(self, source: str) -> list[Binding]:
+        """The literals of `source`, as far as the limits allow."""
+        self._source, self._position, self._depth = source, 0, 0
+        self._bindings: list[Binding] = []
+        with suppress(_OverLimit):
+            self._advance()
+            while self._mark != "":
+                self._block()
+        return self._bindings
+
+    def _advance(self) -> None:
+        self._kind = "comment"
+        while self._kind == "comment":
+            self._tokens_left -= 1
+            token = _TOKEN.match(self._source, self._position)
+            if token is None or self._tokens_left < 0:
+                raise _OverLimit
+            self._kind, self._position = token.lastgroup or "", token.end()
+        self._text: str = token[self._kind]
+        self._mark = self._text if self._kind == "mark" else None
+
+    def _take(self, mark: str) -> bool:
+        if found := self._mark == mark:
+            self._advance()
+        return found
+
+    def _bind(self, name: str, value: Any) -> None:
+        if value is not None and (name or isinstance(value, (str, list, dict))):
+            self._bindings.append(Binding(name, value))
+
+    def _block(self) -> None:
+        while self._mark not in _CLOSERS:
+            self._bind("", self._sum())
+        self._advance()
+
+    def _list(self) -> list[Any]:
+        values = []
+        while self._mark not in _CLOSERS:
+            if not self._take(",") and not self._take(";"):
+                values.append(self._value())
+        self._advance()
+        return values
+
+    def _object(self) -> dict[str, Any]:
+        fields = {}
+        while self._mark not in _CLOSERS:
+            if self._mark is not None:
+                self._bind("", self._operand())
+                continue
+            key = js_unescape(self._text)
+            self._advance()
+            fields[key] = self._value() if self._take(":") else self.variables.get(key)
+        self._advance()
+        return fields
+
+    def _value(self) -> Any:
+        """Up to the next comma. Of `a || b` and `c ? a : b`, the first that is known."""
+        value = None
+        while self._mark not in _VALUE_ENDS:
+            if self._mark == "?":
+                value = None
+            if value is None:
+                value = self._sum()
+            else:
+                self._bind("", self._sum())
+        return value
+
+    def _sum(self) -> Any:
+        parts = [self._operand()]
+        while self._take("+") and self._mark not in _VALUE_ENDS:
+            parts.append(self._operand())
+        return parts[0] if len(parts) == 1 else _joined(parts)
+
+    def _operand(self) -> Any:
+        kind, text = self._kind, self._text
+        if self._mark == "{" or self._mark == "[":
+            parsed = self._json()
+            if parsed is not None:
+                return parsed
+        is_object = self._mark == "{" and _OBJECT_START.match(self._source, self._position)
+        self._advance()
+        if kind in ("double", "single"):
+            return js_unescape(text)
+        if kind == "template":
+            return self._template(text)
+        if kind == "number":
+            return float(text) if "." in text else int(text)
+        if text in _CONSTANTS:
+            return _CONSTANTS[text]
+        self._depth += 1
+        if self._depth > MAX_DEPTH:
+            raise _OverLimit
+        value = self._object() if is_object else self._named(text) if kind == "name" else self._bracketed(text)
+        self._depth -= 1
+        return value
+
+    def _bracketed(self, opener: str) -> Any:
+        if opener == "[":
+            return self._list()
+        if opener == "(":
+            values = self._list()
+            for value in values[:-1]:
+                self._bind("", value)
+            return values[-1] if values else None
+        if opener == "{":
+            self._block()
+        return None
+
+    def _named(self, name: str) -> Any:
+        name = name.removeprefix("window.")
+        if self._take("="):
+            if self._text == "new":
+                self._advance()
+            self.variables[name] = value = None if self._mark in _VALUE_ENDS else self._sum()
+            self._bind(name, value)
+            return None
+        if not self._take("("):
+            return self.variables.get(name)
+        arguments = self._list()
+        if name in _DECODERS and arguments and isinstance(arguments[0], str):
+            with suppress(ValueError, RecursionError):
+                return _DECODERS[name](arguments[0])
+        for argument in arguments:
+            self._bind(name, argument)
+        return None
+
+    def _template(self, text: str) -> str | None:
+        pieces = _PLACEHOLDER.split(js_unescape(text))
+        if len(pieces) == 1:
+            return pieces[0]
+        return _joined([self.variables.get(piece) if index % 2 else piece for index, piece in enumerate(pieces)])
+
+    def _json(self) -> Any:
+        """The fast way through state that is plain JSON."""
+        start = self._position - 1
+        if self._json_failures >= MAX_JSON_FAILURES or not self._source.startswith(('{"', '[{"'), start):
+            return None
+        try:
+            value, self._position = _JSON.raw_decode(self._source, start)
+        except (ValueError, RecursionError):
+            self._json_failures += 1
+            return None
+        self._advance()
+        return value
+
+
+def _joined(parts: list[Any]) -> str | None:
+    """Strings added up. With an unknown part, only a start that reaches a URL's query is of use."""
+    text = ""
+    for part in parts:
+        if not isinstance(part, (str, int)):
+            return text if "?" in text else None
+        text += str(part)
+        if len(text) > MAX_JOINED_LENGTH:
+            return None
+    return text if any(isinstance(part, str) for part in parts) else None

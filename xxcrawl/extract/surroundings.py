@@ -1,0 +1,43 @@
+"""What an element's place on the page says against it."""
+
+from __future__ import annotations
+
+from itertools import chain, islice
+
+from lxml.html import HtmlElement
+
+from xxcrawl.extract import words
+from xxcrawl.extract.document import Document
+from xxcrawl.extract.filekinds import is_media_url
+
+MAX_ANCESTORS = 8
+MAX_CLASSES = 20
+
+_ROLE_OF_TAG = {"aside": words.RELATED, "nav": words.RELATED, "footer": words.DECORATION, "audio": words.AUDIO}
+# Players' state, posts' topics and utility classes, which say nothing of the element's purpose.
+_NEUTRAL_PREFIXES = ("vjs-", "jw-", "plyr-", "tag-", "category-", "bg-", "content-", "layout-", "next-", "placeholder-")
+# These also name the box of a main player: "video-preview", "intro", "banner".
+_LOOSE_ROLES = (words.PREVIEW, words.DECORATION, words.AUDIO)
+
+
+def doubt_about(element: HtmlElement, document: Document, is_player: bool = False) -> str:
+    """Why media in `element` are not the main video; "" if they may be. A full player is doubted less."""
+    for node in islice(chain([element], element.iterancestors()), MAX_ANCESTORS):
+        if node is document.root or node.tag in ("body", "main") or node in document.heading_ancestors:
+            break
+        if node is not element and not is_player and _leads_elsewhere(node):
+            return words.PREVIEW
+        if role := _ROLE_OF_TAG.get(str(node.tag)) or _role_by_name(node, is_player):
+            return role
+    return ""
+
+
+def _role_by_name(element: HtmlElement, is_player: bool) -> str:
+    names = [element.get("id", ""), *element.get("class", "").split(maxsplit=MAX_CLASSES)]
+    roles = (words.role_of(name) for name in names if ":" not in name and not name.startswith(_NEUTRAL_PREFIXES))
+    return next((role for role in roles if role and not (is_player and role in _LOOSE_ROLES)), "")
+
+
+def _leads_elsewhere(element: HtmlElement) -> bool:
+    link = element.get("href", "") if element.tag == "a" else ""
+    return bool(link) and not link.startswith(("#", "javascript:")) and not is_media_url(link)

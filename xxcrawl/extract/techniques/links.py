@@ -1,0 +1,41 @@
+"""Links straight to a file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+
+from lxml.html import HtmlElement
+
+from xxcrawl.extract.document import Document, text_of
+from xxcrawl.extract.filekinds import file_name, is_media_url
+from xxcrawl.extract.files import look_like_copies
+from xxcrawl.extract.hidden import may_name_media
+from xxcrawl.extract.sighting import Sighting, Standing, file_at
+from xxcrawl.extract.surroundings import doubt_about
+
+MAX_LINKS = 500
+
+
+def file_links(document: Document) -> Iterator[Sighting]:
+    """Links that all differ in a stated quality or in format are one video's downloads."""
+    links = islice(filter(_leads_to_a_file, document.tags("a")), MAX_LINKS)
+    found = [seen for link in links if (seen := _linked(link, document)).files]
+    files = [file for seen in found if not seen.doubt for file in seen.files]
+    if len(files) > 1 and all(file.grade for file in files) and look_like_copies(files):
+        yield Sighting(Standing.LINK, files)
+    yield from found
+
+
+def _leads_to_a_file(link: HtmlElement) -> bool:
+    href, stated_type = link.get("href", ""), link.get("type", "")
+    if not stated_type and not may_name_media(href):
+        return False
+    # A wiki's "File:Kite.webm" and a repository's "/blob/…/kite.mp4" are pages about a file.
+    is_about_a_file = ":" in file_name(href) or "/blob/" in href
+    return is_media_url(href, stated_type) and not is_about_a_file
+
+
+def _linked(link: HtmlElement, document: Document) -> Sighting:
+    files = file_at(document.page, link.get("href", ""), "link", link.get("type", ""), text_of(link))
+    return Sighting(Standing.LINK, files, doubt=doubt_about(link, document, is_player=True), series="links")

@@ -1,0 +1,68 @@
+"""<video>, <source> and players' own elements."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+
+from lxml.html import HtmlElement
+
+from xxcrawl.extract import words
+from xxcrawl.extract.document import Document
+from xxcrawl.extract.filekinds import is_media_url
+from xxcrawl.extract.files import File, pixels
+from xxcrawl.extract.records import covers_in, facts_in, plain_fields
+from xxcrawl.extract.sighting import Sighting, Standing, file_at
+from xxcrawl.extract.surroundings import doubt_about
+
+MAX_SOURCES = 30
+
+PLAYER_TAGS = ("video", "video-js", "amp-video", "media-player", "mux-video", "mux-player", "hls-video", "vm-video")
+_SOURCE_ATTRIBUTES = ("src", "data-src", "data-lazy-src", "data-video-src")
+_LABEL_ATTRIBUTES = ("label", "size", "res", "data-res", "data-quality", "quality", "title")
+_PLAYER_SETUP = ("controls", "data-setup", "data-plyr-config")
+
+
+def player_elements(document: Document) -> Iterator[Sighting]:
+    """Each player with its sources. A script may write <source> tags whose player is elsewhere."""
+    for player in document.tags(*PLAYER_TAGS):
+        yield _player(player, document)
+    strays = (tag for tag in document.tags("source")[:1000] if _is_stray(tag))
+    if files := [file for tag in islice(strays, MAX_SOURCES) for file in _files(tag, document)]:
+        yield Sighting(Standing.PLAYER, files)
+
+
+def _player(player: HtmlElement, document: Document) -> Sighting:
+    sources = (player, *islice(player.iter("source"), MAX_SOURCES))
+    fields, evidence = plain_fields(dict(player.attrib)), f"<{player.tag!s}>"
+    fields.pop("name", None)
+    has_controls = any(name in player.attrib for name in _PLAYER_SETUP)
+    is_ambient = not has_controls and "muted" in player.attrib and "autoplay" in player.attrib
+    is_loop = not has_controls and "loop" in player.attrib and ("muted" in player.attrib or "autoplay" in player.attrib)
+    doubt = doubt_about(
+        player, document, is_player=has_controls or ("muted" not in player.attrib and _is_alone(document))
+    )
+    return Sighting(
+        Standing.DATA if is_ambient or is_loop or {"muted", "loop"} <= set(player.attrib) else Standing.PLAYER,
+        [file for source in sources for file in _files(source, document)],
+        facts_in(fields, evidence),
+        covers_in(fields, document.page, f"{evidence} poster"),
+        doubt=doubt or (words.LOOP if is_loop else ""),
+        series="" if is_ambient else "players",
+    )
+
+
+def _is_alone(document: Document) -> bool:
+    return len(document.tags("video")[:2]) <= 1
+
+
+def _files(source: HtmlElement, document: Document) -> list[File]:
+    """A lazy player's `src` is a stand-in for its `data-src`."""
+    link = next(filter(None, map(source.get, reversed(_SOURCE_ATTRIBUTES))), "")
+    label = next(filter(None, map(source.get, _LABEL_ATTRIBUTES)), "") if source.tag == "source" else ""
+    return file_at(document.page, link, f"<{source.tag!s}>", source.get("type", ""), label, pixels(label))
+
+
+def _is_stray(source: HtmlElement) -> bool:
+    has_owner = next(source.iterancestors(*PLAYER_TAGS, "audio", "amp-audio", "picture"), None) is not None
+    return not has_owner and is_media_url(source.get("src", ""), source.get("type", ""))

@@ -1,0 +1,98 @@
+"""A page's title, without the name of its site."""
+
+from __future__ import annotations
+
+import re
+
+from lxml.html import HtmlElement
+
+from xxcrawl.extract.document import Document, text_of
+from xxcrawl.extract.filekinds import path_of
+from xxcrawl.extract.model import Facts
+from xxcrawl.extract.records import clean_text
+from xxcrawl.extract.words import comparable
+
+MAX_TITLE_LENGTH = 1000
+MAX_HEADINGS = 8
+
+_SEPARATOR = re.compile(r" (?:[-–—·•»«:/~]|::|--) | ?[|｜] ?|(?<=[^\x00-\x7f])[-_]|[-_](?=[^\x00-\x7f])")
+_PLAYING = re.compile(r"^(?:正在播放|在线播放|在线观看)[ :：]*|(?:免费|高清|全集|完整版)*在线(?:播放|观看)$")
+
+
+def page_title(document: Document, expected_title: str) -> Facts:
+    """The card's title, else the heading that <title> bears out, else a guess."""
+    bare = next((text_of(tag)[:MAX_TITLE_LENGTH] for tag in document.tags("title")[:1]), "")
+    card = clean_text(document.meta("og:title", "twitter:title"))[:MAX_TITLE_LENGTH]
+    sites = site_names(document)
+    headings = [text for text in _headings(document) if comparable(text) not in sites]
+    if card and comparable(card) not in sites:
+        title = without_site(card, sites)
+        # A card that merely repeats <title> has its suffix too.
+        shorter = _borne_out([*headings, expected_title], title) if title == card == bare else ""
+        return _titled(shorter or title, "og:title")
+    if heading := _borne_out(headings, bare):
+        return _titled(heading, "heading")
+    if expected_title and _borne_out([expected_title], bare):
+        return _titled(expected_title, "<title>", is_guess=True)
+    if headings and document.tags("h1") and (not bare or comparable(bare) in sites or not _SEPARATOR.search(bare)):
+        return _titled(headings[0], "heading", is_guess=True)
+    title = without_site(bare, sites)
+    return _titled(_PLAYING.sub("", _without_last_part(bare) if title == bare else title), "<title>", is_guess=True)
+
+
+def site_names(document: Document) -> set[str]:
+    """What the site may call itself, in comparable form."""
+    labels = document.page.url.partition("//")[2].partition("/")[0].partition(":")[0].removeprefix("www.").split(".")
+    stated = [document.meta(name) for name in ("og:site_name", "application-name", "apple-mobile-web-app-title")]
+    logos = [image.get("alt", "") for image in document.tags("img")[:3] if _links_home(image.getparent())]
+    names = (*stated, *logos, "".join(labels), "".join(labels[:-1]), "".join(labels[-2:]), "".join(labels[-2:-1]))
+    return set(map(comparable, names)) - {""}
+
+
+def without_site(title: str, sites: set[str]) -> str:
+    separators = list(_SEPARATOR.finditer(title[:MAX_TITLE_LENGTH]))
+    for separator in separators[-3:]:
+        if comparable(title[separator.end() :]) in sites:
+            return title[: separator.start()]
+    if separators and comparable(title[: separators[0].start()]) in sites:
+        return title[separators[0].end() :]
+    return title
+
+
+def _without_last_part(title: str) -> str:
+    """A bar parts a title from its site more surely than a dash does."""
+    separators = list(_SEPARATOR.finditer(title))
+    bars = [separator for separator in separators if separator[0].strip() in ("|", "｜")]
+    return title[: (bars or separators)[-1].start()] or title if separators else title
+
+
+def _headings(document: Document) -> list[str]:
+    headings = document.tags("h1")[:MAX_HEADINGS] + document.tags("h2")[:MAX_HEADINGS] + document.tags("h3", "h4")[:4]
+    texts = (text_of(tag) for tag in headings if not _links_home(tag.find("a")) and not _links_home(tag.getparent()))
+    return [text for text in texts if 0 < len(text) <= MAX_TITLE_LENGTH]
+
+
+def _borne_out(headings: list[str], title: str) -> str:
+    """The longest heading that `title` starts with, or that is most of it."""
+    whole = comparable(title)
+    fitting = [
+        heading
+        for heading in headings
+        if (part := comparable(heading)) and part in whole
+        if 2 * len(part) > len(whole) or (whole.startswith(part) and _ends_a_part(part, title))
+    ]
+    return max(fitting, key=len, default="")
+
+
+def _ends_a_part(start: str, title: str) -> bool:
+    return not title.isascii() or any(comparable(title[: mark.start()]) == start for mark in _SEPARATOR.finditer(title))
+
+
+def _links_home(element: HtmlElement | None) -> bool:
+    link = element.get("href", "") if element is not None and element.tag == "a" else ""
+    return bool(link) and "?" not in link and path_of(link) == "/"
+
+
+def _titled(title: str, evidence: str, is_guess: bool = False) -> Facts:
+    title = clean_text(title)
+    return Facts(title, is_guess, evidence={"title": evidence}) if title else Facts()
