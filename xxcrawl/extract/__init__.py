@@ -26,10 +26,11 @@ def read_video(page: Page, expected_title: str = "") -> Reading:
     sightings = sightings_in(document)
     verdict = rank(sightings, identity)
     notes = notes_on_main_video(sightings, identity)
-    video = described(verdict.main.video if verdict.main else Video(), notes, document, expected_title)
+    video = described(verdict.main.video if verdict.main else Video(), notes, document, identity)
     links = play_links(document)
     if video.media:
-        hops = worth_a_request(tuple(declared_players(document, notes)), document)
+        files = {media.url for media in video.media}
+        hops = worth_a_request([hop for hop in declared_players(document, notes) if hop.url not in files], document)
     else:
         hops = hops_from(document, notes, links)
     episodes = shown_episodes(verdict.later_parts) or linked_episodes(page.url, links)

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 
 from xxcrawl.extract import words
-from xxcrawl.extract.filekinds import Kind, path_of, stream_format
+from xxcrawl.extract.filekinds import Kind, file_name, path_of, stream_format
 from xxcrawl.extract.files import File, best_first
 from xxcrawl.extract.identity import Identity
 from xxcrawl.extract.model import Rival, Video
@@ -24,9 +24,9 @@ HAS_THE_KEY = 15
 SUSPECT_NAME = -20
 
 _SUSPECT_WORDS = {
-    words.ADVERT: r"ads|(?<=/)ad(?=[-_0-9]*\.)|adverts?|advertis(?:ing|ement)s?|(?:pre|mid|post)-?roll|guanggao",
+    words.ADVERT: r"ads|(?<=/)ad(?=[-_0-9]*\.)|advert(?:ising|isement)?s?|(?:pre|mid|post)-?roll|banners(?=/)",
     words.PREVIEW: r"previews?|teasers?|trailers?",
-    words.DECORATION: r"blank(?=\.)|placeholder|(?:bg|background)(?=[-_0-9]*\.)",
+    words.DECORATION: r"placeholder|(?<=/)(?:blank|empty|loading|bg|background)(?=[-_0-9]*\.)",
 }
 _SUSPECT_NAMES = {why: re.compile(rf"(?<![a-z])(?:{names})(?![a-z])") for why, names in _SUSPECT_WORDS.items()}
 
@@ -144,7 +144,9 @@ def _fault_of(file: File, sightings: list[Sighting], identity: Identity) -> str:
         return words.AUDIO
     why = _suspicion(file, identity)
     is_in_a_player = sightings[0].standing >= Standing.PLAYER
-    is_called_so = any(pattern.fullmatch(file.family.rpartition("/")[2]) for pattern in _SUSPECT_NAMES.values())
+    is_called_so = _SUSPECT_NAMES[words.PREVIEW].fullmatch(
+        re.sub(r"[^a-z]", "", file_name(file.url).lower().split(".")[0])
+    )
     return "" if why == words.PREVIEW and is_in_a_player and not is_called_so else why
 
 

@@ -18,6 +18,8 @@ from xxcrawl.text import one_line
 MAX_COVERS = 6
 MAX_IMAGES = 200
 
+_SHORTEST_FREE_TITLE = 12  # bytes
+_SURE_SOURCES = ("JSON", "microdata", "MacCMS")
 _META_NAMES = {
     "author": ("author", "article:author", "og:video:director", "video:director"),
     "tags": ("keywords", "news_keywords"),
@@ -29,13 +31,13 @@ _TAG_NAMES = ("video:tag", "og:video:tag", "article:tag")
 _IMAGE_NAMES = ("og:image", "og:image:url", "og:image:secure_url", "twitter:image", "twitter:image:src", "thumbnailurl")
 
 
-def described(video: Video, notes: list[Sighting], document: Document, expected_title: str) -> Video:
+def described(video: Video, notes: list[Sighting], document: Document, identity: Identity) -> Video:
     """The video's own word first, then that of `notes` on it, then the page's."""
-    stated = merge_facts([video.facts, *(note.facts for note in notes)])
-    if stated.title:
-        stated = replace(stated, title=without_site(stated.title, site_names(document)))
-    titles = [] if stated.title else [page_title(document, expected_title), title_from_file(video)]
-    facts = merge_facts([stated, *titles, _meta_facts(document)])
+    statements = [video.facts, *(note.facts for note in notes)]
+    stated = merge_facts(_checked(facts, document, identity) for facts in statements)
+    is_settled = stated.title and not stated.title_is_guess
+    titles = [] if is_settled else [page_title(document, identity.expected_title)]
+    facts = merge_facts([*titles, stated, title_from_file(video), _meta_facts(document)])
     covers: dict[str, Cover] = {}
     for cover in (
         *video.covers,
@@ -66,6 +68,16 @@ def title_from_file(video: Video) -> Facts:
     name = file_name(video.media[0].url)
     title = one_line(unquote(name.rpartition(".")[0] or name).replace("_", " "))
     return Facts(title, title_is_guess=True, evidence={"title": "file name"})
+
+
+def _checked(facts: Facts, document: Document, identity: Identity) -> Facts:
+    """A short title that the page doesn't bear out may be a server's name or a label."""
+    if not facts.title:
+        return facts
+    title = without_site(facts.title, site_names(document))
+    is_declared = facts.evidence.get("title", "").startswith(_SURE_SOURCES)
+    is_label = len(title.encode()) < _SHORTEST_FREE_TITLE and not is_declared and not identity.title_likeness(title)
+    return replace(facts, title=title, title_is_guess=is_label)
 
 
 def _meta_facts(document: Document) -> Facts:

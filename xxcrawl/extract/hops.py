@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from lxml.html import HtmlElement
 
@@ -40,6 +40,8 @@ _NOT_DATA_WORDS = word_set("view views like likes vote comment comments stats lo
 _REQUESTS = frozenset(("fetch", "get", "getjson", "ajax", "open", "axios"))
 _REDIRECT = re.compile(r"(?:^|\.)location(?:\.(?:href|replace|assign))?$")
 _REFRESH = re.compile(r"\s*[0-9]{1,2}(?:\.[0-9]+)?\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
+_SURELY_A_PLAYER = 2
+_HIDDEN = re.compile(r"display: ?none|visibility: ?hidden|(?<!-)(?:width|height): ?[01]px")
 _AD_SIZES = ((300, 250), (728, 90), (160, 600), (300, 600), (336, 280), (970, 250), (320, 100))
 
 
@@ -53,10 +55,11 @@ def hops_from(document: Document, notes: list[Sighting], links: list[PlayLink]) 
         Hop(peertube_api_url(document), "PeerTube API", is_data=True),
         *_redirects(document),
         *_site_software_players(document),
-        *(Hop(url, "frame") for url, likeness in frames if likeness),
+        *(Hop(url, "frame") for url, likeness in frames if likeness >= _SURELY_A_PLAYER),
         *_play_pages(document.page.url, links),
-        *_named_addresses(document),
         *declared_players(document, notes),
+        *_named_addresses(document),
+        *(Hop(url, "frame") for url, likeness in frames if 0 < likeness < _SURELY_A_PLAYER),
         *[Hop(url, "frame") for url, likeness in frames if not likeness][:1],
     )
     return worth_a_request(hops, document)
@@ -69,7 +72,7 @@ def declared_players(document: Document, notes: list[Sighting]) -> Iterator[Hop]
     yield Hop(document.meta("twitter:player"), "twitter:player")
 
 
-def worth_a_request(hops: tuple[Hop, ...], document: Document) -> tuple[Hop, ...]:
+def worth_a_request(hops: Iterable[Hop], document: Document) -> tuple[Hop, ...]:
     distinct: dict[str, Hop] = {}
     for hop in hops:
         url = document.page.join(hop.url).partition("#")[0] if len(hop.url) <= MAX_URL_LENGTH else ""
@@ -82,8 +85,9 @@ def worth_a_request(hops: tuple[Hop, ...], document: Document) -> tuple[Hop, ...
 def _may_play(frame: HtmlElement, document: Document) -> bool:
     width, height = frame.get("width", ""), frame.get("height", "")
     is_tiny = any(side.isdecimal() and len(side) <= 2 for side in (width, height))
+    is_hidden = "allowfullscreen" not in frame.attrib and _HIDDEN.search(frame.get("style", "")[:1000])
     is_advert = (pixels(width), pixels(height)) in _AD_SIZES and "allowfullscreen" not in frame.attrib
-    return not is_tiny and not is_advert and not doubt_about(frame, document, is_player=True)
+    return not (is_tiny or is_hidden or is_advert) and not doubt_about(frame, document, is_player=True)
 
 
 def _likeness_to_player(frame: HtmlElement, url: str) -> int:

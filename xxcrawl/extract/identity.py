@@ -16,7 +16,8 @@ _PIECE = re.compile(r"[^\W_]+")
 
 
 class Identity:
-    def __init__(self, url: str, titles: Sequence[str] = ()) -> None:
+    def __init__(self, url: str, titles: Sequence[str] = (), expected_title: str = "") -> None:
+        self.expected_title = expected_title
         self._titles = [title for title in map(comparable, titles) if title]
         self._title_words = " ".join(titles).lower()
         self._address = _address(url)
@@ -30,7 +31,9 @@ class Identity:
     @classmethod
     def of(cls, document: Document, expected_title: str) -> Identity:
         headings = map(text_of, document.tags("h1")[:2] + document.tags("title")[:1])
-        return cls(document.page.url, [expected_title, document.meta("og:title", "twitter:title"), *headings])
+        return cls(
+            document.page.url, [expected_title, document.meta("og:title", "twitter:title"), *headings], expected_title
+        )
 
     def title_likeness(self, title: str) -> float:
         """1 if `title` is the page's, less if one is part of the other, else 0."""

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -36,7 +37,7 @@ _CONSTANTS = {"true": True, "false": False, "!0": True, "!1": False}
 _CLOSERS = frozenset(("}", "]", ")", ""))
 _VALUE_ENDS = _CLOSERS | {",", ";"}
 _JSON = json.JSONDecoder(strict=False)
-_DECODERS = {
+_DECODERS: dict[str, Callable[[str], Any]] = {
     "atob": base64_decode,
     "unescape": percent_decode,
     "decodeURI": percent_decode,
@@ -80,7 +81,7 @@ class ScriptReader:
             if token is None or self._tokens_left < 0:
                 raise _OverLimit
             self._kind, self._position = token.lastgroup or "", token.end()
-        self._text: str = token[self._kind]
+            self._text: str = token[self._kind]
         self._mark = self._text if self._kind == "mark" else None
 
     def _take(self, mark: str) -> bool:
@@ -179,7 +180,7 @@ class ScriptReader:
             self._bind(name, value)
             return None
         if not self._take("("):
-            return self.variables.get(name)
+            return self._variable(name)
         arguments = self._list()
         if name in _DECODERS and arguments and isinstance(arguments[0], str):
             with suppress(ValueError, RecursionError):
@@ -187,6 +188,20 @@ class ScriptReader:
         for argument in arguments:
             self._bind(name, argument)
         return None
+
+    def _variable(self, name: str) -> Any:
+        """Also `settings.url` and `files[0]`."""
+        root, *keys = [name] if name in self.variables else name.split(".", MAX_DEPTH)
+        path: list[Any] = [*keys]
+        while self._take("["):
+            path += self._list()[:1] or [None]
+        value = self.variables.get(root)
+        for key in path:
+            if isinstance(value, list) and isinstance(key, int):
+                value = value[key] if 0 <= key < len(value) else None
+            else:
+                value = value.get(key) if isinstance(value, dict) and isinstance(key, str) else None
+        return value
 
     def _template(self, text: str) -> str | None:
         pieces = _PLACEHOLDER.split(js_unescape(text))

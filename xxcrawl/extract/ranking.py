@@ -6,12 +6,14 @@ from dataclasses import dataclass
 
 from xxcrawl.extract import words
 from xxcrawl.extract.contenders import Contender, contenders_among
+from xxcrawl.extract.files import look_like_copies
 from xxcrawl.extract.identity import Identity
 from xxcrawl.extract.model import Rival
 from xxcrawl.extract.sighting import Sighting, Standing
 
 MAX_RIVALS = 50
 
+_MOST_COPIES = 4  # that nothing but their form shows to be copies
 _ONE_OF_MANY = "one of several clips, none of them marked as the page's own"
 
 
@@ -48,14 +50,22 @@ def _is_one_of_many(best: Contender, eligible: list[Contender]) -> bool:
     """Data that holds several videos with nothing to tell them apart is a list of other pages' videos."""
     if best.is_this_page or best.standing not in (Standing.MENTION, Standing.DATA) or _series(best):
         return False
-    return any(other is not best and other.files and other.score == best.score for other in eligible)
+    equals = [other.files[0] for other in eligible if other.files and other.score == best.score]
+    return not look_like_copies(equals) or len(equals) > _MOST_COPIES
 
 
 def _later_parts(main: Contender, eligible: list[Contender]) -> list[Contender]:
     series = _series(main)
     if main.standing > Standing.LINK:
         series.discard("links")
-    return [other for other in eligible if other is not main and other.files and series & _series(other)]
+    peers = (other for other in eligible if other is not main and other.files and series & _series(other))
+    return [other for other in peers if not _may_be_a_copy(other, main)]
+
+
+def _may_be_a_copy(other: Contender, main: Contender) -> bool:
+    """As the file is that a script falls back on where HLS doesn't play."""
+    is_unnamed = all(seen.technique == "scripts" and not seen.facts.title for seen in other.sightings)
+    return is_unnamed and _series(other) == {"players"} and look_like_copies(main.files + other.files)
 
 
 def _series(contender: Contender) -> set[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from xxcrawl.extract.filekinds import Kind, kind_of
+from xxcrawl.extract.filekinds import Kind, kind_of, path_of
 from xxcrawl.extract.files import MAX_URL_LENGTH, File
 from xxcrawl.extract.model import Cover, Facts
 from xxcrawl.extract.page import Page
@@ -44,13 +44,17 @@ def file_at(
 ) -> list[File]:
     """The file that a page offers as a video, in a list that is empty if it can't be one, such as a `blob:`."""
     link = link.strip()
-    if len(link) > MAX_URL_LENGTH or link.startswith(("#", "about:")) or any(mark in link for mark in ("{", "<")):
+    if len(link) > MAX_URL_LENGTH or link.startswith(("#", "about:")) or _is_template(link):
         return []
     kind = kind_of(link, stated_type)
     url = page.join(link) or (link if kind is Kind.UNSUPPORTED and "://" in link else "")
     if not url or kind in _NOT_MEDIA or url.partition("#")[0] == page.url:
         return []
     return [File(url, kind, evidence, label[:80], height)]
+
+
+def _is_template(link: str) -> bool:
+    return "{" in path_of(link) or "{{" in link or "<" in link
 
 
 def cover_at(page: Page, link: str, evidence: str, is_guess: bool = False) -> list[Cover]:

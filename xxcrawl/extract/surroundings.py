@@ -16,26 +16,26 @@ MAX_CLASSES = 20
 _ROLE_OF_TAG = {"aside": words.RELATED, "nav": words.RELATED, "footer": words.DECORATION, "audio": words.AUDIO}
 # Players' state, posts' topics and utility classes, which say nothing of the element's purpose.
 _NEUTRAL_PREFIXES = ("vjs-", "jw-", "plyr-", "tag-", "category-", "bg-", "content-", "layout-", "next-", "placeholder-")
-# These also name the box of a main player: "video-preview", "intro", "banner".
+# These also name a main player's box or a whole section: "video-preview", "intro".
 _LOOSE_ROLES = (words.PREVIEW, words.DECORATION, words.AUDIO)
 
 
 def doubt_about(element: HtmlElement, document: Document, is_player: bool = False) -> str:
     """Why media in `element` are not the main video; "" if they may be. A full player is doubted less."""
-    for node in islice(chain([element], element.iterancestors()), MAX_ANCESTORS):
+    for distance, node in enumerate(islice(chain([element], element.iterancestors()), MAX_ANCESTORS)):
         if node is document.root or node.tag in ("body", "main") or node in document.heading_ancestors:
             break
         if node is not element and not is_player and _leads_elsewhere(node):
             return words.PREVIEW
-        if role := _ROLE_OF_TAG.get(str(node.tag)) or _role_by_name(node, is_player):
+        if role := _ROLE_OF_TAG.get(str(node.tag)) or _role_by_name(node, is_player or distance > 2):
             return role
     return ""
 
 
-def _role_by_name(element: HtmlElement, is_player: bool) -> str:
+def _role_by_name(element: HtmlElement, is_lenient: bool) -> str:
     names = [element.get("id", ""), *element.get("class", "").split(maxsplit=MAX_CLASSES)]
     roles = (words.role_of(name) for name in names if ":" not in name and not name.startswith(_NEUTRAL_PREFIXES))
-    return next((role for role in roles if role and not (is_player and role in _LOOSE_ROLES)), "")
+    return next((role for role in roles if role and not (is_lenient and role in _LOOSE_ROLES)), "")
 
 
 def _leads_elsewhere(element: HtmlElement) -> bool:

@@ -26,7 +26,8 @@ def page_title(document: Document, expected_title: str) -> Facts:
     sites = site_names(document)
     headings = [text for text in _headings(document) if comparable(text) not in sites]
     if card and comparable(card) not in sites:
-        title = without_site(card, sites)
+        is_front_page = path_of(document.page.url) == "/" and "?" not in document.page.url
+        title = card if is_front_page else without_site(card, sites)
         # A card that merely repeats <title> has its suffix too.
         shorter = _borne_out([*headings, expected_title], title) if title == card == bare else ""
         return _titled(shorter or title, "og:title")
@@ -34,7 +35,8 @@ def page_title(document: Document, expected_title: str) -> Facts:
         return _titled(heading, "heading")
     if expected_title and _borne_out([expected_title], bare):
         return _titled(expected_title, "<title>", is_guess=True)
-    if headings and document.tags("h1") and (not bare or comparable(bare) in sites or not _SEPARATOR.search(bare)):
+    has_h1 = any(text_of(tag) in headings[:1] for tag in document.tags("h1")[:MAX_HEADINGS])
+    if has_h1 and (comparable(bare) in sites or not _SEPARATOR.search(bare)):
         return _titled(headings[0], "heading", is_guess=True)
     title = without_site(bare, sites)
     return _titled(_PLAYING.sub("", _without_last_part(bare) if title == bare else title), "<title>", is_guess=True)

@@ -19,7 +19,7 @@ def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_WORD = re.compile(r"m3u8|[Mm][Pp][34]|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
+_WORD = re.compile(r"(?i:m3u8|mp[34]|h26[45]|vp[89])|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 _ROLES = {
     ADVERT: "ad ads adv advert adverts advertising advertisement preroll midroll postroll pauseroll vast vmap "
     "sponsor sponsored sponsors commercial promo promos banner banners guanggao",
@@ -32,21 +32,23 @@ _ROLES = {
 _ROLE_OF = {word: role for role, names in _ROLES.items() for word in names.split()}
 _DENIALS = frozenset(("no", "non", "has", "with", "without", "free", "is", "enable", "enabled", "disable", "disabled"))
 
-PLAYER_WORDS = word_set(
-    "player jwplayer dplayer artplayer flowplayer ckplayer xgplayer aliplayer tcplayer playerjs plyr videojs "
-    "clappr flashvars setup hls"
+PLAYER_WORDS = word_set("player playerjs plyr videojs clappr flashvars setup")
+VIDEO_WORDS = PLAYER_WORDS | word_set("video videos movie vod play playback stream mp4 m3u8 webm hls h264 h265 vp8 vp9")
+COPY_WORDS = word_set(
+    "sources source src files formats renditions quality qualities streams variants recordings encodings transcodings "
+    "definitions definition resolutions levels flavors progressive derivatives versions mirrors"
 )
-VIDEO_WORDS = PLAYER_WORDS | {"video", "videos", "movie", "vod", "play", "playback", "stream", "mp4", "m3u8", "webm"}
+SOURCE_WORDS = COPY_WORDS | word_set("file url urls uri content download")
 
 
 def words_in(name: str) -> tuple[str, ...]:
-    """The words of `videoUrl`, `video_url` or `video-url`, in lower case."""
+    """The words of `videoUrl`, `video_url` or `jwplayer`, in lower case."""
     return _words_in(name[-MAX_NAME_LENGTH:])
 
 
 @lru_cache(maxsize=4096)
 def _words_in(name: str) -> tuple[str, ...]:
-    return tuple(word.lower() for word in _WORD.findall(name))
+    return tuple(word.lower() for word in _WORD.findall(name.replace("player", " player")))
 
 
 def role_of(name: str) -> str:

@@ -54,7 +54,8 @@ def _settings(element: HtmlElement, reader: ScriptReader) -> dict[str, Any]:
 def _is_player(element: HtmlElement) -> bool:
     if element.tag == "video":
         return "loop" not in element.attrib
-    return not PLAYER_WORDS.isdisjoint(words_in(f"{element.get('class', '')} {element.get('id', '')} {element.tag!s}"))
+    names = (element.get("class", ""), element.get("id", ""), str(element.tag), *element.keys()[:20])
+    return any(not PLAYER_WORDS.isdisjoint(words_in(name)) for name in names)
 
 
 def _is_a_card(element: HtmlElement) -> bool:

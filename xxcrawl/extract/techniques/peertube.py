@@ -29,7 +29,7 @@ def peertube_files(reply: Any, page: Page) -> list[File]:
     playlists = _records(reply["streamingPlaylists"])
     entries = [entry for holder in (reply, *playlists) for entry in _records(holder.get("files"))]
     is_sound_apart = any(entry.get("hasVideo") is False for entry in entries)
-    links = [(playlist.get("playlistUrl"), None) for playlist in playlists]
+    links: list[tuple[Any, int | None]] = [(playlist.get("playlistUrl"), None) for playlist in playlists]
     for entry in entries:
         height = pixels(resolution.get("id")) if isinstance(resolution := entry.get("resolution"), dict) else None
         if height and not (is_sound_apart and entry.get("hasAudio") is False):

@@ -10,12 +10,13 @@ from lxml.html import HtmlElement
 from xxcrawl.extract import words
 from xxcrawl.extract.document import Document
 from xxcrawl.extract.filekinds import is_media_url
-from xxcrawl.extract.files import File, pixels
+from xxcrawl.extract.files import File, look_like_copies, pixels
 from xxcrawl.extract.records import covers_in, facts_in, plain_fields
 from xxcrawl.extract.sighting import Sighting, Standing, file_at
 from xxcrawl.extract.surroundings import doubt_about
 
 MAX_SOURCES = 30
+MAX_STRAYS = 200
 
 PLAYER_TAGS = ("video", "video-js", "amp-video", "media-player", "mux-video", "mux-player", "hls-video", "vm-video")
 _SOURCE_ATTRIBUTES = ("src", "data-src", "data-lazy-src", "data-video-src")
@@ -24,12 +25,14 @@ _PLAYER_SETUP = ("controls", "data-setup", "data-plyr-config")
 
 
 def player_elements(document: Document) -> Iterator[Sighting]:
-    """Each player with its sources. A script may write <source> tags whose player is elsewhere."""
+    """Each player with its sources. A <source> may also stand in an unknown player, or be written by a script."""
     for player in document.tags(*PLAYER_TAGS):
         yield _player(player, document)
-    strays = (tag for tag in document.tags("source")[:1000] if _is_stray(tag))
-    if files := [file for tag in islice(strays, MAX_SOURCES) for file in _files(tag, document)]:
-        yield Sighting(Standing.PLAYER, files)
+    for owner in dict.fromkeys(map(_owner, filter(_is_stray, document.tags("source")[:MAX_STRAYS]))):
+        files = [file for tag in islice(owner.iter("source"), MAX_SOURCES) for file in _files(tag, document)]
+        doubt = doubt_about(owner, document, is_player=True)
+        for copies in [files] if look_like_copies(files) else [[file] for file in files]:
+            yield Sighting(Standing.PLAYER, copies, doubt=doubt)
 
 
 def _player(player: HtmlElement, document: Document) -> Sighting:
@@ -61,6 +64,11 @@ def _files(source: HtmlElement, document: Document) -> list[File]:
     link = next(filter(None, map(source.get, reversed(_SOURCE_ATTRIBUTES))), "")
     label = next(filter(None, map(source.get, _LABEL_ATTRIBUTES)), "") if source.tag == "source" else ""
     return file_at(document.page, link, f"<{source.tag!s}>", source.get("type", ""), label, pixels(label))
+
+
+def _owner(source: HtmlElement) -> HtmlElement:
+    """lxml nests each <source> in the one before it."""
+    return next((outer for outer in source.iterancestors() if outer.tag != "source"), source)
 
 
 def _is_stray(source: HtmlElement) -> bool:

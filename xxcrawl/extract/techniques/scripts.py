@@ -38,7 +38,7 @@ def _by_owner(bindings: list[Binding]) -> list[tuple[str, Any]]:
     records: dict[str, dict[str, Any]] = defaultdict(dict)
     for name, value in bindings:
         owner, _, key = name.rpartition(".")
-        if key and isinstance(value, (str, int, float)) and key not in records[owner]:
+        if key and key != "name" and isinstance(value, (str, int, float)) and key not in records[owner]:
             records[owner][key] = value
         else:
             values.append((name, value))
