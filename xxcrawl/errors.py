@@ -35,6 +35,10 @@ class Reason(str, Enum):
     PROXY = "proxy failure"
     PROFILE = "profile mismatch"
     NOT_STORED = "not in the store"
+    INTERNAL = "fault in xxcrawl"
+
+
+WALLS = (Reason.CHALLENGE, Reason.LOGIN, Reason.BLOCKED)
 
 
 class CrawlError(XxcrawlError):

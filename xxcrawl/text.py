@@ -24,6 +24,12 @@ def redact(text: str) -> str:
     return _URL_QUERY.sub(_without_secrets, _USERINFO.sub("", text))
 
 
+def loggable(text: str) -> str:
+    """One line without secrets, well within the host's 8 KiB. A long URL loses its middle, not the words after it."""
+    words = redact(one_line(text)).split(" ")
+    return shorten(" ".join(word if len(word) < 200 else f"{word[:120]}…{word[-60:]}" for word in words), 1000)
+
+
 def _without_secrets(url: re.Match[str]) -> str:
     pairs = url[2].split("&")
     kept = [pair for pair in pairs if _HARMLESS_PARAMETER.fullmatch(pair)]

@@ -1,0 +1,81 @@
+"""The door to Scrapy's downloader: every request of ours is made here, and every fault comes out a CrawlError."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Mapping
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import Response
+from scrapy.utils.gz import gunzip, gzip_magic_number
+
+from xxcrawl import limits
+from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.extract.page import Page
+from xxcrawl.net.handler import too_large
+from xxcrawl.net.intent import META_KEY, Intent, Purpose
+from xxcrawl.net.refusals import header, refusal_in
+from xxcrawl.urls import sendable
+
+_PAGE_HEADERS = {
+    "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
+    "Accept-Encoding": "gzip, deflate",  # the host has no brotli or zstd
+}
+_PROBE_HEADERS = {"Accept-Encoding": "identity"}
+
+
+class Fetcher:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._page_headers = {"User-Agent": crawler.settings["USER_AGENT"], **_PAGE_HEADERS}
+
+    async def response(
+        self, url: str, intent: Intent, headers: Mapping[str, str] | None = None, method: str = "GET", body: bytes = b""
+    ) -> Response:
+        """The last reply after redirects and retries, whatever its status."""
+        usual = _PROBE_HEADERS if intent.purpose is Purpose.PROBE else self._page_headers
+        meta = {META_KEY: intent, "verbatim_url": True, "download_maxsize": max(intent.max_bytes, limits.PAGE_BYTES)}
+        request = Request(checked(url), method=method, headers={**usual, **(headers or {})}, body=body, meta=meta)
+        try:
+            return await self._crawler.engine.download_async(request)
+        except IgnoreRequest:  # Scrapy's word that decompression passed the limit
+            raise too_large(url, request.meta["download_maxsize"]) from None
+        except (OSError, EOFError, ValueError, zlib.error) as error:
+            raise CrawlError(Reason.UNAVAILABLE, f"{url} sent a reply that can't be decoded: {error}") from None
+
+    async def page(
+        self,
+        url: str,
+        named_by: str = "",
+        headers: Mapping[str, str] | None = None,
+        method: str = "GET",
+        body: bytes = b"",
+        max_bytes: int = limits.PAGE_BYTES,
+    ) -> Page:
+        referer = {"Referer": checked(named_by)} if named_by else {}
+        intent = Intent(Purpose.PAGE, named_by, max_bytes)
+        response = await self.response(url, intent, {**referer, **(headers or {})}, method, body)
+        if refusal := refusal_in(response):
+            raise refusal
+        return Page(response.url, _unpacked(response, max_bytes), header(response, "Content-Type"))
+
+
+def checked(url: str) -> str:
+    try:
+        return sendable(url)
+    except ValueError as error:
+        raise CrawlError(Reason.INVALID, f"{url[:200]} is not a web address: {error}") from None
+
+
+def _unpacked(response: Response, max_bytes: int) -> bytes:
+    """Sitemaps come as gzip files, which is no Content-Encoding."""
+    if not gzip_magic_number(response):
+        return response.body
+    try:
+        return gunzip(response.body, max_size=max_bytes)
+    except ValueError:
+        raise too_large(response.url, max_bytes) from None
+    except (OSError, EOFError, zlib.error) as error:
+        raise CrawlError(Reason.UNAVAILABLE, f"{response.url} is a broken gzip file: {error}") from None

@@ -1,0 +1,112 @@
+"""The download handler. Scrapy's own need packages that the host lacks, or have no SOCKS."""
+
+from __future__ import annotations
+
+import asyncio
+import http.client
+import re
+import ssl
+from collections.abc import Iterator
+
+from scrapy import Request
+from scrapy.core.downloader.handlers.base import BaseDownloadHandler
+from scrapy.crawler import Crawler
+from scrapy.http import Headers, Response
+from urllib3.exceptions import HTTPError
+
+from xxcrawl import limits
+from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.net.guard import ADDRESSES_KEY
+from xxcrawl.net.intent import intent_of
+from xxcrawl.net.transport import BodyTooLarge, Exchange, Pools
+from xxcrawl.tasks import in_thread
+
+PARTIAL = "partial"  # the flag of a response whose body was not read to its end
+_PROXY_LOGIN_REFUSED = re.compile(r"failed: 407|authentication")
+_SOCKS_TARGET_FAULT = re.compile(r"0x0\d: ")  # the proxy works, and reports on the site
+
+
+class PassingFault(CrawlError):
+    """A fault that may be gone at the next try."""
+
+
+class ThreadedHttpHandler(BaseDownloadHandler):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._timeout = min(crawler.settings.getfloat("DOWNLOAD_TIMEOUT"), limits.REQUEST_SECONDS)
+        self._pools = Pools()
+
+    async def download_request(self, request: Request) -> Response:
+        intent = intent_of(request)
+        exchange = Exchange(
+            request.method,
+            request.url,
+            {name.decode(): b", ".join(values).decode("latin-1") for name, values in request.headers.items()},
+            request.body,
+            self._timeout,
+            intent.max_bytes,
+            intent.is_partial,
+            request.meta.get("proxy") or "",
+            request.meta.get(ADDRESSES_KEY, ()),
+        )
+        try:
+            reply = await asyncio.wait_for(in_thread(lambda: exchange.perform(self._pools)), self._timeout)
+        except asyncio.TimeoutError:
+            raise _too_slow(exchange) from None
+        except BodyTooLarge:
+            raise too_large(request.url, intent.max_bytes) from None
+        except (HTTPError, http.client.HTTPException, OSError, ValueError) as error:
+            raise _explained(error, exchange) from None
+        finally:
+            exchange.abort()
+        if reply.status == 407 and exchange.proxy:
+            raise _proxy_login_refused()
+        headers = Headers(encoding="latin-1")
+        for name, value in reply.headers:
+            headers.appendlist(name, value)
+        flags = [PARTIAL] if reply.is_partial else None
+        return Response(request.url, reply.status, headers, reply.body, flags)
+
+    async def close(self) -> None:
+        self._pools.close()
+
+
+def too_large(url: str, max_bytes: int) -> CrawlError:
+    return CrawlError(Reason.OVER_LIMIT, f"{url} is larger than the limit of {max_bytes >> 20} MiB")
+
+
+def _proxy_login_refused() -> CrawlError:
+    return CrawlError(Reason.PROXY, "the proxy refused its user name or password")
+
+
+def _too_slow(exchange: Exchange) -> CrawlError:
+    fault = "was still sending after" if exchange.has_answered else "gave no answer in"
+    return CrawlError(Reason.TIMEOUT, f"{_where(exchange)} {fault} {exchange.timeout:g} s")
+
+
+def _explained(error: BaseException, exchange: Exchange) -> CrawlError:
+    causes = list(_chain(error))
+    told = " ".join(map(str, causes))
+    detail = getattr(causes[-1], "strerror", None) or str(causes[-1]) or type(causes[-1]).__name__
+    for cause in causes:
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            message = f"{_where(exchange)} has a certificate that can't be trusted: {cause.verify_message}"
+            return CrawlError(Reason.CERTIFICATE, message)
+    if exchange.proxy and _PROXY_LOGIN_REFUSED.search(told):
+        return _proxy_login_refused()
+    if exchange.proxy and not exchange.has_connected and not _SOCKS_TARGET_FAULT.search(told):
+        return PassingFault(Reason.PROXY, f"the proxy can't be reached: {detail}")
+    if isinstance(error, ValueError):  # its text would show the header, which may be a cookie
+        return CrawlError(Reason.INVALID, f"{exchange.url} can't be asked for: a header or the address is malformed")
+    fault = "was cut short" if exchange.has_answered else "can't be reached"
+    return PassingFault(Reason.UNAVAILABLE, f"{_where(exchange)} {fault}: {detail}")
+
+
+def _where(exchange: Exchange) -> str:
+    return f"{exchange.url} (through the proxy)" if exchange.proxy else exchange.url
+
+
+def _chain(error: BaseException | None) -> Iterator[BaseException]:
+    while error is not None:
+        yield error
+        error = error.__cause__ or error.__context__

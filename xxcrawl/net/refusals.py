@@ -1,0 +1,95 @@
+"""What a reply that is not the wanted page means. Walls are named, never climbed."""
+
+from __future__ import annotations
+
+import re
+import time
+from email.utils import mktime_tz, parsedate_tz
+from http.client import responses
+from urllib.parse import urlsplit
+
+from scrapy.http import Response
+
+from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.extract.page import Page
+
+_WALL_BYTES = 100_000
+_LONGEST_RETRY_AFTER = 86_400
+_TITLE = re.compile(r"<title[^<>]{0,200}>([^<]{0,300})", re.IGNORECASE)
+_CHALLENGE_TITLE = (
+    r"just a moment|attention required|checking your browser|ddos-guard|not a (?:ro)?bot|are you (?:a )?(?:human|robot)"
+    r"|verify(?:ing)? (?:that )?you are|human verification|security check|captcha|安全验证|人机验证|访问验证|请稍候"
+)
+_CHALLENGE_MARKUP = r"_cf_chl_opt|captcha-delivery\.com|px-captcha|_Incapsula_Resource|anubis_challenge"
+_LOGIN_WORDS = r"log[ _-]?in|sign[ _-]?in|log[ _-]?on|members only|password|登录|登入"
+_AGE_TITLE = r"age (?:verification|check|gate)|verify your age|confirm your age|年龄(?:确认|验证)"
+
+
+def header(response: Response, name: str) -> str:
+    return (response.headers.get(name) or b"").decode("latin-1")
+
+
+def retry_after(response: Response) -> float | None:
+    value = header(response, "Retry-After").strip()
+    if re.fullmatch(r"\d{1,12}(?:\.\d+)?", value):
+        return min(float(value), _LONGEST_RETRY_AFTER)
+    try:
+        date = parsedate_tz(value)
+        return min(max(mktime_tz(date) - time.time(), 0), _LONGEST_RETRY_AFTER) if date else None
+    except (ValueError, OverflowError):
+        return None
+
+
+def is_passing(response: Response) -> bool:
+    return (response.status in (408, 429) or response.status >= 500) and not _is_challenge(response)
+
+
+def refusal_in(response: Response) -> CrawlError | None:
+    """The fault that a reply's status and headers tell."""
+    if _is_challenge(response):
+        return _challenge(response.url)
+    status = response.status
+    if 200 <= status < 300:
+        return None
+    told = f"{response.url} answers HTTP {status} {responses.get(status, '')}".rstrip()
+    if status in (401, 402):
+        return CrawlError(Reason.LOGIN, f"{told}: a login wall")
+    if status in (403, 451):
+        return CrawlError(Reason.BLOCKED, f"{told}: we are blocked from it")
+    if status == 429:
+        return CrawlError(Reason.RATE_LIMITED, f"{told}: it limits our rate", retry_after(response))
+    if is_passing(response):
+        return CrawlError(Reason.UNAVAILABLE, told, retry_after(response))
+    return CrawlError(Reason.NOT_FOUND, told)
+
+
+def wall_in(page: Page) -> CrawlError | None:
+    """The wall that answered 200. Ask only of a page that gave no video: a video may have such words in its title."""
+    text = page.text[:_WALL_BYTES]
+    if _reads_as_challenge(text):
+        return _challenge(page.url)
+    has_password_box = re.search(r"""type=["']?password""", text, re.IGNORECASE)
+    if has_password_box and re.search(_LOGIN_WORDS, f"{_title(text)} {urlsplit(page.url).path}", re.IGNORECASE):
+        return CrawlError(Reason.LOGIN, f"{page.url} is a login wall")
+    if re.search(_AGE_TITLE, _title(text), re.IGNORECASE):
+        return CrawlError(Reason.LOGIN, f"{page.url} is an age check")
+    return None
+
+
+def _challenge(url: str) -> CrawlError:
+    return CrawlError(Reason.CHALLENGE, f"{url} answers with a bot challenge, which xxcrawl does not solve")
+
+
+def _is_challenge(response: Response) -> bool:
+    if header(response, "cf-mitigated") == "challenge" or header(response, "x-amzn-waf-action"):
+        return True
+    return response.status >= 400 and _reads_as_challenge(Page(response.url, response.body[:_WALL_BYTES]).text)
+
+
+def _reads_as_challenge(text: str) -> bool:
+    return bool(re.search(_CHALLENGE_TITLE, _title(text), re.IGNORECASE) or re.search(_CHALLENGE_MARKUP, text))
+
+
+def _title(text: str) -> str:
+    match = _TITLE.search(text)
+    return match[1] if match else ""

@@ -1,0 +1,69 @@
+"""robots.txt as RFC 9309 has it. Scrapy's middleware ignores `Crawl-delay`, and allows all when the file is down."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections import defaultdict
+
+from protego import Protego
+from scrapy import Request
+from scrapy.crawler import Crawler
+
+from xxcrawl import limits
+from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.net.fetcher import Fetcher
+from xxcrawl.net.intent import Intent, Purpose, intent_of
+from xxcrawl.net.pacing import pacer_of
+from xxcrawl.net.refusals import is_passing, refusal_in
+from xxcrawl.urls import origin
+
+_RULES_SECONDS = 24 * 3600
+_FAULT_SECONDS = 0.5  # long enough for the requests that waited on the same try to share its fault
+
+
+class RobotsMiddleware:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._agent = f"xxcrawl {crawler.settings['USER_AGENT']}"  # a profile's User-Agent escapes no rule for us
+        self._known: dict[str, tuple[float, Protego | CrawlError]] = {}
+        self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> RobotsMiddleware:
+        return cls(crawler)
+
+    async def process_request(self, request: Request) -> None:
+        intent = intent_of(request)
+        if intent.purpose is not Purpose.PAGE:
+            return
+        rules = await self._rules(origin(request.url), intent.named_by)
+        if isinstance(rules, CrawlError):
+            raise CrawlError(rules.reason, str(rules), rules.retry_after)
+        if not rules.can_fetch(request.url, self._agent):
+            raise CrawlError(Reason.ROBOTS, f"the site's robots.txt bars {request.url}")
+
+    async def _rules(self, site: str, named_by: str) -> Protego | CrawlError:
+        async with self._locks[site]:
+            if site not in self._known or self._known[site][0] < time.monotonic():
+                try:
+                    rules = Protego.parse(await self._download(site, named_by))
+                except CrawlError as error:
+                    self._known[site] = time.monotonic() + _FAULT_SECONDS, error
+                else:
+                    self._known[site] = time.monotonic() + _RULES_SECONDS, rules
+                    pacer_of(self._crawler).slow_down(site, rules.crawl_delay(self._agent) or 0)
+            return self._known[site][1]
+
+    async def _download(self, site: str, named_by: str) -> str:
+        intent = Intent(Purpose.ROBOTS, named_by, limits.ROBOTS_BYTES, is_partial=True)
+        try:
+            response = await Fetcher(self._crawler).response(f"{site}/robots.txt", intent)
+        except CrawlError as error:
+            if error.reason is Reason.OVER_LIMIT:  # endless redirects count as no file
+                return ""
+            raise
+        if (refusal := refusal_in(response)) and is_passing(response):
+            message = f"{refusal}; nothing may be crawled while robots.txt is down"
+            raise CrawlError(refusal.reason, message, refusal.retry_after)
+        return "" if refusal else response.body.decode("utf-8-sig", "replace")
