@@ -1,0 +1,38 @@
+"""Files that people make or name."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from xxcrawl.errors import UsageError
+
+
+@contextlib.contextmanager
+def explained(path: Path, what: str) -> Iterator[None]:
+    """Turns a fault with `path` into a message that names it."""
+    try:
+        yield
+    except OSError as error:
+        raise UsageError(f"can't use the {what} {path}: {error.strerror}") from None
+    except UnicodeError:
+        raise UsageError(f"the {what} {path} is not UTF-8 text; save it as UTF-8") from None
+
+
+def read_bytes(path: Path, what: str, most_bytes: int) -> bytes:
+    with explained(path, what), path.open("rb") as file:
+        data = file.read(most_bytes + 1)
+    if len(data) > most_bytes:
+        raise UsageError(f"the {what} {path} is larger than the limit of {most_bytes >> 10:,} KiB")
+    return data
+
+
+def read_text(path: Path, what: str, most_bytes: int) -> str:
+    with explained(path, what):
+        return read_bytes(path, what, most_bytes).decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_seen_ids(path: Path) -> set[str]:
+    with explained(path, "seen file"), path.open(encoding="utf-8-sig") as lines:
+        return set(filter(None, map(str.strip, lines)))
