@@ -1,0 +1,1 @@
+"""The two operations, `discover` and `resolve`, and the loops that drive them."""

@@ -1,0 +1,87 @@
+"""Fetches a listing page, and reads it as the profile says."""
+
+from __future__ import annotations
+
+import asyncio
+from dataclasses import dataclass, replace
+
+from xxcrawl import limits
+from xxcrawl.crawl.faults import readable
+from xxcrawl.crawl.model import Place
+from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.extract import read_video
+from xxcrawl.extract.filekinds import file_name
+from xxcrawl.extract.model import Facts, Media, Video
+from xxcrawl.extract.page import Page
+from xxcrawl.listing import id_for_file
+from xxcrawl.listing.model import Candidate, Group, Listing
+from xxcrawl.listing.single import later_episodes
+from xxcrawl.merge import merged
+from xxcrawl.net import formats
+from xxcrawl.net.fetcher import Fetcher
+from xxcrawl.net.refusals import wall_in
+from xxcrawl.profile.model import Profile
+from xxcrawl.tasks import detached
+
+
+@dataclass(frozen=True)
+class Listed:
+    place: Place
+    page: Page
+    listing: Listing
+
+
+class Listings:
+    def __init__(self, fetcher: Fetcher, profile: Profile) -> None:
+        self._fetcher = fetcher
+        self._profile = profile
+        self._rereading: dict[str, asyncio.Future[Listed]] = {}
+
+    async def read(self, place: Place) -> Listed:
+        listed = await self._read(place)
+        if not listed.listing.better_url:
+            return listed
+        try:
+            fuller = await self._read(replace(place, url=listed.listing.better_url, named_by=listed.page.url))
+        except CrawlError as error:
+            if listed.listing.groups and error.reason not in (Reason.CHALLENGE, Reason.PROXY):
+                return listed
+            raise
+        return fuller if fuller.listing.groups or not listed.listing.groups else listed
+
+    async def afresh(self, place: Place, source_id: str) -> Candidate | None:
+        """A candidate as its listing shows it now. Videos that ask at the same time share one request."""
+        if place.url not in self._rereading:
+            self._rereading[place.url] = detached(self._read(place))
+            self._rereading[place.url].add_done_callback(lambda _: self._rereading.pop(place.url))
+        listed = await asyncio.shield(self._rereading[place.url])
+        return next((found for found in listed.listing.candidates if found.source_id == source_id), None)
+
+    async def _read(self, place: Place) -> Listed:
+        page = await self._fetcher.page(place.url, place.named_by, max_bytes=limits.LISTING_BYTES)
+        with readable(page):
+            if formats.is_media(page.body):
+                listing = _one_file(place.url)
+            elif place.series:
+                listing = _episodes(place.series, page)
+            else:
+                listing = self._profile.listing.read(page, place.pages_before, place.rows_before)
+        if not any(group.is_sure for group in listing.groups) and (wall := wall_in(page)):
+            raise wall
+        return Listed(place, page, listing)
+
+
+def _one_file(url: str) -> Listing:
+    facts = Facts(file_name(url).rpartition(".")[0] or file_name(url), title_is_guess=True)
+    candidate = Candidate(id_for_file(url), video=Video(facts, (Media(url, "the address itself"),)))
+    return Listing("one file", (Group("file", (candidate,), id_rule="the file's path"),))
+
+
+def _episodes(series: Candidate, page: Page) -> Listing:
+    reading = read_video(page, series.video.facts.title)
+    first = replace(series, video=merged(reading.video, series.video))
+    later = []
+    for episode, candidate in zip(reading.episodes, later_episodes(first, reading), strict=True):
+        named_after_it = Video(Facts(f"{first.video.facts.title} {episode.key}"), covers=first.video.covers)
+        later.append(replace(candidate, video=merged(candidate.video, named_after_it)))
+    return Listing("episodes", (Group("episodes", (first, *later), id_rule="the page's id and the episode's key"),))

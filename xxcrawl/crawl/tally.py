@@ -1,0 +1,86 @@
+"""What happened to the videos of a run, and what that means."""
+
+from __future__ import annotations
+
+import logging
+from collections import Counter
+from dataclasses import dataclass, field
+
+from xxcrawl import limits
+from xxcrawl.crawl.model import NoWorkingFile
+from xxcrawl.errors import CrawlError, Reason
+
+logger = logging.getLogger(__name__)
+
+_SKIPS_TOLD = 200  # the host keeps 1 MiB of stderr, and the summary must fit after them
+_UNSEEN_THAT_PROVE_A_CHANGE = 3
+
+
+@dataclass
+class Tally:
+    listing_pages: int = 0
+    seen: int = 0
+    filtered: int = 0
+    emitted: int = 0
+    episodes_left_out: int = 0
+    skipped: Counter[Reason] = field(default_factory=Counter)
+    _examples: dict[Reason, str] = field(default_factory=dict)
+    _challenges_in_a_row: int = 0
+    _newest_without_video: int = 0
+    _newest_show_video: bool = False
+
+    @property
+    def checked(self) -> int:
+        return self.seen + self.filtered + self.emitted + self.skipped.total()
+
+    @property
+    def wall(self) -> CrawlError | None:
+        if self._challenges_in_a_row < limits.CHALLENGES_IN_A_ROW:
+            return None
+        message = f"a bot challenge answered {self._challenges_in_a_row} videos' pages in a row"
+        return CrawlError(Reason.CHALLENGE, f"{message}, and xxcrawl does not solve those")
+
+    def resolved(self) -> None:
+        self._challenges_in_a_row = 0
+
+    def failed(self, source_id: str, error: CrawlError, is_newest: bool = False) -> None:
+        """`is_newest` says that no seen video stands before it in the listing."""
+        self._challenges_in_a_row = self._challenges_in_a_row + 1 if error.reason is Reason.CHALLENGE else 0
+        if error.reason is Reason.FILTERED:
+            self.filtered += 1
+            return
+        if is_newest:
+            self._newest_show_video |= isinstance(error, NoWorkingFile)
+            self._newest_without_video += not isinstance(error, NoWorkingFile)
+        self.skipped[error.reason] += 1
+        self._examples.setdefault(error.reason, str(error))
+        if self.skipped.total() <= _SKIPS_TOLD:
+            logger.warning("skipped %s (%s): %s", source_id, error.reason.value, error)
+        elif self.skipped.total() == _SKIPS_TOLD + 1:
+            logger.warning("further skipped videos are only counted")
+
+    def summary(self) -> str:
+        reasons = ", ".join(f"{count} {reason.value}" for reason, count in self.skipped.most_common())
+        text = (
+            f"{self.checked} checked: {self.seen} seen, {self.filtered} filtered, {self.emitted} emitted, "
+            f"{self.skipped.total()} skipped{f' ({reasons})' if reasons else ''}"
+        )
+        return f"{text}; {self.episodes_left_out} later episodes left out" if self.episodes_left_out else text
+
+    def failure(self, url: str) -> CrawlError | None:
+        """Why a run that reached its end has failed, if it has. Nothing new is a success."""
+        newest_are_blank = self._newest_without_video >= _UNSEEN_THAT_PROVE_A_CHANGE and not self._newest_show_video
+        if self.emitted or ((self.seen or self.filtered) and not newest_are_blank):
+            return None
+        if not self.skipped:
+            return nothing_listed(url)
+        reason, count = self.skipped.most_common(1)[0]
+        pages = f"{count} page{'s' * (count != 1)}"
+        if reason is Reason.NO_VIDEO:
+            return CrawlError(reason, f"no video found on {pages}: the layout may have changed")
+        return CrawlError(reason, f"no video could be had from {pages} ({reason.value}): {self._examples[reason]}")
+
+
+def nothing_listed(url: str) -> CrawlError:
+    advice = "it may be no listing, need JavaScript, or have changed its layout"
+    return CrawlError(Reason.NO_VIDEO, f"no video found in the listing {url}: {advice}")

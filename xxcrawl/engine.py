@@ -1,0 +1,70 @@
+"""Runs the spider inside the caller's event loop: for `runner.py`, the bundle and the commands."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Callable, Mapping
+from typing import Any
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.settings import Settings
+
+from xxcrawl import settings as project_settings
+from xxcrawl.crawl.session import Session
+from xxcrawl.profile.model import Profile, compile_profile
+from xxcrawl.spiders.xx import Driver, XxSpider
+from xxcrawl.tasks import detached, first_of
+
+_EMBEDDED = {"EXTENSIONS_BASE": {}, "XX_EVENTS": False}  # no feed is exported, and stdout is the caller's
+
+
+def new_crawler(overrides: Mapping[str, Any]) -> Crawler:
+    settings = Settings()
+    settings.setmodule(project_settings)
+    settings.setdict({**_EMBEDDED, **overrides}, priority="cmdline")
+    return Crawler(XxSpider, settings)
+
+
+async def run(crawler: Crawler, profile: Profile, driver: Driver | None = None) -> None:
+    """Raises the fault that ended the run, if one did."""
+    await crawler.crawl_async(profile=profile, driver=driver)
+    assert isinstance(crawler.spider, XxSpider)
+    if crawler.spider.failure:
+        raise crawler.spider.failure
+
+
+async def crawl(profile: Profile, on_item: Callable[[dict[str, Any]], None], overrides: Mapping[str, Any]) -> None:
+    """A whole crawl, which hands `on_item` each v2 item as it is ready."""
+
+    def passed(item: dict[str, Any]) -> None:
+        on_item(item)
+
+    crawler = new_crawler(overrides)
+    crawler.signals.connect(passed, signals.item_scraped)
+    await run(crawler, profile)
+
+
+@contextlib.asynccontextmanager
+async def session(
+    profile: Profile | None = None, proxy: str = "", overrides: Mapping[str, Any] | None = None
+) -> AsyncIterator[Session]:
+    """An open spider that does only what the caller asks of it."""
+    opened: asyncio.Future[Session] = asyncio.get_running_loop().create_future()
+    closing = asyncio.Event()
+
+    async def wait_for_caller(session: Session) -> None:
+        opened.set_result(session)
+        await closing.wait()
+
+    crawler = new_crawler({"XX_PROXY": proxy, **(overrides or {})})
+    running = detached(run(crawler, profile or compile_profile({}), wait_for_caller))
+    try:
+        await first_of(opened, running)
+        if running.done():
+            running.result()
+        yield opened.result()
+    finally:
+        closing.set()
+        await asyncio.wait([running])

@@ -1,0 +1,25 @@
+"""The item that the spider yields. Its fields are those of crawler.v2."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+
+@dataclass
+class VideoItem:
+    source_id: str
+    title: str
+    media_url: str = ""
+    media_local_file: str = ""
+    thumbnail_url: str = ""
+    detail_url: str = ""
+    # They may hold cookies, so they stay out of anything that prints the item.
+    media_headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    thumbnail_headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    author: str = ""
+    tags: Sequence[str] = ()
+    duration_seconds: int | None = None
+    description: str = ""
+    published_at: str = ""
+    quality: str = ""

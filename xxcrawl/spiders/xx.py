@@ -1,0 +1,107 @@
+"""The spider `xx`. It joins a loop over `discover` and `resolve` to Scrapy's engine."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from pathlib import Path
+from typing import Any
+
+from scrapy import Spider, signals
+from scrapy.crawler import Crawler
+from twisted.python.failure import Failure
+
+from xxcrawl.crawl.batch import Batch
+from xxcrawl.crawl.session import Session
+from xxcrawl.crawl.tally import Tally
+from xxcrawl.errors import CrawlError, Reason, UsageError
+from xxcrawl.files import read_seen_ids
+from xxcrawl.items import VideoItem
+from xxcrawl.profile.load import load_profile, profile_for
+from xxcrawl.profile.model import Profile
+from xxcrawl.protocol.channel import claim_stdout
+from xxcrawl.protocol.events import Events
+from xxcrawl.settings import for_profile
+from xxcrawl.tasks import detached
+
+Driver = Callable[[Session], Awaitable[None]]
+
+
+class XxSpider(Spider):
+    """scrapy crawl xx -a url=URL, or -a profile=FILE [-a feed=ID]."""
+
+    name = "xx"
+
+    def __init__(self, profile: Profile, driver: Driver | None = None, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.profile = profile
+        self.tally = Tally()
+        self.events: Events | None = None
+        self.failure: BaseException | None = None
+        self.ended_by = ""  # the time limit that ended the run
+        self._driver = driver or self._batch
+        self._driving: asyncio.Task[None] | None = None
+        self._outbox: asyncio.Queue[VideoItem | None] = asyncio.Queue()
+        self._outcome: asyncio.Future[dict[str, Any]] | None = None
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *unnamed: Any, **arguments: Any) -> XxSpider:
+        profile = _profile(arguments.pop("profile", ""), arguments.pop("url", "")).with_feed(arguments.pop("feed", ""))
+        crawler.settings.setdict(for_profile(profile), priority="spider")
+        spider = super().from_crawler(crawler, profile, **arguments)
+        if crawler.settings.getbool("XX_EVENTS") and "stdout:" not in crawler.settings.getdict("FEEDS"):
+            spider.events = Events(claim_stdout())
+        crawler.signals.connect(spider._item_passed, signals.item_scraped)
+        crawler.signals.connect(spider._item_dropped, signals.item_dropped)
+        crawler.signals.connect(spider._item_broke, signals.item_error)
+        return spider
+
+    async def start(self) -> AsyncIterator[VideoItem]:
+        self._driving = detached(self._drive())
+        self._driving.add_done_callback(lambda _: self._outbox.put_nowait(None))
+        try:
+            while item := await self._outbox.get():
+                yield item
+        finally:
+            self._driving.cancel()
+
+    def stop(self) -> None:
+        if self._driving:
+            self._driving.cancel()
+
+    async def _drive(self) -> None:
+        try:
+            seen_file = self.settings["XX_SEEN_FILE"]
+            seen = read_seen_ids(Path(seen_file)) if seen_file else set()
+            await self._driver(Session(self.crawler, self.profile, seen, self.tally, self._through_pipelines))
+        except Exception as error:
+            self.failure = error
+
+    async def _batch(self, session: Session) -> None:
+        is_paced = self.settings.getbool("XX_WAIT_FOR_HOST")
+        await Batch(session, self.events.channel.taken if self.events and is_paced else None).run()
+
+    async def _through_pipelines(self, item: VideoItem) -> dict[str, Any]:
+        self._outcome = asyncio.get_running_loop().create_future()
+        self._outbox.put_nowait(item)
+        return await self._outcome
+
+    def _item_passed(self, item: dict[str, Any]) -> None:
+        self.tally.emitted += 1
+        if self._outcome and not self._outcome.done():
+            self._outcome.set_result(item)
+
+    def _item_dropped(self, exception: BaseException) -> None:
+        if self._outcome and not self._outcome.done():
+            self._outcome.set_exception(CrawlError(Reason.INVALID, str(exception)))
+
+    def _item_broke(self, failure: Failure) -> None:
+        self._item_dropped(failure.value or Exception())
+
+
+def _profile(profile: Profile | str, url: str) -> Profile:
+    if isinstance(profile, Profile):
+        return profile
+    if not (profile or url):
+        raise UsageError("name the site: scrapy crawl xx -a url=URL, or -a profile=FILE")
+    return load_profile(Path(profile), url) if profile else profile_for(url)
