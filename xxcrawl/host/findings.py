@@ -7,8 +7,9 @@ import re
 from dataclasses import dataclass, field
 
 from xxcrawl.errors import XxcrawlError
-from xxcrawl.text import one_line, redact, shorten
+from xxcrawl.text import loggable, shorten
 
+_LOG_LINES = 12
 _LONGEST_TEXT_READ = 16384
 _LABELLED_SECRET = re.compile(
     r"""((?:cookies?|authorization|passw(?:or)?d|secret|token|api[-_]?key)\\?["']?\s*[:=]).*""", re.IGNORECASE
@@ -51,7 +52,7 @@ class Findings:
 
 def safe(text: str, width: int = 200) -> str:
     """A script's own text on one line, without control characters, cookies, passwords or signed queries."""
-    line = redact(one_line(text[:_LONGEST_TEXT_READ]).replace("\\/", "/"))
+    line = loggable(text[:_LONGEST_TEXT_READ].replace("\\/", "/"))
     line = _QUERY_OF_A_BARE_PATH.sub(r"\1?…", line)
     return shorten(_LABELLED_SECRET.sub(r"\1 …", line), width)
 
@@ -65,3 +66,11 @@ def quoted(value: object) -> str:
     if isinstance(value, dict | list):  # these may hold headers, whose values are never shown
         return "an object" if isinstance(value, dict) else "a list"
     return shorten(json.dumps(value), 80)
+
+
+def last_lines(stderr: str) -> list[str]:
+    return [safe(line, 300) for line in stderr.strip().splitlines()[-_LOG_LINES:]]
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

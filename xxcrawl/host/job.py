@@ -17,7 +17,8 @@ from xxcrawl.host.process import ScriptProcess
 from xxcrawl.host.script import V1, V3, Script
 
 # Settings of this desk that the host doesn't have, and that would hide a script's faults.
-_DESK_ONLY = frozenset({"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "PYTHONPATH", "PYTHONUNBUFFERED"})
+_DESK_ONLY = frozenset({"PYTHONPATH", "PYTHONUNBUFFERED"})
+_DESK_PROXIES = frozenset({"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"})
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,8 @@ class Workspace:
         }
 
     def _environment(self) -> dict[str, str]:
-        environment = {name: value for name, value in os.environ.items() if name.upper() not in _DESK_ONLY}
+        left_out = _DESK_ONLY | _DESK_PROXIES if self._job.proxy else _DESK_ONLY
+        environment = {name: value for name, value in os.environ.items() if name.upper() not in left_out}
         environment["PYTHONUTF8"] = "1"  # as on the host, whatever this desk's code page
         if self._job.proxy:
             environment |= dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), self._job.proxy)
