@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from xxcrawl.extract import read_video
 from xxcrawl.extract.page import Page
-from xxcrawl.listing import single
+from xxcrawl.listing import single, webpage
 from xxcrawl.listing.api import read_api
 from xxcrawl.listing.candidates import candidate_in_element
 from xxcrawl.listing.directory import read_directory
@@ -20,7 +20,6 @@ from xxcrawl.listing.presets.peertube import read_peertube
 from xxcrawl.listing.presets.wordpress import read_wordpress
 from xxcrawl.listing.rows import candidate_in_row
 from xxcrawl.listing.sitemap import read_sitemap
-from xxcrawl.listing.webpage import read_webpage
 
 __all__ = [
     "candidate_in_element",
@@ -49,7 +48,7 @@ READERS: tuple[Callable[[Page, bool], Listing | None], ...] = (
 def read_listing(page: Page, continued: bool = False) -> Listing:
     """`continued` says that a pager led here, so the page is no single video's."""
     listings = (reader(page, continued) for reader in READERS)
-    return next(filter(None, listings), None) or read_webpage(page, continued)
+    return next(filter(None, listings), None) or webpage.read_webpage(page, continued)
 
 
 def next_url_of(page: Page) -> str | None:
@@ -67,7 +66,7 @@ def videos_on(page: Page) -> list[Candidate]:
     if listing.kind == single.KIND and listed:
         episodes = single.later_episodes(listed[0], read_video(page))
         return [*listed, *(episode for episode in episodes if episode.video.media)]
-    if listed or listing.kind != "HTML":
+    if listed or listing.kind != webpage.KIND:
         return listed
     reading = read_video(page)
     return single.single_video(page, reading).candidates if reading.video.media else []

@@ -1,4 +1,4 @@
-"""A link taken apart, without what never tells one page from another."""
+"""A link taken apart. Ids are made from these parts, so how a link is split must never change."""
 
 from __future__ import annotations
 
@@ -9,8 +9,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 MAX_LINK_LENGTH = 8192
 
-# Ids are made from these parts, so this set must never change.
-PAGE_EXTENSIONS = frozenset({"htm", "html", "shtml", "xhtml", "php", "asp", "aspx", "jsp", "cgi", "cfm", "do"})
+_PAGE_EXTENSIONS = frozenset({"htm", "html", "shtml", "xhtml", "php", "asp", "aspx", "jsp", "cgi", "cfm", "do"})
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_A-Za-z]+")
 _SESSION = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
@@ -26,6 +25,14 @@ class Address:
     @property
     def name(self) -> str:
         return self.segments[-1] if self.segments else ""
+
+    @property
+    def path(self) -> str:
+        return "/".join(self.segments)
+
+    @property
+    def folder(self) -> tuple[str, ...]:
+        return self.segments[:-1] if self.extension else self.segments
 
     def is_on_site_of(self, other: Address) -> bool:
         """Whether the hosts are the same but for a subdomain."""
@@ -60,7 +67,7 @@ def address_of(url: str) -> Address:
 
 def _without_page_extension(segment: str) -> tuple[str, str]:
     name, _, extension = segment.rpartition(".")
-    return (name, extension.lower()) if name and extension.lower() in PAGE_EXTENSIONS else (segment, "")
+    return (name, extension.lower()) if name and extension.lower() in _PAGE_EXTENSIONS else (segment, "")
 
 
 @lru_cache(maxsize=4096)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
 
 from xxcrawl.extract import read_video
 from xxcrawl.extract.page import Page
+from xxcrawl.extract.words import word_set
 from xxcrawl.listing.address import words_of
 from xxcrawl.listing.api_paging import paged_api
 from xxcrawl.listing.entries import shows_video
@@ -14,27 +16,38 @@ from xxcrawl.listing.model import Candidate, Group, Listing
 from xxcrawl.listing.rows import Row, candidate_in_row, objects_in
 from xxcrawl.listing.single import single_video
 
-_MAX_DEPTH = 6
+_MAX_DEPTH = 8
 _MAX_LISTS = 200
 _SAMPLE_SIZE = 5
-_NOT_THE_ROWS = frozenset(
+_NOT_THE_ROWS = word_set(
     "related recommended recommendations suggestions similar upnext next ads sources files formats renditions streams "
     "qualities recordings tracks subtitles captions chapters thumbnails images tags categories genres users authors "
-    "comments menu nav navigation breadcrumbs links filters facets".split()
-)  # fmt: skip
+    "comments menu nav navigation breadcrumb breadcrumbs links filters facets"
+)
+
+
+@dataclass(frozen=True)
+class Rows:
+    group: Group
+    size: int  # with the rows that gave no candidate
+
+
+def likeliest_rows(data: object, page: Page) -> Rows | None:
+    lists = islice(_lists_in(data, "$"), _MAX_LISTS)
+    weighed = ((_promise(rows, page), path, rows) for path, rows in lists)
+    promise, path, rows = max(weighed, key=lambda entry: entry[0], default=(0, "", []))
+    if not promise:
+        return None
+    candidates = tuple({candidate.source_id: candidate for candidate in _candidates(rows, page)}.values())
+    group = Group(f"rows {path}", candidates, any(map(shows_video, candidates)), "the row's key, else its link")
+    return Rows(group, len(rows))
 
 
 def read_api(page: Page, continued: bool) -> Listing | None:
     if page.json is None:
         return None
-    lists = islice(_lists_in(page.json, "$"), _MAX_LISTS)
-    promise, path, rows = max(
-        ((_promise(rows, page), path, rows) for path, rows in lists), key=lambda entry: entry[0], default=(0, "", [])
-    )
-    if promise:
-        candidates = tuple({candidate.source_id: candidate for candidate in _candidates(rows, page)}.values())
-        group = Group(f"rows {path}", candidates, any(map(shows_video, candidates)), "the row's key, else its link")
-        return paged_api(Listing("JSON API", (group,)), page, len(rows))
+    if rows := likeliest_rows(page.json, page):
+        return paged_api(Listing("JSON API", (rows.group,)), page, rows.size)
     if not continued and (reading := read_video(page)).video.media:
         record = candidate_in_row(page.json, page)
         return single_video(page, reading, record.source_id if record else "")
@@ -50,7 +63,7 @@ def _lists_in(value: object, path: str, depth: int = 0) -> Iterator[tuple[str, l
         for name in [name for name, inner in rows[0].items() if objects_in(inner)][:20]:
             shelves = {name: [row for shelf in rows for row in objects_in(shelf.get(name))]}
             yield from _lists_in(shelves, f"{path}[*]", depth + 1)
-    elif isinstance(value, dict):
+    elif isinstance(value, dict) and value.get("@type") != "BreadcrumbList":
         for name, inner in value.items():
             if isinstance(inner, (dict, list)) and _NOT_THE_ROWS.isdisjoint(words_of(name)):
                 yield from _lists_in(inner, f"{path}.{name}", depth + 1)

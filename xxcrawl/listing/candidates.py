@@ -12,9 +12,9 @@ from xxcrawl.extract import videos_in_element
 from xxcrawl.extract.model import Cover, Video
 from xxcrawl.extract.page import Page
 from xxcrawl.listing.captions import facts_of
-from xxcrawl.listing.cards import Card, card_in
+from xxcrawl.listing.cards import Card, cards_in
 from xxcrawl.listing.episodes import with_episodes
-from xxcrawl.listing.files import file_candidate, format_rank, media_at
+from xxcrawl.listing.files import file_at, file_candidate, is_video_file, ranked
 from xxcrawl.listing.inline import captioned
 from xxcrawl.listing.model import Candidate
 from xxcrawl.listing.pictures import covers_in
@@ -33,8 +33,8 @@ def candidates_of(cards: Sequence[Card], page: Page) -> list[Candidate]:
 
 def candidate_in_element(element: HtmlElement, page: Page) -> Candidate | None:
     """The video that one card offers, by a link or a player."""
-    if card := card_in(element, page):
-        return candidates_of([card], page)[0]
+    if cards := cards_in(element, page):
+        return candidates_of(cards[:1], page)[0]
     playing = [video for video in videos_in_element(element, page) if video.media]
     return file_candidate(captioned(playing[0], element)) if playing else None
 
@@ -48,17 +48,21 @@ def _own_covers(pictures: list[list[Cover]]) -> list[tuple[Cover, ...]]:
 
 def _candidates(card: Card, shown: Video, page: Page) -> list[Candidate]:
     if card.link.is_file:
-        linked = (media_at(url, "a link to the file") for url in dict.fromkeys(link.url for link in card.links))
-        return [file_candidate(replace(shown, media=tuple(sorted(linked, key=format_rank))))]
-    return with_episodes(Candidate(card.link.source_id, card.link.url, shown), players_in(card, page))
+        media = ranked(file_at(link.url, "a link to the file") for link in card.links)
+        return [file_candidate(replace(shown, media=media))]
+    return with_episodes(Candidate(card.link.source_id, card.link.url, shown), _full_videos_in(card, page))
 
 
-def players_in(card: Card, page: Page) -> list[Video]:
-    """A card's player is the full video only if it has controls and stands outside the links."""
-    has_player = any(
-        (element.tag == "video-js" or (element.tag == "video" and element.get("controls") is not None))
-        and next(element.iterancestors("a"), None) is None
-        for element in card.elements
-    )
-    blocks = card.blocks if has_player else ()
-    return [video for block in blocks for video in videos_in_element(block.element, page) if video.media]
+def _full_videos_in(card: Card, page: Page) -> list[Video]:
+    """Those of a player or a download link. Any other file in a card is a hover preview."""
+    has_player = any(map(_is_player, card.elements))
+    downloads = {page.join(href) for e in card.elements if e.tag == "a" and is_video_file(href := e.get("href", ""))}
+    if not (has_player or downloads):
+        return []
+    videos = [video for block in card.blocks for video in videos_in_element(block.element, page) if video.media]
+    return videos if has_player else [video for video in videos if video.media[0].url in downloads][:1]
+
+
+def _is_player(element: HtmlElement) -> bool:
+    has_controls = element.tag == "video-js" or (element.tag == "video" and element.get("controls") is not None)
+    return has_controls and next(element.iterancestors("a"), None) is None

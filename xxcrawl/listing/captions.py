@@ -16,6 +16,7 @@ from lxml.html import HtmlElement
 from xxcrawl.extract.dates import parse_date
 from xxcrawl.extract.durations import parse_duration
 from xxcrawl.extract.model import Facts
+from xxcrawl.extract.words import word_set
 from xxcrawl.listing.address import words_of
 from xxcrawl.listing.cards import Card
 from xxcrawl.listing.elements import HEADINGS, class_words
@@ -23,14 +24,17 @@ from xxcrawl.text import one_line
 
 _MAX_TEXT_LENGTH = 400
 _FORMATTING = frozenset({"b", "i", "em", "strong", "mark", "font", "u", "sub", "sup", "small", "abbr", "wbr", "br"})
-_TITLE_WORDS = frozenset({"title", "headline", "heading", "name", "titre", "titel", "titulo", "maintitle", "tit"})
-_SUBTITLE_WORDS = frozenset({"subtitle", "caption"})
-_AUTHOR_WORDS = frozenset({"author", "uploader", "user", "username", "by", "byline", "owner"})
-_DURATION_WORDS = frozenset({"duration", "length", "runtime", "dur", "duree", "dauer"})
-_OTHER_WORDS = _AUTHOR_WORDS | _DURATION_WORDS | frozenset(
+_TITLE_WORDS = word_set("title headline heading name titre titel titulo tit")
+_TITLE_ENDINGS = ("title", "titre", "titel")
+_SUBTITLE_WORDS = word_set("subtitle caption")
+_AUTHOR_WORDS = word_set("author uploader user username by owner")
+_DURATION_WORDS = word_set("duration length runtime dur duree dauer")
+_OTHER_WORDS = word_set(
     "description desc summary excerpt synopsis date time views label badge tag category genre kicker topline subhead "
-    "channel fallback button btn icon count rating score remarks note".split()
-)  # fmt: skip
+    "pretitle byline channel fallback button btn icon count rating score remarks note hidden sr visuallyhidden"
+).union(_AUTHOR_WORDS, _DURATION_WORDS)
+_TELLING_WORDS = _TITLE_WORDS | _SUBTITLE_WORDS | _OTHER_WORDS
+_SEPARATOR = re.compile(r" ?[|·•] ?")
 _CLOCK = r"\d{1,3}:[0-5]\d(?::[0-5]\d)?"
 _RUNNING_TIME = re.compile(
     rf"(?:[^\W\d]{{2,12}} ?[:：]? ?)?[(\[]?({_CLOCK}|(?:\d{{1,3}} ?[^\W\d]{{1,7}} ?){{1,3}})[)\]]?(?: ?min\.?)?",
@@ -108,19 +112,22 @@ def _title(card: Card, texts: list[_Text], sameness: dict[Hashable, float]) -> _
 def _is_no_title(text: _Text) -> bool:
     if text.weight >= 5:
         return False
-    return bool(_NO_TITLE.fullmatch(text.value) or _THUMBNAIL_OF.fullmatch(text.value)) or bool(
-        not text.value[0].isalpha() and _running_time(text)
+    is_details = not text.value[0].isalpha() or "|" in text.value
+    return bool(
+        _NO_TITLE.fullmatch(text.value) or _THUMBNAIL_OF.fullmatch(text.value) or (is_details and _running_time(text))
     )
 
 
 def _running_time(text: _Text) -> int | None:
-    found = _RUNNING_TIME.fullmatch(text.value) if len(text.value) < 40 and text.weight < 5 else None
-    if not found or "date" in text.words:
+    if len(text.value) > 120 or text.weight >= 5 or "date" in text.words:
         return None
-    is_labelled = text.value[0].isalpha()
-    if is_labelled and not (":" in text.value[: found.start(1)] or "：" in text.value or text.words & _DURATION_WORDS):
-        return None
-    return parse_duration(found[1])
+    for piece in _SEPARATOR.split(text.value):
+        if len(piece) < 40 and (found := _RUNNING_TIME.fullmatch(piece)):
+            label = piece[: found.start(1)].strip("([ ")
+            is_meant = not label or label.endswith((":", "：")) or text.words & _DURATION_WORDS
+            if is_meant and (seconds := parse_duration(found[1])):
+                return seconds
+    return None
 
 
 def _with_clock_from_title(facts: Facts) -> Facts:
@@ -134,12 +141,13 @@ def _texts_in(card: Card) -> Iterator[_Text]:
     # For each element: in a heading, in a link (1 the card's, -1 another), and its nearest telling class words.
     contexts: dict[HtmlElement | None, tuple[bool, int, frozenset[str]]] = {}
     for element in card.elements:
-        tag = element.tag
+        tag = str(element.tag)
         in_heading, in_link, words = contexts.get(element.getparent(), (False, 0, frozenset()))
         in_heading = in_heading or tag in HEADINGS
         in_link = (1 if element in own_links else -1) if tag == "a" and element.get("href") else in_link
         if element not in blocks or not len(element):
-            words = _telling_words(element) or (words if in_heading or len(element.getparent()) == 1 else frozenset())
+            is_only_child = element.getprevious() is None and element.getnext() is None
+            words = _telling_words(element) or (words if in_heading or is_only_child else frozenset())
         contexts[element] = in_heading, in_link, words
         slot = (tag, class_words(element)[:8], in_heading, in_link)
         if tag not in ("script", "style", "title", "video") and (value := _own_text(element)):
@@ -151,8 +159,13 @@ def _texts_in(card: Card) -> Iterator[_Text]:
 
 
 def _telling_words(element: HtmlElement) -> frozenset[str]:
-    words = frozenset(words_of(f"{element.get('class', '')} {element.get('itemprop', '')}"))
-    return words & (_TITLE_WORDS | _SUBTITLE_WORDS | _OTHER_WORDS) | ({"date"} if element.get("datetime") else set())
+    words = words_of(f"{element.get('class', '')} {element.get('itemprop', '')}")
+    telling = {word if word in _TELLING_WORDS else "title" for word in words if _is_telling(word)}
+    return frozenset(telling | {"date"} if element.get("datetime") else telling)
+
+
+def _is_telling(word: str) -> bool:
+    return word in _TELLING_WORDS or word.endswith(_TITLE_ENDINGS)
 
 
 def _weight_of(words: frozenset[str]) -> float:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby, islice, pairwise
@@ -12,34 +12,15 @@ from lxml.html import HtmlElement
 
 from xxcrawl.extract.page import Page
 from xxcrawl.listing.address import Address, address_of
-from xxcrawl.listing.elements import HEADINGS, class_words, first_class, link_of
-from xxcrawl.listing.files import is_video_file
-from xxcrawl.listing.ids import id_for_file, id_for_link
+from xxcrawl.listing.elements import first_class
+from xxcrawl.listing.links import Link, links_in, possible_cards
 from xxcrawl.listing.pictures import is_picture
 from xxcrawl.listing.regions import Place, Region, Regions
-from xxcrawl.listing.shapes import Nature, Shape, shape_of
+from xxcrawl.listing.shapes import Nature
 
-MAX_LINKS = 50_000
 MAX_CARD_ELEMENTS = 300
 _MAX_LINKS_IN_CARD = 20
 _MAX_BLOCKS = 4
-
-
-@dataclass(eq=False)
-class Link:
-    place: Place
-    url: str
-    address: Address
-    source_id: str
-    shape: Shape
-    is_file: bool
-    is_pictured: bool
-    is_headline: bool
-    fence: int = -1  # the depth of the nearest ancestor that also holds another link of this kind
-
-    @property
-    def is_prominent(self) -> bool:
-        return self.is_pictured or self.is_headline or self.shape.nature is Nature.VIDEO
 
 
 @dataclass(eq=False)
@@ -63,6 +44,9 @@ class Card:
     def is_pictured(self) -> bool:
         return any(link.is_pictured for link in self.links) or any(map(is_picture, self.elements))
 
+    def is_on_site_of(self, here: Address) -> bool:
+        return self.link.is_file or self.link.address.is_on_site_of(here)
+
     @property
     def region(self) -> Region:
         return min(link.place.region for link in self.links)
@@ -79,12 +63,14 @@ class Card:
 
 def cards_on(page: Page, regions: Regions) -> list[Card]:
     """In the page's order. Links that only stand in another link's card, such as its series, are left out."""
-    links = [link for link in _links_in(page.tree, page, regions) if _may_be_a_card(link)]
+    links = list(possible_cards(page, regions))
     fences = _set_fences(links)
     crowds = _count_links(links)
-    by_target: dict[tuple[str, bool], Card] = {}
+    by_target: dict[Hashable, Card] = {}
     for link in links:
-        card = by_target.setdefault((link.source_id, link.place.region >= Region.SIDE), Card([]))
+        # The video `trip.html` and the album `trip/` have one id.
+        is_page = not link.shape.has_key and bool(link.address.extension)
+        card = by_target.setdefault((link.source_id, is_page, link.place.region >= Region.SIDE), Card([]))
         card.links.append(link)
         block = _block_of(link, fences, crowds, regions)
         if block not in card.blocks and len(card.blocks) < _MAX_BLOCKS:
@@ -92,39 +78,14 @@ def cards_on(page: Page, regions: Regions) -> list[Card]:
     return _without_lodgers(list(by_target.values()))
 
 
-def card_in(element: HtmlElement, page: Page) -> Card | None:
-    """The card that `element` is known to be, wherever it stands."""
-    regions = Regions(element.getroottree().getroot(), reads_names=False)
+def cards_in(element: HtmlElement, page: Page) -> list[Card]:
+    """What an element that is known to be one card could be about, likeliest first."""
+    here, regions = address_of(page.url), Regions(page.tree, reads_names=False)
     root = next(element.iterancestors("a"), element)
     cards: dict[str, Card] = {}
-    for link in _links_in(root, page, regions):
+    for link in links_in(root, page, regions):
         cards.setdefault(link.source_id, Card([], [regions.place_of(root)])).links.append(link)
-    return max(cards.values(), key=lambda card: card.weight, default=None)
-
-
-def _links_in(root: HtmlElement, page: Page, regions: Regions) -> Iterator[Link]:
-    here, own_id = address_of(page.url), id_for_link(page.url)
-    targets: dict[str, tuple[Address, str, Shape, bool]] = {}
-    for element in islice(root.iter("a"), MAX_LINKS):
-        place = regions.place_of(element)
-        if place.region >= Region.MENU or not (url := link_of(element, page)):
-            continue
-        if url not in targets:
-            address, is_file = address_of(url), is_video_file(url)
-            shape = Shape("files", Nature.UNKNOWN, has_key=False) if is_file else shape_of(address, here)
-            targets[url] = address, id_for_file(url) if is_file else id_for_link(url), shape, is_file
-        address, source_id, shape, is_file = targets[url]
-        if source_id == own_id and address.segments == here.segments:
-            continue
-        inner = list(islice(element.iter("*"), 30))
-        is_headline = place.is_in_heading or any(part.tag in HEADINGS or "title" in class_words(part) for part in inner)
-        yield Link(place, url, address, source_id, shape, is_file, any(map(is_picture, inner)), is_headline)
-
-
-def _may_be_a_card(link: Link) -> bool:
-    if link.place.region is Region.NAMED_MENU and not (link.is_pictured or link.is_headline):
-        return False
-    return link.shape.nature is not Nature.FURNITURE
+    return sorted(cards.values(), key=lambda card: (not card.is_on_site_of(here), -card.weight))
 
 
 def _set_fences(links: list[Link]) -> set[Place]:

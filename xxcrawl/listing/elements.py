@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import islice
 
 from lxml.html import HtmlElement
@@ -11,14 +12,16 @@ from xxcrawl.listing.address import MAX_LINK_LENGTH, words_of
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _MAX_TEXT_NODES = 40
+_SCRIPTED_LINK = re.compile(r"""(?:location(?:\.href)? ?= ?|window\.open\()['"]([^'"]{1,2048})['"](?! ?\+)""")
 
 
 def link_of(element: HtmlElement, page: Page) -> str:
-    """Where the element leads, or "" if it leads to no other web page."""
+    """Where a click on the element leads, or "" if to no other web page."""
     href = element.get("href", "").strip()
-    if len(href) > MAX_LINK_LENGTH or (href.startswith("#") and not href.startswith(("#/", "#!/"))):
-        return ""
-    return page.join(href)
+    if not href or href.startswith("javascript:") or (href[0] == "#" and not href.startswith(("#/", "#!/"))):
+        scripted = _SCRIPTED_LINK.search(element.get("onclick", "")[:MAX_LINK_LENGTH])
+        href = element.get("data-href") or (scripted[1] if scripted else "")
+    return page.join(href) if len(href) <= MAX_LINK_LENGTH else ""
 
 
 def class_words(element: HtmlElement) -> tuple[str, ...]:

@@ -47,7 +47,7 @@ def group_of(entries: Sequence[Entry], home: str = "") -> tuple[Group, ...]:
 def shows_video(candidate: Candidate) -> bool:
     if candidate.video.media or candidate.video.facts.duration_seconds:
         return True
-    return shape_of(address_of(candidate.detail_url), address_of("")).nature is Nature.VIDEO
+    return shape_of(address_of(candidate.detail_url)).nature is Nature.VIDEO
 
 
 def _first_file(entry: Entry) -> str:

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from xxcrawl.extract.model import Video
-from xxcrawl.listing.ids import episode_id, id_for_file
+from xxcrawl.listing.files import family_of
+from xxcrawl.listing.ids import episode_id
 from xxcrawl.listing.model import Candidate
 
 
@@ -21,6 +22,6 @@ def with_episodes(entry: Candidate, videos: Sequence[Video]) -> list[Candidate]:
     for number, video in enumerate(videos[1:], 2):
         has_title = video.facts.title and not video.facts.title_is_guess and video.facts.title != facts.title
         own = video.facts if has_title else replace(facts, title=f"{facts.title} ({number})", duration_seconds=None)
-        source_id = episode_id(entry.source_id, id_for_file(video.media[0].url))
+        source_id = episode_id(entry.source_id, min(family_of(media.url) for media in video.media))
         candidates.append(replace(entry, source_id=source_id, video=replace(video, facts=own)))
     return candidates

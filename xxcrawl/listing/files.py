@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 from urllib.parse import unquote
 
-from xxcrawl.extract.filekinds import extension, file_name, is_media_url, is_playlist_url
+from xxcrawl.extract.filekinds import file_name, is_media_url, is_playlist_url, kind_of
+from xxcrawl.extract.files import File, best_first
 from xxcrawl.extract.model import Media, Video
 from xxcrawl.listing.ids import id_for_file
 from xxcrawl.listing.model import Candidate
-
-_FORMATS_BEST_FIRST = ("mp4", "m4v", "mov", "mkv", "webm", "m3u8")
 
 
 def is_video_file(url: str) -> bool:
@@ -23,14 +23,21 @@ def stem_of(url: str) -> str:
     return name.rpartition(".")[0] or name
 
 
-def media_at(url: str, evidence: str, stated_type: str = "", height: int | None = None) -> Media:
-    return Media(url, evidence, height, is_playlist_url(url, stated_type))
+def file_at(url: str, evidence: str, stated_type: str = "", height: int | None = None) -> File:
+    return File(url, kind_of(url, stated_type), evidence, stated_height=height)
 
 
-def format_rank(media: Media) -> int:
-    """Lower is better."""
-    ending = extension(media.url)
-    return _FORMATS_BEST_FIRST.index(ending) if ending in _FORMATS_BEST_FIRST else len(_FORMATS_BEST_FIRST)
+def media_at(url: str, evidence: str, stated_type: str = "") -> Media:
+    return Media(url, evidence, is_playlist=is_playlist_url(url, stated_type))
+
+
+def ranked(files: Iterable[File]) -> tuple[Media, ...]:
+    return tuple(file.media for file in best_first(files))
+
+
+def family_of(url: str) -> str:
+    """Equal for the qualities and formats of one video."""
+    return file_at(url, "").family
 
 
 def file_candidate(video: Video) -> Candidate:

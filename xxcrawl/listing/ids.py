@@ -29,11 +29,15 @@ _HOLDERS = _set(
     "show shows series season seasons drama anime tv program programme programs programmes course courses "
     "playlist playlists list collection collections category categories cat tag tags topic event events group groups"
 )
-_VIDEO_PARAMETERS = ("viewkey", "videoid", "vid", "vodid", "mediaid", "clipid", "entryid", "video", "v")
-_PLAIN_PARAMETERS = ("id", "p", "pageid", "attachmentid")
+_STATIC = ("", "htm", "html")
+_VIDEO_PARAMETERS = ("viewkey", "videoid", "vid", "vodid", "mediaid", "clipid", "entryid", "video")
+_SCRIPT_PARAMETERS = ("clip", "watch", "movie", "film", "item", "p", "pageid", "attachmentid", "slug", "key", "hash")
 _FILE_PARAMETERS = _set("id vid videoid file filename path")
-_PART_PARAMETERS = _set("ep episode episodeid part season nid num lesson chapter")
-_SCOPE_PARAMETERS = _set("album albumid gallery folder dir show showid series course user uid type")
+_PART_PARAMETERS = _set("ep episode episodeid part season nid num n no lesson chapter")
+_NAMING_PARAMETERS = _set("file f name")
+_SCOPE_PARAMETERS = _NAMING_PARAMETERS | _set(
+    "album albumid gallery folder dir show showid series course user uid type"
+)
 _TRACKING = re.compile(
     r"(?:utm|mc|pk|mtm|at|wt|hsa|ns).*(?:source|medium|campaign|term|content|id)|.*(?:clid|sessid|sessionid)"
     r"|ref|referr?er|refsrc|from|source|spm|spmidfrom|si|feature|share|ga|gl|igshid|xtor|trk|tracking|campaign"
@@ -54,16 +58,17 @@ def id_for_link(url: str) -> str:
     parts = _chosen(address.query, _PART_PARAMETERS)
     if owns_key:
         return _joined(path, parts)
-    if name_and_key := _query_key(address, has_path_key=path is not address.segments):
-        name, key = name_and_key
-        if is_long_key(key) and not (parts and name in _PLAIN_PARAMETERS and _holds_videos(address.name)):
-            return _joined([key], parts)
-        route = [] if all(map(_is_route, path)) else path
-        return _joined([*route, key], [*_chosen(address.query, _SCOPE_PARAMETERS), *parts])
-    if path is address.segments and _may_be_script(address):
+    has_path_key = path is not address.segments
+    is_script = not has_path_key and _may_be_script(address)
+    if keys := _query_keys(address, has_path_key, is_script):
+        scope = [pair for pair in _chosen(address.query, _SCOPE_PARAMETERS) if pair[1] not in keys]
+        if all(map(is_long_key, keys)):
+            return _joined(keys, [*_chosen(scope, _NAMING_PARAMETERS), *parts])
+        return _joined([*([] if all(map(_is_route, path)) else path), *keys], [*scope, *parts])
+    if is_script:
         return _joined(path, [(name, value) for name, value in address.query if not _is_tracking(name)])
     is_routed_slug = len(path) == 2 and path[0] in ("watch", "w", "v", "video", "play") and not address.extension
-    return _joined(path[1:] if is_routed_slug else path, parts)
+    return _joined(path[1:] if is_routed_slug and not has_path_key else path, parts)
 
 
 def id_for_file(url: str) -> str:
@@ -122,22 +127,27 @@ def _is_slug(segment: str, after_video_word: bool) -> bool:
     return after_video_word or not _ENDS_IN_PART.search(segment)
 
 
-def _query_key(address: Address, has_path_key: bool) -> tuple[str, str] | None:
-    values = {_plain(name): value for name, value in address.query}
-    is_script = not has_path_key and _may_be_script(address)
-    for name in (*_VIDEO_PARAMETERS, *_PLAIN_PARAMETERS):
-        value = values.get(name, "")
-        may_mean_otherwise = name in ("v", "p") and not is_script  # a version, a page
-        if name == "v" and len(value) <= 2 and "id" in values:
-            continue
-        if value and not (may_mean_otherwise and is_number(value)) and not (name == "id" and has_path_key):
-            return name, value
-    return None
+def _query_keys(address: Address, has_path_key: bool, is_script: bool) -> list[str]:
+    values = {_plain(name): value for name, value in address.query if not _is_tracking(name)}
+    names = [*_VIDEO_PARAMETERS, *([] if has_path_key else ["id"])]
+    if is_script:
+        is_version = "id" in values and len(values.get("v", "")) <= 2
+        names = [*_VIDEO_PARAMETERS, *([] if is_version else ["v"]), "id", *_SCRIPT_PARAMETERS]
+    if named := next((values[name] for name in names if name in values), None):
+        return [named]
+    if not is_script or (address.segments and not _is_route(address.name) and address.extension in _STATIC):
+        return []
+    own = {name: value for name, value in values.items() if name not in _PART_PARAMETERS}
+    return [value for name, value in own.items() if is_long_key(value) and (len(own) == 1 or not _is_scope(name))]
+
+
+def _is_scope(name: str) -> bool:
+    return name in _SCOPE_PARAMETERS or _holds_videos(name.removesuffix("id"))
 
 
 def _may_be_script(address: Address) -> bool:
     """Whether the path could serve many videos, so that an unknown parameter may be what tells them apart."""
-    if address.extension not in ("", "htm", "html"):
+    if address.extension not in _STATIC:
         return True
     words = words_of(address.name)
     if _follows_video_word(address.segments[:-1]) and not _is_route(address.name):

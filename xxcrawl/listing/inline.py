@@ -41,7 +41,7 @@ def captioned(video: Video, block: HtmlElement) -> Video:
         *(element for element in within if element.tag in HEADINGS),
         *(element for element in within if element.tag == "figcaption" or "title" in class_words(element)),
         *_heading_before(block),
-        *(element for element in within if element.tag == "p" and element.getparent().tag != "video"),
+        *(element for element in within if element.tag == "p" and next(element.iterancestors("video"), None) is None),
     ]
     title = next(filter(None, (one_line(text_of(element, _MAX_TITLE_LENGTH)) for element in captions)), "")
     if not title:
@@ -67,13 +67,11 @@ def _blocks(page: Page, regions: Regions) -> Iterator[HtmlElement]:
     ]
     held = Counter(ancestor for player in players for ancestor in player.iterancestors())
     for block in players:
-        while block.tag not in ("article", "figure", "li"):
-            parent = block.getparent()
-            if held[parent] > 1 or regions.is_frame(parent):
+        for ancestor in block.iterancestors():
+            if block.tag in ("article", "li") or held[ancestor] > 1 or regions.is_frame(ancestor):
                 break
-            block = parent
-        parent = block.getparent()
-        yield parent if block.tag == "figure" and held[parent] == 1 and not regions.is_frame(parent) else block
+            block = ancestor
+        yield block
 
 
 def _is_preview(player: HtmlElement) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from lxml.html import HtmlElement
 
+from xxcrawl.extract.filekinds import path_of
 from xxcrawl.extract.model import Cover
 from xxcrawl.extract.page import Page
 from xxcrawl.listing.address import MAX_LINK_LENGTH, words_of
@@ -15,7 +16,7 @@ from xxcrawl.listing.keys import is_number
 _DECORATIONS = frozenset({"logo", "logos", "icon", "icons", "avatar", "avatars", "gravatar", "emoji", "flag", "badge"})
 _PLACEHOLDER = re.compile(
     r"(?:^|[/_.-])(?:spacer|blank|pixel|placeholder|loading|loader|load|lazy|lazyload|trans|transparent|1x1|px|grey)"
-    r"[\w-]{0,12}\.(?:gif|png)$|/(?:placeholder|loading|blank|no-?(?:image|pic|thumb))\.\w+$|\.svg$"
+    r"(?:[/_.-][\w-]{0,40})?\.(?:gif|png)$|/(?:placeholder|loading|blank|no-?(?:image|pic|thumb))\.\w+$|\.svg$"
 )
 _LAZY_NAME = re.compile(r"src|original|lazy|thumb|poster|image|img|cover|bg|background|echo|pic")
 _NOT_STILL_NAME = re.compile(r"preview|video|hover|error|fallback|placeholder|alt|sprite|gif")
@@ -38,9 +39,9 @@ def covers_in(elements: Iterable[HtmlElement], page: Page) -> list[Cover]:
     for element in elements:
         for link, evidence in _addresses(element):
             url = page.join(link)
-            path = url.partition("?")[0][-200:].lower()
-            if url and not _PLACEHOLDER.search(path) and not _is_decoration(element):
-                is_guess = not _DECORATIONS.isdisjoint(words_of(path.partition("//")[2].partition("/")[2]))
+            path = path_of(url)[-200:]
+            if url and not _PLACEHOLDER.search(path.lower()) and not _is_decoration(element):
+                is_guess = path.endswith(".gif") or not _DECORATIONS.isdisjoint(words_of(path))
                 covers.setdefault(url, Cover(url, f"the card's {evidence}", is_guess))
     return sorted(covers.values(), key=lambda cover: cover.is_guess)
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
 
 from lxml.html import HtmlElement
 
+from xxcrawl.extract.words import word_set
 from xxcrawl.listing.address import words_of
 from xxcrawl.listing.elements import HEADINGS
 
@@ -35,8 +37,10 @@ _NAMES = {
     for word in words.split()
 }
 # In `has-sidebar` and `menu-open` the word tells of the page's layout; in `tag-ads`, of a post's subject.
-_NOT_THE_THING = frozenset(
-    {"has", "with", "no", "not", "without", "is", "open", "layout", "content", "main", "tag", "category", "free"}
+_NOT_THE_THING = word_set("has with no not without is js open layout content main tag category free")
+_NAME_PART = re.compile(r"[A-Za-z0-9]+")
+_RELATED_HEADING = re.compile(
+    r"related\b|similar\b|you (?:may|might) (?:also )?like|up next|猜你喜欢|相关", re.IGNORECASE
 )
 _MENU_ROLES = frozenset({"navigation", "menu", "menubar", "banner", "contentinfo"})
 _SECTIONS = frozenset({"article", "section", "main", "li", "figure", "a"})
@@ -51,6 +55,10 @@ class Place:
     tag_path: int  # equal for elements that are reached from the root through the same tags
     is_in_section: bool
     is_in_heading: bool
+
+    @property
+    def is_aside(self) -> bool:
+        return self.region is Region.SIDE or bool(self.parent and self.region > Region.SIDE and self.parent.is_aside)
 
     def ancestor_at(self, depth: int) -> Place:
         place = self
@@ -80,6 +88,9 @@ class Regions:
             for element in (landmark, *landmark.iterancestors())
         }
 
+        heading = tree.find(".//h1") if reads_names else None
+        self._around_heading = set() if heading is None else set(heading.iterancestors())
+
     def is_frame(self, element: HtmlElement) -> bool:
         return element in self._frame
 
@@ -99,7 +110,10 @@ class Regions:
             return Place(element, None, 0, Region.CONTENT, 0, is_in_section=False, is_in_heading=False)
         tag = element.tag
         is_content = element in self._frame or not self._reads_names
-        region = Region.CONTENT if is_content else max(parent.region, _declared(element, parent))
+        declared = Region.CONTENT if is_content else _declared(element, parent)
+        if declared is Region.SIDE and tag != "aside" and element in self._around_heading:
+            declared = Region.CONTENT
+        region = max(parent.region, declared)
         return Place(
             element,
             parent,
@@ -120,15 +134,31 @@ def _declared(element: HtmlElement, parent: Place) -> Region:
     named = _named(f"{element.get('class', '')} {element.get('id', '')}", parent.depth <= 3)
     if tag in ("header", "footer") and not parent.is_in_section:
         return max(named, Region.NAMED_MENU)
-    return max(named, Region.SIDE) if tag == "aside" or role == "complementary" else named
+    is_side = tag == "aside" or role == "complementary" or _opens_with_related_heading(element)
+    return max(named, Region.SIDE) if is_side else named
+
+
+def _opens_with_related_heading(element: HtmlElement) -> bool:
+    first = next(element.iterchildren("*"), None)
+    return first is not None and first.tag in HEADINGS and bool(_RELATED_HEADING.match((first.text or "").lstrip()))
 
 
 @lru_cache(maxsize=2048)
 def _named(names: str, is_near_top: bool) -> Region:
     region = Region.CONTENT
-    for words in map(words_of, names[:500].split()):
+    for words in map(_chosen_words, names[:500].split()):
         if is_near_top and words in (("header",), ("site", "header"), ("masthead",), ("topbar",)):
             region = max(region, Region.NAMED_MENU)
         elif _NOT_THE_THING.isdisjoint(words) or words in (("main", "menu"), ("main", "nav")):
             region = max([region, *(_NAMES[word] for word in words if word in _NAMES)])
     return region
+
+
+def _chosen_words(name: str) -> tuple[str, ...]:
+    """Without the "ad" that a generated name such as `css-1ad3f` holds by chance."""
+    words: list[str] = []
+    for part in _NAME_PART.findall(name):
+        inner = words_of(part)
+        is_chosen = part.isalpha() and all(len(word) > 2 for word in inner[1:])
+        words += inner if is_chosen else (word for word in inner if len(word) > 3)
+    return tuple(words)

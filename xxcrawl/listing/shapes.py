@@ -33,7 +33,7 @@ _NATURES = {
     for word in words.split()
 }
 _PLURALS = frozenset({"videos", "episodes", "clips", "movies", "films", "talks", "trailers", "shorts"})
-_LISTING_NAMES = _PLURALS | {"video", "latest", "new", "newest", "popular", "all", "archive", "browse", "home", "page"}
+LISTING_NAMES = _PLURALS | {"video", "latest", "new", "newest", "popular", "all", "archive", "browse", "home", "page"}
 _VIDEO_PARAMETERS = frozenset({"v", "vid", "viewkey", "videoid", "video", "vodid", "clip", "episode"})
 _KEY_PARAMETERS = _VIDEO_PARAMETERS | {"id", "p"}
 _PARAMETER_NATURES = {
@@ -41,6 +41,7 @@ _PARAMETER_NATURES = {
     **dict.fromkeys(("cat", "category", "genre", "sort", "order", "orderby"), Nature.CATEGORY),
     **dict.fromkeys(("tag", "author", "user", "uid", "replytocom", "feed", "share"), Nature.FURNITURE),
 }
+_NOWHERE = Address("", (), "", ())
 _NOT_A_PAGE = re.compile(
     r"\.(?:jpe?g|png|gif|webp|avif|svg|pdf|zip|gz|xz|rar|mp3|m4a|ogg|opus|wav|flac|srt|vtt|txt|css|js|torrent|exe|apk)$",
     re.IGNORECASE,
@@ -54,9 +55,10 @@ class Shape:
     has_key: bool
 
 
-def shape_of(address: Address, listing: Address) -> Shape:
+def shape_of(address: Address, listing: Address = _NOWHERE) -> Shape:
     parameters = {"".join(words_of(name)) for name, _ in address.query}
     keys = sorted(parameters & _KEY_PARAMETERS)
+    keys += [name for name, value in address.query if is_long_key(value) and _is_script(address)]
     parts = [_generalised(segment, is_last=segment is address.name) for segment in address.segments]
     has_key = bool(keys) or "{id}" in parts[-2:]
     if len(parts) > 1 and parts[0] == "*":
@@ -64,19 +66,25 @@ def shape_of(address: Address, listing: Address) -> Shape:
     kept = [part for part, before in zip(parts, ["", *parts], strict=False) if part != before]
     pattern = "/" + "/".join(kept) + (f".{address.extension}" if address.extension else "")
     nature = _nature_of_path(address, listing, has_key)
-    if parameters & _VIDEO_PARAMETERS and nature is not Nature.FURNITURE:
+    says_play = has_key and any(value in ("play", "watch", "video") for _, value in address.query)
+    if (says_play or parameters & _VIDEO_PARAMETERS) and nature is not Nature.FURNITURE:
         nature = Nature.VIDEO
-    elif not has_key and nature is Nature.UNKNOWN:
+    elif parameters.isdisjoint(_KEY_PARAMETERS) and "{id}" not in parts and nature is Nature.UNKNOWN:
         nature = next((_PARAMETER_NATURES[name] for name in sorted(parameters) if name in _PARAMETER_NATURES), nature)
     return Shape(pattern + (f"?{keys[0]}" if keys else ""), nature, has_key)
 
 
 def names_a_listing(address: Address) -> bool:
     """Whether the address is a front page, a category or the like, and no video's own."""
-    shape = shape_of(address, address)
+    shape = shape_of(address)
     if shape.nature in (Nature.ALBUM, Nature.CATEGORY, Nature.FURNITURE):
         return True
-    return not shape.has_key and (not address.segments or address.name.lower() in _LISTING_NAMES)
+    is_plain = not shape.has_key and shape.nature is Nature.UNKNOWN
+    return is_plain and (not address.segments or address.name.lower() in LISTING_NAMES)
+
+
+def _is_script(address: Address) -> bool:
+    return len(words_of(address.name)) <= 2 and not any(map(str.isdigit, address.name))
 
 
 def _generalised(segment: str, is_last: bool) -> str:
@@ -117,6 +125,8 @@ def _nature_of_path(address: Address, listing: Address, has_key: bool) -> Nature
         if distance == 0 and len(word) < 3:
             continue
         is_its_subject = distance <= 1 or address.segments[-2] == "id"
-        is_within = distance > 0 and address.segments[:-1] == listing.segments and nature is Nature.FURNITURE
+        # The name of the listing's own folder says nothing of the pages in it.
+        is_in_folder = distance > 0 and address.segments[:-1] == listing.folder
+        is_within = is_in_folder and (nature is Nature.FURNITURE or bool(address.extension))
         return nature if is_its_subject and not is_within else Nature.UNKNOWN
     return Nature.VIDEO if has_key and words_of(address.name) in (("video",), ("watch",)) else Nature.UNKNOWN

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from xxcrawl.extract.model import Reading
 from xxcrawl.extract.page import Page
+from xxcrawl.listing.address import address_of
 from xxcrawl.listing.ids import episode_id, id_for_link
 from xxcrawl.listing.model import Candidate, Group, Listing
+from xxcrawl.listing.shapes import Nature, shape_of
 
 KIND = "video page"
 
@@ -13,6 +15,34 @@ KIND = "video page"
 def single_video(page: Page, reading: Reading, source_id: str = "") -> Listing:
     candidate = Candidate(source_id or id_for_link(page.url), page.url, reading.video)
     return Listing(KIND, (Group(KIND, (candidate,), id_rule="the page's own link"),))
+
+
+def is_own_page(page: Page, reading: Reading, listing: Listing) -> bool:
+    """Whether the page is one video's, so that `listing` only holds its related videos or its copies."""
+    shape = shape_of(address_of(page.url))
+    is_like_its_links = any(group.shape.endswith(f" {shape.pattern}") for group in listing.groups)
+    best = listing.groups[0] if listing.groups else Group("", ())
+    size = len(best.candidates) if best.is_sure or best.shape.startswith("cards") else 0
+    is_paged = bool(listing.next_url) and size > 2
+    if shape.nature is Nature.VIDEO:
+        has_player = bool(reading.video.media) or (bool(reading.hops) and not is_paged)
+        return has_player or (not is_paged and (is_like_its_links or not listing.groups))
+    if is_paged or not (reading.video.media or reading.hops):
+        return False
+    is_said_to_be = _og_type(page).startswith(("video", "article"))
+    if playing := [candidate for candidate in best.candidates if candidate.video.media]:
+        files = {media.url for media in reading.video.media}
+        are_its_copies = all(not c.detail_url and files & {media.url for media in c.video.media} for c in playing)
+        return are_its_copies or (is_said_to_be and not playing[0].detail_url)
+    if reading.video.media:
+        return size <= 2 or is_like_its_links or is_said_to_be or not best.is_sure
+    # A frame alone may be an advert's.
+    return size == 0 or (is_like_its_links and (shape.has_key or is_said_to_be))
+
+
+def _og_type(page: Page) -> str:
+    tag = page.tree.find(".//meta[@property='og:type']")
+    return "" if tag is None else tag.get("content", "")
 
 
 def later_episodes(first: Candidate, reading: Reading) -> list[Candidate]:

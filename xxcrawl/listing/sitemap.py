@@ -72,13 +72,12 @@ def _candidates(url: str, videos: list[Video]) -> Iterator[Candidate]:
 
 def _groups_by_shape(urls: list[str]) -> tuple[Group, ...]:
     shapes: dict[tuple[str, bool], dict[str, Candidate]] = defaultdict(dict)
-    nowhere = address_of("")
     for url in urls:
         if is_video_file(url):
             candidate = file_candidate(Video(media=(media_at(url, "the sitemap"),)))
             shapes["files", True].setdefault(candidate.source_id, candidate)
         elif not names_a_listing(address := address_of(url)):
-            shape, source_id = shape_of(address, nowhere), id_for_link(url)
+            shape, source_id = shape_of(address), id_for_link(url)
             shapes[shape.pattern, shape.nature is Nature.VIDEO].setdefault(source_id, Candidate(source_id, url))
     groups = [
         Group(f"links {pattern}", tuple(found.values()), is_sure, "the page's link")

@@ -22,8 +22,9 @@ from xxcrawl.listing.xmldoc import Fields, root_of
 from xxcrawl.text import one_line
 
 KIND = "MacCMS"
+_VIDEO_MODULE = "1"
 _DEFAULT_PAGE_SIZE = 24
-_INSTALL_PATH = re.compile(r"""maccms\s{0,9}=\s{0,9}\{\s{0,9}["']?path["']?\s{0,9}:\s{0,9}["']([\w/\\-]{0,200})["']""")
+_INSTALL_PATH = re.compile(r"""maccms ?= ?\{\s{0,40}["']?path["']? ?:[^"']{0,40}["']([\w/\\-]{0,200})["']""")
 _NUMBERED_EPISODE = re.compile(r"(?:第|ep?|episode ?)?0*(\d{1,9})[集话話期]?", re.IGNORECASE)
 _XML_NAMES = {"id": "id", "name": "name", "pic": "pic", "des": "content", "last": "time", "type": "class"}
 
@@ -71,7 +72,7 @@ def _collection(page: Page, envelope: Row, rows: list[Row], full_form: str = "de
 
 def _read_ajax_theme(page: Page, continued: bool) -> Listing | None:
     holder = page.tree.find(".//*[@data-list-mode='ajax'][@data-type-id]") if "data-list-mode" in page.text else None
-    if holder is None:
+    if holder is None or holder.get("data-mid", _VIDEO_MODULE) != _VIDEO_MODULE:
         return None
     installed = _INSTALL_PATH.search(page.text)
     folder = installed[1].replace("\\", "").strip("/") if installed else ""

@@ -13,7 +13,7 @@ from xxcrawl.extract.filekinds import is_media_url
 from xxcrawl.extract.model import Facts, Video
 from xxcrawl.extract.page import Page, join
 from xxcrawl.listing.candidates import candidates_of
-from xxcrawl.listing.cards import card_in
+from xxcrawl.listing.cards import Card, cards_in
 from xxcrawl.listing.entries import Entry, group_of, plain_text, videos_in_markup
 from xxcrawl.listing.feed import read_feed
 from xxcrawl.listing.files import media_at
@@ -22,11 +22,12 @@ from xxcrawl.listing.queries import parameters_of, whole_number, with_parameter
 from xxcrawl.listing.regions import Region, Regions
 from xxcrawl.listing.rows import Row, objects_in, text_in
 from xxcrawl.listing.single import single_video
-from xxcrawl.listing.webpage import paged
+from xxcrawl.listing.webpage import paged, read_webpage
 
 KIND = "WordPress"
 _FEED_GENERATOR = re.compile(r"<generator[^<>]{0,200}>(?:https?://wordpress\.(?:org|com)|WordPress)")
 _POST_CLASS = re.compile(r"(?:^|\s)post-\d+\s")
+_POST_VIEWS = frozenset({"blog", "archive", "search"})
 _DEFAULT_PAGE_SIZE = 10
 
 
@@ -59,20 +60,33 @@ def _read_theme(page: Page, continued: bool) -> Listing | None:
     if "single" in views and not continued:
         reading = read_video(page)
         return single_video(page, reading) if reading.video.media or reading.hops else None
-    if "page" in views:
-        return None
     regions = Regions(page.tree)
     posts = (post for post in page.tree.iter("article", "li", "div") if _is_post(post))
-    found = (card_in(post, page) for post in posts if regions.place_of(post).region < Region.SIDE)
+    found = (_permalink(cards_in(post, page)) for post in posts if regions.place_of(post).region < Region.SIDE)
     cards = list({card.link.source_id: card for card in found if card}.values())
     if not cards:
         return None
+    if _POST_VIEWS.isdisjoint(views):
+        # A page built from blocks may show a few posts beside its real listing.
+        generic = read_webpage(page, continued)
+        if any(group.is_sure and len(group.candidates) > len(cards) for group in generic.groups):
+            return generic
     return paged(KIND, [Group("posts", tuple(candidates_of(cards, page)), id_rule="the permalink")], page)
+
+
+def _permalink(cards: list[Card]) -> Card | None:
+    """A post's text may link to anything, but its title and its date link to the post."""
+    named = (
+        card
+        for card in cards
+        if any(link.is_headline or "bookmark" in link.place.element.get("rel", "") for link in card.links)
+    )
+    return next(named, cards[0] if cards else None)
 
 
 def _is_post(element: HtmlElement) -> bool:
     names = element.get("class", "")
-    return " type-" in names and bool(_POST_CLASS.search(names))
+    return " type-" in names and " type-page" not in names and bool(_POST_CLASS.search(names))
 
 
 def _read_api(page: Page) -> Listing | None:
