@@ -50,16 +50,12 @@ def described(video: Video, notes: list[Sighting], document: Document, identity:
 
 def notes_on_main_video(sightings: list[Sighting], identity: Identity) -> list[Sighting]:
     """Sightings without files that describe the main video: a VideoObject, or a player that a script fills."""
-    notes = []
-    for standing in (Standing.DECLARED, Standing.PLAYER):
-        peers = [seen for seen in sightings if seen.standing is standing and not seen.doubt]
-        is_one_video = len({seen.facts.title for seen in peers} - {""}) <= 1 and (
-            standing is Standing.DECLARED or len(peers) == 1
-        )
-        notes += [
-            seen for seen in peers if not seen.files and (is_one_video or identity.title_likeness(seen.facts.title))
-        ]
-    return notes
+    sure = [seen for seen in sightings if not seen.doubt]
+    declared = [seen for seen in sure if seen.standing is Standing.DECLARED]
+    players = [seen for seen in sure if seen.standing is Standing.PLAYER and seen.is_element]
+    if len({seen.facts.title for seen in declared} - {""}) > 1:
+        declared = [seen for seen in declared if identity.title_likeness(seen.facts.title)]
+    return [seen for seen in (*declared, *(players if len(players) == 1 else ())) if not seen.files]
 
 
 def title_from_file(video: Video) -> Facts:

@@ -34,6 +34,7 @@ class Script(NamedTuple):
 class Document:
     def __init__(self, page: Page, part: HtmlElement | None = None) -> None:
         self.page = page
+        self.roles: dict[HtmlElement, list[str]] = {}  # of the elements whose classes have been read
         self.is_whole = part is None
         self.root = part if part is not None else page.tree if page.json is None else Element("html")
 
@@ -41,7 +42,7 @@ class Document:
     def elements(self) -> list[HtmlElement]:
         """Those on the page, then those that its scripts would write."""
         roots = (self.root, *self._fragments())
-        return list(chain.from_iterable(islice(root.iter("*"), MAX_ELEMENTS) for root in roots))
+        return [element for root in roots for element in islice(root.iter("*"), MAX_ELEMENTS)]
 
     def tags(self, *names: str) -> list[HtmlElement]:
         return [element for name in names for element in self._by_tag.get(name, ())]
@@ -92,7 +93,7 @@ class Document:
             for _, value in bindings
             if isinstance(value, str) or len(source) < SHORT_SCRIPT_LENGTH
         ]
-        strings = (reveal(node) for node in walk(values) if isinstance(node, str))
+        strings = map(reveal, dict.fromkeys(node for node in walk(values) if isinstance(node, str)))
         templates = (script.text or "" for script in scripts_in(self.root) if _is_template(script))
         markup = islice(filter(has_player_markup, chain(strings, templates)), MAX_FRAGMENTS)
         return [parse_fragment(text) for text in markup]
@@ -119,4 +120,4 @@ def _is_template(script: HtmlElement) -> bool:
 def _is_promising(source: str) -> bool:
     if len(source) < SHORT_SCRIPT_LENGTH and _PLAYER_SIGN.search(source):
         return True
-    return may_name_media(source) or is_packed(source)
+    return may_name_media(source) or is_packed(source) or "jwplayer(" in source or "Player({" in source

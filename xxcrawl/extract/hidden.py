@@ -16,7 +16,19 @@ MAX_QUERY_FIELDS = 100
 _EXTENSION = re.compile(rf"\.(?i:{'|'.join(('m3u8', *VIDEO_EXTENSIONS, *UNSUPPORTED_EXTENSIONS))})(?![A-Za-z0-9(])")
 # "http", "%68%74", "<iframe", "<video" and "<source" in base64.
 _BASE64_STARTS = ("aHR0c", "JTY4JTc0", "PGlmcmFt", "PHZpZGVv", "PHNvdXJj")
-_OTHER_SIGNS = ("%2Em", "%2em", "%2E%", "%2e%", "\\x2e", "rtmp://", "mpegURL", "mpegurl", "/mp4", *_BASE64_STARTS)
+_OTHER_SIGNS = (
+    "%2Em",
+    "%2em",
+    "%2E%",
+    "%2e%",
+    "\\x2e",
+    "rtmp://",
+    "mpegURL",
+    "mpegurl",
+    "mp4",
+    "m3u8",
+    *_BASE64_STARTS,
+)
 _BASE64 = re.compile(r"[A-Za-z0-9+/_-]{16,}={0,2}")
 _PERCENT_CODED = re.compile(r"[\w.-]{0,40}%(?:3[AaCc]|2[Ff]|[57][Bb]|[46][0-9A-Fa-f]|u00)")
 _PAGE_ADDRESS = re.compile(r"youtu\.?be|vimeo\.com/[0-9]|/embed|/watch\b|/player\b|/iframe", re.IGNORECASE)

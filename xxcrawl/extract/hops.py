@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from lxml.html import HtmlElement
 
@@ -25,6 +26,7 @@ from xxcrawl.extract.words import VIDEO_WORDS, role_of, word_set, words_in
 
 MAX_HOPS = 4
 MAX_SOURCES = 2  # of one episode
+MAX_NAMED_VALUES = 5000
 MAX_STUB_LINKS = 5  # a page with more is no mere redirect
 
 # Widgets, adverts, and players that never name a file.
@@ -127,7 +129,7 @@ def _play_pages(url: str, links: list[PlayLink]) -> list[Hop]:
 
 def _named_addresses(document: Document) -> Iterator[Hop]:
     """JSON addresses and player pages that scripts, attributes or a reply name for the player."""
-    for name, link in _named_strings(document):
+    for name, link in islice(_named_strings(document), MAX_NAMED_VALUES):
         if not (link := reveal(link)).startswith(("http", "/")) or link.endswith(("=", "/api/")) or "{" in link:
             continue
         names, address = words_in(name), words_in(link.partition("//")[2].partition("/")[2] or link)
@@ -148,9 +150,9 @@ def _named_strings(document: Document) -> Iterator[tuple[str, str]]:
             if is_address and element.tag not in ("a", "img") and not doubt_about(element, document, is_player=True):
                 yield f"{element.get('id', '')} {element.get('class', '')[:60]} {key}".strip(), value
     settings = [script.bindings for script in document.scripts if len(script.element.text or "") < SHORT_SCRIPT_LENGTH]
-    for name, literal in (*(binding for bindings in settings for binding in bindings), ("reply", document.page.json)):
-        for node in walk([{"": literal}]):
-            if isinstance(node, dict):
-                yield from (
-                    (f"{name}.{key}".strip("."), value) for key, value in node.items() if isinstance(value, str)
-                )
+    literals = (*(binding for bindings in settings for binding in bindings), ("reply", document.page.json))
+    nodes = ((name, node) for name, literal in literals for node in walk([{"": literal}]))
+    for name, node in islice(nodes, MAX_NAMED_VALUES):
+        for key, value in node.items() if isinstance(node, dict) else ():
+            if isinstance(value, str) and len(value) <= MAX_URL_LENGTH:
+                yield f"{name[-60:]}.{key[-60:]}".strip("."), value

@@ -10,13 +10,14 @@ import json
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from xxcrawl.extract.decoding import base64_decode, js_unescape, percent_decode
 
 MAX_DEPTH = 80
 MAX_TOKENS = 200_000
-MAX_JOINED_LENGTH = 16_384  # of a string made by `+` or by a template, which could double at each step
+MAX_DERIVED_TEXT = 8 << 20  # characters joined or decoded, since a string can double at each step
 MAX_JSON_FAILURES = 50  # each costs a pass over the script
 
 # A closing quote is optional, so that no text is scanned twice.
@@ -61,6 +62,7 @@ class ScriptReader:
     def __init__(self) -> None:
         self.variables: dict[str, Any] = {}
         self._tokens_left = MAX_TOKENS
+        self._text_left = MAX_DERIVED_TEXT
         self._json_failures = 0
 
     def read(self, source: str) -> list[Binding]:
@@ -134,7 +136,7 @@ class ScriptReader:
         parts = [self._operand()]
         while self._take("+") and self._mark not in _VALUE_ENDS:
             parts.append(self._operand())
-        return parts[0] if len(parts) == 1 else _joined(parts)
+        return parts[0] if len(parts) == 1 else self._joined(parts)
 
     def _operand(self) -> Any:
         kind, text = self._kind, self._text
@@ -183,6 +185,7 @@ class ScriptReader:
             return self._variable(name)
         arguments = self._list()
         if name in _DECODERS and arguments and isinstance(arguments[0], str):
+            self._spend(arguments[0])
             with suppress(ValueError, RecursionError):
                 return _DECODERS[name](arguments[0])
         for argument in arguments:
@@ -207,7 +210,7 @@ class ScriptReader:
         pieces = _PLACEHOLDER.split(js_unescape(text))
         if len(pieces) == 1:
             return pieces[0]
-        return _joined([self.variables.get(piece) if index % 2 else piece for index, piece in enumerate(pieces)])
+        return self._joined([self.variables.get(piece) if index % 2 else piece for index, piece in enumerate(pieces)])
 
     def _json(self) -> Any:
         """The fast way through state that is plain JSON."""
@@ -222,14 +225,16 @@ class ScriptReader:
         self._advance()
         return value
 
-
-def _joined(parts: list[Any]) -> str | None:
-    """Strings added up. With an unknown part, only a start that reaches a URL's query is of use."""
-    text = ""
-    for part in parts:
-        if not isinstance(part, (str, int)):
+    def _joined(self, parts: list[Any]) -> str | None:
+        """Strings added up. With an unknown part, only a start that reaches a URL's query is of use."""
+        known = [self._spend(str(part)) for part in takewhile(lambda part: isinstance(part, (str, int)), parts)]
+        text = "".join(known)
+        if len(known) < len(parts):
             return text if "?" in text else None
-        text += str(part)
-        if len(text) > MAX_JOINED_LENGTH:
-            return None
-    return text if any(isinstance(part, str) for part in parts) else None
+        return text if any(isinstance(part, str) for part in parts) else None
+
+    def _spend(self, text: str) -> str:
+        self._text_left -= len(text)
+        if self._text_left < 0 < len(text):
+            raise _OverLimit
+        return text

@@ -12,7 +12,12 @@ import lxml.etree
 import lxml.html
 from w3lib.encoding import html_to_unicode
 
+MAX_TAGS = 400_000
+MAX_ATTRIBUTES = 2000  # of one tag: the parser's time grows with their square
+_HARMLESS_LENGTH = 1 << 16
+
 _ABSOLUTE = re.compile(r"https?://", re.IGNORECASE)
+_OVERLOADED_TAG = rf"""<\w[\w:-]*(?:\s+[^\s<>="']+(?:=(?:"[^"<]*"|'[^'<]*'|[^\s<>"']+))?){{{MAX_ATTRIBUTES}}}"""
 
 
 class Page:
@@ -30,7 +35,7 @@ class Page:
         """The page as HTML; an empty document if it is none."""
         parser = lxml.html.HTMLParser(encoding="utf-8")
         try:
-            return lxml.html.document_fromstring(self.text.encode(), parser)
+            return lxml.html.document_fromstring(_within_limits(self.text).encode(errors="replace"), parser)
         except lxml.etree.LxmlError:
             return lxml.html.Element("html")
 
@@ -52,6 +57,16 @@ class Page:
     def join(self, link: str) -> str:
         """`link` as an absolute HTTP(S) URL, or "" if it can't be one."""
         return join(self.base_url, link)
+
+
+def _within_limits(markup: str) -> str:
+    """`markup` up to the place where it would cost the parser too much time or memory."""
+    if len(markup) <= _HARMLESS_LENGTH:
+        return markup
+    if markup.count("<") > MAX_TAGS:
+        markup = markup[: -len(markup.split("<", MAX_TAGS)[-1]) - 1]
+    overloaded = re.search(_OVERLOADED_TAG, markup)
+    return markup[: overloaded.start()] if overloaded else markup
 
 
 def join(base: str, link: str) -> str:

@@ -13,7 +13,7 @@ from xxcrawl.extract.sighting import Sighting, Standing
 
 MAX_RIVALS = 50
 
-_MOST_COPIES = 4  # that nothing but their form shows to be copies
+_MOST_PEERS = 4  # more than these are a list, however they score
 _ONE_OF_MANY = "one of several clips, none of them marked as the page's own"
 
 
@@ -50,8 +50,10 @@ def _is_one_of_many(best: Contender, eligible: list[Contender]) -> bool:
     """Data that holds several videos with nothing to tell them apart is a list of other pages' videos."""
     if best.is_this_page or best.standing not in (Standing.MENTION, Standing.DATA) or _series(best):
         return False
-    equals = [other.files[0] for other in eligible if other.files and other.score == best.score]
-    return not look_like_copies(equals) or len(equals) > _MOST_COPIES
+    peers = [other for other in eligible if other.files and other.standing is best.standing]
+    return len(peers) > _MOST_PEERS or not look_like_copies(
+        [peer.files[0] for peer in peers if peer.score == best.score]
+    )
 
 
 def _later_parts(main: Contender, eligible: list[Contender]) -> list[Contender]:

@@ -30,7 +30,7 @@ _COVER_KEYS = (
     *("image", "images", "pic", "picture", "thumb", "img", "still", "splash", "screenshot"),
 )
 _NAME_KEYS = ("id", "slug", "uuid", "shortuuid", "guid", "key", "", "link", "permalink", "canonical", "page", "href")
-_STOCK_TITLES = frozenset(("video", "player", "videoplayer", "untitled", "default", "main", "null", "undefined"))
+_STOCK_TITLES = frozenset(("video", "player", "untitled", "default", "main", "null", "undefined"))
 _TAG = re.compile(r"</?(?:p|br|a|b|i|em|strong|span|div|ul|ol|li|h[1-6]|img)\b[^<>]{0,500}>")
 
 
@@ -92,7 +92,8 @@ def clean_text(value: Any) -> str:
 
 def _title(value: Any) -> str:
     title = clean_text(value)
-    return "" if is_quality_label(title) or is_media_url(title) or comparable(title) in _STOCK_TITLES else title
+    is_stock = comparable(title) in _STOCK_TITLES or comparable(title).endswith("videoplayer")
+    return "" if is_stock or is_quality_label(title) or is_media_url(title) else title
 
 
 def _name(value: Any) -> str:

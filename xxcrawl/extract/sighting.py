@@ -36,6 +36,7 @@ class Sighting:
     names: list[str] = field(default_factory=list)  # the ids, slugs and page addresses that it is given
     players: list[str] = field(default_factory=list)  # pages that are declared to play it
     series: str = ""  # the same for the parts of one playlist
+    is_element: bool = False  # a <video> or its like
     technique: str = ""
 
 

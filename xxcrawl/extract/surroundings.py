@@ -11,13 +11,14 @@ from xxcrawl.extract.document import Document
 from xxcrawl.extract.filekinds import is_media_url
 
 MAX_ANCESTORS = 8
-MAX_CLASSES = 20
+MAX_CLASS_LENGTH = 500
 
-_ROLE_OF_TAG = {"aside": words.RELATED, "nav": words.RELATED, "footer": words.DECORATION, "audio": words.AUDIO}
+_NEAR = 2  # ancestors
+_MARGINAL_TAGS = ("aside", "nav", "footer")
 # Players' state, posts' topics and utility classes, which say nothing of the element's purpose.
 _NEUTRAL_PREFIXES = ("vjs-", "jw-", "plyr-", "tag-", "category-", "bg-", "content-", "layout-", "next-", "placeholder-")
 # These also name a main player's box or a whole section: "video-preview", "intro".
-_LOOSE_ROLES = (words.PREVIEW, words.DECORATION, words.AUDIO)
+_LOOSE_ROLES = (words.PREVIEW, words.DECORATION)
 
 
 def doubt_about(element: HtmlElement, document: Document, is_player: bool = False) -> str:
@@ -27,15 +28,23 @@ def doubt_about(element: HtmlElement, document: Document, is_player: bool = Fals
             break
         if node is not element and not is_player and _leads_elsewhere(node):
             return words.PREVIEW
-        if role := _ROLE_OF_TAG.get(str(node.tag)) or _role_by_name(node, is_player or distance > 2):
+        if node not in document.roles:
+            document.roles[node] = _roles_of(node)
+        is_lenient = is_player or distance > _NEAR
+        if role := next((role for role in document.roles[node] if not (is_lenient and role in _LOOSE_ROLES)), ""):
             return role
     return ""
 
 
-def _role_by_name(element: HtmlElement, is_lenient: bool) -> str:
-    names = [element.get("id", ""), *element.get("class", "").split(maxsplit=MAX_CLASSES)]
+def _roles_of(element: HtmlElement) -> list[str]:
+    if element.tag == "audio" or element.get("itemtype", "").endswith("AudioObject"):
+        return [words.AUDIO]
+    if element.tag in _MARGINAL_TAGS:
+        return [words.RELATED]
+    names = [element.get("id", ""), *element.get("class", "")[:MAX_CLASS_LENGTH].split()]
     roles = (words.role_of(name) for name in names if ":" not in name and not name.startswith(_NEUTRAL_PREFIXES))
-    return next((role for role in roles if role and not (is_lenient and role in _LOOSE_ROLES)), "")
+    # A class "audio" is as often a control or a skin of a video's player.
+    return [role for role in roles if role and role != words.AUDIO]
 
 
 def _leads_elsewhere(element: HtmlElement) -> bool:

@@ -47,6 +47,7 @@ def site_names(document: Document) -> set[str]:
     labels = document.page.url.partition("//")[2].partition("/")[0].partition(":")[0].removeprefix("www.").split(".")
     stated = [document.meta(name) for name in ("og:site_name", "application-name", "apple-mobile-web-app-title")]
     logos = [image.get("alt", "") for image in document.tags("img")[:3] if _links_home(image.getparent())]
+    logos += [text_of(tag) for tag in document.tags("h1")[:2] if _links_home(tag.find("a"))]
     names = (*stated, *logos, "".join(labels), "".join(labels[:-1]), "".join(labels[-2:]), "".join(labels[-2:-1]))
     return set(map(comparable, names)) - {""}
 

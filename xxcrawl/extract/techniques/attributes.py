@@ -35,8 +35,7 @@ def attributes(document: Document) -> Iterator[Sighting]:
 
 
 def _may_hold_media(element: HtmlElement) -> bool:
-    values = element.values()
-    return bool(values) and may_name_media(" ".join(values)) and element.tag not in _READ_ELSEWHERE
+    return may_name_media(" ".join(element.values())) and element.tag not in _READ_ELSEWHERE
 
 
 def _settings(element: HtmlElement, reader: ScriptReader) -> dict[str, Any]:

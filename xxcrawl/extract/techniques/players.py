@@ -52,6 +52,7 @@ def _player(player: HtmlElement, document: Document) -> Sighting:
         covers_in(fields, document.page, f"{evidence} poster"),
         doubt=doubt or (words.LOOP if is_loop else ""),
         series="" if is_ambient else "players",
+        is_element=True,
     )
 
 

@@ -20,10 +20,11 @@ from xxcrawl.extract.script import MAX_SCRIPT_LENGTH, scripts_in
 from xxcrawl.extract.sighting import Sighting, Standing, file_at
 from xxcrawl.extract.surroundings import doubt_about
 
-MAX_DEPTH = 12
-MAX_ITEMS = 100  # of a list, and of microdata's videos
+MAX_NODES = 10_000
+MAX_ITEMS = 100  # of a list, and of a page's VideoObjects
 MAX_PROPERTIES = 2000  # elements looked at in one microdata item
 
+_TYPE_NAMES = ("VideoObject", "videoObject")
 _DOUBT_UNDER = {
     **dict.fromkeys(("itemListElement", "relatedLink", "isRelatedTo", "step", "recipeInstructions"), words.RELATED),
     "trailer": words.PREVIEW,
@@ -33,12 +34,12 @@ _DOUBT_UNDER = {
 
 def json_ld(document: Document) -> Iterator[Sighting]:
     """Read as JavaScript, which forgives the comments and trailing commas that these blocks often have."""
+    blocks = (script.text or "" for script in scripts_in(document.root) if "ld+json" in script.get("type", ""))
     reader = ScriptReader()
-    for script in scripts_in(document.root):
-        if "ld+json" in script.get("type", "") and _speaks_of_video(source := script.text or ""):
-            values = [value for _, value in reader.read(source[:MAX_SCRIPT_LENGTH])]
-            for record, doubt in _video_objects(values, "", 0):
-                yield _declared(record, document.page, "JSON-LD", doubt)
+    sources = (block[:MAX_SCRIPT_LENGTH] for block in blocks if any(name in block for name in _TYPE_NAMES))
+    values = [value for source in sources for _, value in reader.read(source) if isinstance(value, (dict, list))]
+    for record, doubt in islice(_video_objects(values), MAX_ITEMS):
+        yield _declared(record, document.page, "JSON-LD", doubt)
 
 
 def microdata(document: Document) -> Iterator[Sighting]:
@@ -49,22 +50,24 @@ def microdata(document: Document) -> Iterator[Sighting]:
             yield _declared(_properties(scope), document.page, "microdata", doubt)
 
 
-def _speaks_of_video(source: str) -> bool:
-    return "VideoObject" in source or "videoObject" in source
-
-
-def _video_objects(value: Any, doubt: str, depth: int) -> Iterator[tuple[dict[str, Any], str]]:
-    if depth > MAX_DEPTH:
-        return
-    if isinstance(value, list):
-        for item in value[:MAX_ITEMS]:
-            yield from _video_objects(item, doubt, depth + 1)
-    elif isinstance(value, dict):
-        if any(isinstance(name, str) and name.lower().endswith("videoobject") for name in _many(value.get("@type"))):
-            yield value, doubt
+def _video_objects(values: list[Any]) -> Iterator[tuple[dict[str, Any], str]]:
+    """Each with the doubt that its place casts on it, in the order written."""
+    waiting: list[tuple[Any, str]] = [(values, "")]
+    for _ in range(MAX_NODES):
+        if not waiting:
             return
-        for key, inner in islice(value.items(), MAX_ITEMS):
-            yield from _video_objects(inner, doubt or _DOUBT_UNDER.get(key, ""), depth + 1)
+        value, doubt = waiting.pop()
+        if isinstance(value, dict) and _is_video_object(value):
+            yield value, doubt
+        elif isinstance(value, dict):
+            fields = list(islice(value.items(), MAX_ITEMS))
+            waiting += [(inner, doubt or _DOUBT_UNDER.get(key, "")) for key, inner in reversed(fields)]
+        elif isinstance(value, list):
+            waiting += [(item, doubt) for item in reversed(value[:MAX_ITEMS])]
+
+
+def _is_video_object(record: dict[str, Any]) -> bool:
+    return any(isinstance(name, str) and name.endswith(_TYPE_NAMES) for name in _many(record.get("@type")))
 
 
 def _declared(record: dict[str, Any], page: Page, evidence: str, doubt: str) -> Sighting:
