@@ -16,19 +16,7 @@ MAX_QUERY_FIELDS = 100
 _EXTENSION = re.compile(rf"\.(?i:{'|'.join(('m3u8', *VIDEO_EXTENSIONS, *UNSUPPORTED_EXTENSIONS))})(?![A-Za-z0-9(])")
 # "http", "%68%74", "<iframe", "<video" and "<source" in base64.
 _BASE64_STARTS = ("aHR0c", "JTY4JTc0", "PGlmcmFt", "PHZpZGVv", "PHNvdXJj")
-_OTHER_SIGNS = (
-    "%2Em",
-    "%2em",
-    "%2E%",
-    "%2e%",
-    "\\x2e",
-    "rtmp://",
-    "mpegURL",
-    "mpegurl",
-    "mp4",
-    "m3u8",
-    *_BASE64_STARTS,
-)
+_SIGNS = ("mp4", "m3u8", "webm", "%2E%", "%2e%", "\\x2e", "rtmp://", "mpegURL", "mpegurl", *_BASE64_STARTS)
 _BASE64 = re.compile(r"[A-Za-z0-9+/_-]{16,}={0,2}")
 _PERCENT_CODED = re.compile(r"[\w.-]{0,40}%(?:3[AaCc]|2[Ff]|[57][Bb]|[46][0-9A-Fa-f]|u00)")
 _PAGE_ADDRESS = re.compile(r"youtu\.?be|vimeo\.com/[0-9]|/embed|/watch\b|/player\b|/iframe", re.IGNORECASE)
@@ -37,7 +25,7 @@ _PLAYER_TAG = re.compile(r"<(?:video|source|iframe|embed)\b", re.IGNORECASE)
 
 def may_name_media(text: str) -> bool:
     """A quick test that spares most text a closer reading."""
-    return _EXTENSION.search(text) is not None or any(sign in text for sign in _OTHER_SIGNS)
+    return any(map(text.__contains__, _SIGNS)) or _EXTENSION.search(text) is not None
 
 
 def looks_like_a_page(link: str) -> bool:

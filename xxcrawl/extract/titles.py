@@ -31,7 +31,7 @@ def page_title(document: Document, expected_title: str) -> Facts:
         # A card that merely repeats <title> has its suffix too.
         shorter = _borne_out([*headings, expected_title], title) if title == card == bare else ""
         return _titled(shorter or title, "og:title")
-    if heading := _borne_out(headings, bare):
+    if heading := _borne_out(headings, without_site(bare, sites)):
         return _titled(heading, "heading")
     if expected_title and _borne_out([expected_title], bare):
         return _titled(expected_title, "<title>", is_guess=True)

@@ -18,7 +18,7 @@ from xxcrawl.extract.words import PLAYER_WORDS, PREVIEW, words_in
 MAX_HOLDERS = 500
 
 _READ_ELSEWHERE = frozenset(("meta", "link", "source", "script", "iframe", "track", "audio"))
-_NEVER_MEDIA = frozenset(("class", "style", "id", "title", "alt", "srcset", "download", "accept", "type", "d"))
+_NEVER_MEDIA = frozenset(("href", "class", "style", "id", "title", "alt", "srcset", "download", "accept", "type", "d"))
 
 
 def attributes(document: Document) -> Iterator[Sighting]:
@@ -35,7 +35,8 @@ def attributes(document: Document) -> Iterator[Sighting]:
 
 
 def _may_hold_media(element: HtmlElement) -> bool:
-    return may_name_media(" ".join(element.values())) and element.tag not in _READ_ELSEWHERE
+    values = [value for name, value in element.items() if name not in _NEVER_MEDIA or value[:11] == "javascript:"]
+    return bool(values) and may_name_media(" ".join(values)) and element.tag not in _READ_ELSEWHERE
 
 
 def _settings(element: HtmlElement, reader: ScriptReader) -> dict[str, Any]:
@@ -45,7 +46,7 @@ def _settings(element: HtmlElement, reader: ScriptReader) -> dict[str, Any]:
     for name, value in element.items():
         if name.startswith(("on", "x-", "@")) or value.startswith("javascript:"):
             settings[name] = [{called: argument} for called, argument in reader.read(value)]
-        elif name not in _NEVER_MEDIA and name != "href" and not (element.tag == "video" and name.endswith("src")):
+        elif name not in _NEVER_MEDIA and not (element.tag == "video" and name.endswith("src")):
             settings[name] = value
     return settings
 
