@@ -7,7 +7,7 @@ from collections.abc import Callable
 from xxcrawl.extract import read_video
 from xxcrawl.extract.page import Page
 from xxcrawl.listing import single, webpage
-from xxcrawl.listing.api import read_api
+from xxcrawl.listing.api import next_reply_url, read_api
 from xxcrawl.listing.candidates import candidate_in_element
 from xxcrawl.listing.directory import read_directory
 from xxcrawl.listing.feed import read_feed
@@ -53,10 +53,13 @@ def read_listing(page: Page, continued: bool = False) -> Listing:
 
 def next_url_of(page: Page) -> str | None:
     """A listing's next page, even where its rows can't be recognised."""
-    if url := read_listing(page, continued=True).next_url:
-        return url
-    following = next_page(page) if page.json is None else None
-    return following.url if following else None
+    listing = read_listing(page, continued=True)
+    if listing.groups:
+        return listing.next_url
+    if page.json is not None:
+        return next_reply_url(page)
+    following = next_page(page)
+    return following.url if following else listing.next_url
 
 
 def videos_on(page: Page) -> list[Candidate]:

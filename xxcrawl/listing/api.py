@@ -16,6 +16,7 @@ from xxcrawl.listing.model import Candidate, Group, Listing
 from xxcrawl.listing.rows import Row, candidate_in_row, objects_in
 from xxcrawl.listing.single import single_video
 
+KIND = "JSON API"
 _MAX_DEPTH = 8
 _MAX_LISTS = 200
 _SAMPLE_SIZE = 5
@@ -47,11 +48,17 @@ def read_api(page: Page, continued: bool) -> Listing | None:
     if page.json is None:
         return None
     if rows := likeliest_rows(page.json, page):
-        return paged_api(Listing("JSON API", (rows.group,)), page, rows.size)
+        return paged_api(Listing(KIND, (rows.group,)), page, rows.size)
     if not continued and (reading := read_video(page)).video.media:
         record = candidate_in_row(page.json, page)
         return single_video(page, reading, record.source_id if record else "")
-    return Listing("JSON API")
+    return Listing(KIND)
+
+
+def next_reply_url(page: Page) -> str | None:
+    """Takes the longest list for the rows."""
+    size = max((len(rows) for _, rows in islice(_lists_in(page.json, "$"), _MAX_LISTS)), default=0)
+    return paged_api(Listing(KIND), page, size).next_url
 
 
 def _lists_in(value: object, path: str, depth: int = 0) -> Iterator[tuple[str, list[Row]]]:

@@ -34,6 +34,13 @@ _SMALLEST_FULL_PAGE = 10
 
 
 @dataclass(frozen=True)
+class _Next:
+    url: str
+    evidence: str
+    is_guess: bool = True
+
+
+@dataclass(frozen=True)
 class _Reply:
     url: str
     size: int
@@ -50,6 +57,12 @@ class _Reply:
         return whole_number(parameters_of(self.url).get(self.parameter(names)))
 
     @property
+    def would_name_next_page(self) -> bool:
+        """An empty link or cursor marks the end."""
+        is_empty = any(name in self.fields and not self.fields[name] for name in (*_NEXT_FIELDS, *_CURSORS))
+        return is_empty or bool(self.parameter(_CURSOR_NAMES))
+
+    @property
     def says_more(self) -> bool:
         return any(self.fields.get(name) in (True, 1) for name in _MORE_FIELDS)
 
@@ -60,8 +73,10 @@ def paged_api(listing: Listing, page: Page, size: int) -> Listing:
     reply = _Reply(page.url, size, _envelope(page.json), names)
     if not size or any(reply.fields.get(name) in (False, 0) for name in _MORE_FIELDS):
         return listing
-    url, evidence, is_guess = _by_link(reply) or _by_cursor(reply) or _by_count(reply) or ("", "", False)
-    return replace(listing, next_url=url, pager=evidence, next_is_guess=is_guess) if url else listing
+    following = _by_link(reply) or _by_cursor(reply) or (None if reply.would_name_next_page else _by_count(reply))
+    if not following or not following.url:
+        return listing
+    return replace(listing, next_url=following.url, pager=following.evidence, next_is_guess=following.is_guess)
 
 
 def _envelope(value: object, depth: int = 0) -> dict[str, Any]:
@@ -76,26 +91,26 @@ def _envelope(value: object, depth: int = 0) -> dict[str, Any]:
     return fields
 
 
-def _by_link(reply: _Reply) -> tuple[str, str, bool] | None:
-    stated = {name: reply.fields[name] for name in _NEXT_FIELDS if name in reply.fields}
-    for name, value in stated.items():
+def _by_link(reply: _Reply) -> _Next | None:
+    for name in _NEXT_FIELDS:
+        value = reply.fields.get(name)
         link = text_in(value, "href", "url") if isinstance(value, dict) else value
         if isinstance(link, str) and link.startswith(("http", "/", "?")):
-            return join(reply.url, link), f"the field {name}", False
+            return _Next(join(reply.url, link), f"the field {name}", is_guess=False)
         if (number := whole_number(link)) and (name == "nextpage" or reply.parameter(_PAGE_NAMES)):
-            return with_parameter(reply.url, reply.parameter(_PAGE_NAMES) or "page", number), f"the field {name}", True
-    return ("", "", False) if stated and not any(stated.values()) else None
+            return _Next(with_parameter(reply.url, reply.parameter(_PAGE_NAMES) or "page", number), f"the field {name}")
+    return None
 
 
-def _by_cursor(reply: _Reply) -> tuple[str, str, bool] | None:
+def _by_cursor(reply: _Reply) -> _Next | None:
     for field, parameter in _CURSORS.items():
         if cursor := text_in(reply.fields, field):
             url = with_parameter(reply.url, reply.parameter(_CURSOR_NAMES) or parameter, cursor)
-            return url, f"the cursor {field}", True
-    return ("", "", False) if reply.parameter(_CURSOR_NAMES) or _CURSORS.keys() & reply.fields.keys() else None
+            return _Next(url, f"the cursor {field}")
+    return None
 
 
-def _by_count(reply: _Reply) -> tuple[str, str, bool] | None:
+def _by_count(reply: _Reply) -> _Next | None:
     total = reply.number(_TOTAL_NAMES)
     offset = reply.asked(_OFFSET_NAMES)
     if offset is None and not reply.parameter(_PAGE_NAMES):
@@ -104,12 +119,12 @@ def _by_count(reply: _Reply) -> tuple[str, str, bool] | None:
         name = reply.parameter(_OFFSET_NAMES) or next(name for name in _OFFSET_NAMES if name in reply.fields)
         following = offset + reply.size
         is_last = total is not None and following >= total
-        return None if is_last else (with_parameter(reply.url, name, following), f"the offset {following}", True)
+        return None if is_last else _Next(with_parameter(reply.url, name, following), f"the offset {following}")
     number = next((n for n in (reply.asked(_PAGE_NAMES), reply.number(_PAGE_NAMES)) if n is not None), None)
     if not _has_page_after(reply, number, total):
         return None
     following = (1 if number is None else number) + 1
-    return with_parameter(reply.url, reply.parameter(_PAGE_NAMES) or "page", following), f"page {following}", True
+    return _Next(with_parameter(reply.url, reply.parameter(_PAGE_NAMES) or "page", following), f"page {following}")
 
 
 def _has_page_after(reply: _Reply, number: int | None, total: int | None) -> bool:

@@ -20,6 +20,7 @@ from xxcrawl.extract.words import word_set
 from xxcrawl.listing.address import words_of
 from xxcrawl.listing.cards import Card
 from xxcrawl.listing.elements import HEADINGS, class_words
+from xxcrawl.listing.pictures import is_picture
 from xxcrawl.text import one_line
 
 _MAX_TEXT_LENGTH = 400
@@ -179,7 +180,7 @@ def _naming_attributes(element: HtmlElement, is_own_link: bool, in_link: int) ->
     if is_own_link:
         return [("title", 3), ("aria-label", 1.5), ("data-title", 3)]
     if element.tag == "img" and in_link >= 0:
-        return [("alt", 1.5), ("title", 1)]
+        return [("alt", 1.5), ("title", 1)] if is_picture(element) else []
     return [("data-title", 3)] if in_link >= 0 else []
 
 

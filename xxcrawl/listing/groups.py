@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from xxcrawl.extract.page import Page
 from xxcrawl.listing import signs
 from xxcrawl.listing.address import Address, address_of
@@ -81,11 +83,12 @@ def _spares(clusters: list[Cluster], content: list[Cluster], continued: bool) ->
 
 def _as_groups(clusters: list[tuple[Cluster, bool]]) -> list[Group]:
     groups: list[Group] = []
+    uses: Counter[str] = Counter()
     offered: dict[str, Candidate] = {}
     for cluster, is_sure in clusters:
         shape = f"{'cards' if cluster.is_pictured else 'links'} {cluster.pattern}"
-        if twins := sum(group.shape.startswith(shape) for group in groups):
-            shape += f" ({twins + 1})"
+        uses[shape] += 1
+        shape += f" ({uses[shape]})" if uses[shape] > 1 else ""
         fresh = [c for c in cluster.candidates if offered.setdefault(c.detail_url + c.source_id, c) is c]
         if fresh:
             groups.append(Group(shape, tuple(fresh), is_sure, _id_rule(cluster)))

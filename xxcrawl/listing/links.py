@@ -77,15 +77,14 @@ def possible_cards(page: Page, regions: Regions) -> Iterator[Link]:
     for link in links_in(page.tree, page, regions):
         if link.place.region is Region.NAMED_MENU and not (link.is_pictured or link.is_headline):
             continue
-        if link.shape.nature is Nature.FURNITURE:
-            if _is_only_named_like_furniture(link, here):
-                yield replace(link, shape=replace(link.shape, nature=Nature.UNKNOWN))
-        elif not _is_in_a_pager(link, here):
+        if link.shape.nature in (Nature.FURNITURE, Nature.CATEGORY) and _is_in_gallery(link, here):
+            yield replace(link, shape=replace(link.shape, nature=Nature.UNKNOWN))
+        elif link.shape.nature is not Nature.FURNITURE and not _is_in_a_pager(link, here):
             yield link
 
 
-def _is_only_named_like_furniture(link: Link, here: Address) -> bool:
-    """A gallery's video may be called `about.html`."""
+def _is_in_gallery(link: Link, here: Address) -> bool:
+    """A gallery names its pages after the owner's files, which may be called `about` or `tags`."""
     is_page = link.address.extension == "html" or link.url.endswith("/index.html")
     return link.is_pictured and is_page and bool(link.address.segments) and link.address.segments[:-1] == here.folder
 

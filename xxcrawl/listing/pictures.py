@@ -30,7 +30,8 @@ _SMALLEST_COVER = 48
 def is_picture(element: HtmlElement) -> bool:
     """Whether the element shows, or will show, something larger than an icon."""
     if element.tag in ("img", "amp-img"):
-        return not _is_decoration(element)
+        is_drawing = element.get("src", "").endswith(".svg") and len(list(_addresses(element))) == 1
+        return not (is_drawing or _is_decoration(element))
     return element.tag in ("picture", "video") or next(_addresses(element), None) is not None
 
 

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
+from itertools import islice
 
 from lxml.html import HtmlElement
 
@@ -132,10 +133,16 @@ def _declared(element: HtmlElement, parent: Place) -> Region:
     if tag == "a" and "sponsored" in element.get("rel", ""):
         return Region.ADVERT
     named = _named(f"{element.get('class', '')} {element.get('id', '')}", parent.depth <= 3)
+    if named is Region.NAMED_MENU and parent.is_in_section and any(_is_headline(child) for child in islice(element, 5)):
+        named = Region.CONTENT  # a card's box that also holds its tags or its buttons
     if tag in ("header", "footer") and not parent.is_in_section:
         return max(named, Region.NAMED_MENU)
     is_side = tag == "aside" or role == "complementary" or _opens_with_related_heading(element)
     return max(named, Region.SIDE) if is_side else named
+
+
+def _is_headline(element: HtmlElement) -> bool:
+    return element.tag in HEADINGS and element.find("a") is not None
 
 
 def _opens_with_related_heading(element: HtmlElement) -> bool:

@@ -33,7 +33,7 @@ _NATURES = {
     for word in words.split()
 }
 _PLURALS = frozenset({"videos", "episodes", "clips", "movies", "films", "talks", "trailers", "shorts"})
-LISTING_NAMES = _PLURALS | {"video", "latest", "new", "newest", "popular", "all", "archive", "browse", "home", "page"}
+LISTING_NAMES = _PLURALS | {"latest", "new", "newest", "popular", "all", "archive", "browse", "home", "page"}
 _VIDEO_PARAMETERS = frozenset({"v", "vid", "viewkey", "videoid", "video", "vodid", "clip", "episode"})
 _KEY_PARAMETERS = _VIDEO_PARAMETERS | {"id", "p"}
 _PARAMETER_NATURES = {
@@ -41,6 +41,7 @@ _PARAMETER_NATURES = {
     **dict.fromkeys(("cat", "category", "genre", "sort", "order", "orderby"), Nature.CATEGORY),
     **dict.fromkeys(("tag", "author", "user", "uid", "replytocom", "feed", "share"), Nature.FURNITURE),
 }
+_PARAMETERS_OF_LISTINGS = frozenset({"page", "paged", "sort", "order", "lang", "q", "s", "cat", "category", "tag"})
 _NOWHERE = Address("", (), "", ())
 _NOT_A_PAGE = re.compile(
     r"\.(?:jpe?g|png|gif|webp|avif|svg|pdf|zip|gz|xz|rar|mp3|m4a|ogg|opus|wav|flac|srt|vtt|txt|css|js|torrent|exe|apk)$",
@@ -74,13 +75,17 @@ def shape_of(address: Address, listing: Address = _NOWHERE) -> Shape:
     return Shape(pattern + (f"?{keys[0]}" if keys else ""), nature, has_key)
 
 
+def is_front_page(address: Address) -> bool:
+    """The site's root, `/videos`, `/latest` and the like."""
+    is_named = not address.segments or address.name.lower() in LISTING_NAMES
+    return is_named and _PARAMETERS_OF_LISTINGS.issuperset(name for name, _ in address.query if name[:4] != "utm_")
+
+
 def names_a_listing(address: Address) -> bool:
     """Whether the address is a front page, a category or the like, and no video's own."""
     shape = shape_of(address)
-    if shape.nature in (Nature.ALBUM, Nature.CATEGORY, Nature.FURNITURE):
-        return True
-    is_plain = not shape.has_key and shape.nature is Nature.UNKNOWN
-    return is_plain and (not address.segments or address.name.lower() in LISTING_NAMES)
+    is_in_static_folder = address.extension in ("htm", "html") and not shape.has_key
+    return is_front_page(address) or not (shape.nature in (Nature.VIDEO, Nature.UNKNOWN) or is_in_static_folder)
 
 
 def _is_script(address: Address) -> bool:

@@ -15,7 +15,7 @@ from xxcrawl.listing.model import Group, Listing
 from xxcrawl.listing.page_numbers import page_number
 from xxcrawl.listing.pagers import next_page
 from xxcrawl.listing.regions import Regions
-from xxcrawl.listing.shapes import names_a_listing
+from xxcrawl.listing.shapes import is_front_page, names_a_listing
 from xxcrawl.listing.single import is_own_page, single_video
 
 KIND = "HTML"
@@ -23,10 +23,10 @@ KIND = "HTML"
 
 def read_webpage(page: Page, continued: bool) -> Listing:
     here = address_of(page.url)
-    is_named_listing = continued or names_a_listing(here) or page_number(here) is not None
-    listing = paged(KIND, _groups(page, continued, is_named_listing), page)
+    is_surely_listing = continued or is_front_page(here) or page_number(here) is not None
+    listing = paged(KIND, _groups(page, continued, is_surely_listing), page)
     has_cards = any(group.is_sure or len(group.candidates) > 2 for group in listing.groups)
-    if continued or (is_named_listing and has_cards):
+    if continued or (has_cards and (is_surely_listing or names_a_listing(here))):
         return listing
     reading = read_video(page)
     return single_video(page, reading) if is_own_page(page, reading, listing) else listing
@@ -40,7 +40,7 @@ def paged(kind: str, groups: Sequence[Group], page: Page) -> Listing:
     return Listing(kind, tuple(groups), following.url, following.evidence)
 
 
-def _groups(page: Page, continued: bool, is_named_listing: bool) -> list[Group]:
+def _groups(page: Page, continued: bool, is_surely_listing: bool) -> list[Group]:
     regions = Regions(page.tree)
     groups = groups_of(cards_on(page, regions), page, continued)
     listed = {media.url for group in groups for candidate in group.candidates for media in candidate.video.media}
@@ -51,5 +51,5 @@ def _groups(page: Page, continued: bool, is_named_listing: bool) -> list[Group]:
         # A lone player above cards is a featured video, which a card offers too.
         if has_cards:
             return groups
-        inline = embedded_group(page) or ((scripted_players(page) or inline) if is_named_listing else None)
+        inline = embedded_group(page) or ((scripted_players(page) or inline) if is_surely_listing else None)
     return [inline, *groups] if inline else groups
