@@ -38,8 +38,12 @@ async def run(crawler: Crawler, profile: Profile, driver: Driver | None = None) 
 async def crawl(profile: Profile, on_item: Callable[[dict[str, Any]], None], overrides: Mapping[str, Any]) -> None:
     """A whole crawl, which hands `on_item` each v2 item as it is ready."""
 
-    def passed(item: dict[str, Any]) -> None:
-        on_item(item)
+    def passed(item: dict[str, Any], spider: XxSpider) -> None:
+        try:
+            on_item(item)
+        except Exception as error:  # Scrapy would log it and go on
+            spider.failure = error
+            spider.stop()
 
     crawler = new_crawler(overrides)
     crawler.signals.connect(passed, signals.item_scraped)

@@ -33,6 +33,24 @@ def read_text(path: Path, what: str, most_bytes: int) -> str:
         return read_bytes(path, what, most_bytes).decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def write_whole(path: Path, what: str, data: bytes) -> None:
+    """A fault on the way leaves an earlier file as it was."""
+    partial = path.with_name(f"{path.name}.partial")
+    with explained(path, what):
+        try:
+            partial.write_bytes(data)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
 def read_seen_ids(path: Path) -> set[str]:
     with explained(path, "seen file"), path.open(encoding="utf-8-sig") as lines:
         return set(filter(None, map(str.strip, lines)))
+
+
+def add_seen_id(path: Path, source_id: str) -> None:
+    with explained(path, "seen file"), path.open("ab+") as file:
+        file.seek(max(file.tell() - 1, 0))
+        lacks_line_end = file.read() not in (b"", b"\n")
+        file.write(b"\n" * lacks_line_end + f"{source_id}\n".encode())

@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from xxcrawl.extract.model import Facts
+from xxcrawl.listing.model import Candidate
+
 
 @dataclass
 class VideoItem:
@@ -23,3 +26,18 @@ class VideoItem:
     description: str = ""
     published_at: str = ""
     quality: str = ""
+
+    @classmethod
+    def of(cls, candidate: Candidate, facts: Facts, height: int | None) -> VideoItem:
+        """All but its links."""
+        return cls(
+            source_id=candidate.source_id,
+            title=facts.title or candidate.source_id,
+            detail_url=candidate.detail_url,
+            author=facts.author,
+            tags=facts.tags,
+            duration_seconds=facts.duration_seconds,
+            description=facts.description,
+            published_at=facts.published_at,
+            quality=f"{height}p" if height else "",
+        )

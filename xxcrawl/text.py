@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -19,9 +20,26 @@ def shorten(text: str, width: int) -> str:
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
+def clock(seconds: int | None) -> str:
+    if not seconds:
+        return ""
+    hours, minutes = divmod(seconds // 60, 60)
+    return f"{hours}:{minutes:02}:{seconds % 60:02}" if hours else f"{minutes}:{seconds % 60:02}"
+
+
 def redact(text: str) -> str:
     """`text` without the passwords and queries of the URLs in it. Page numbers and numeric ids stay."""
-    return _URL_QUERY.sub(_without_secrets, _USERINFO.sub("", text))
+    return _URL_QUERY.sub(_without_secrets, without_logins(text))
+
+
+def without_logins(text: str) -> str:
+    return _USERINFO.sub("", text)
+
+
+def json_line(value: object) -> str:
+    """Readable in any language, with the controls that JSON lets through escaped as well."""
+    text = json.dumps(value, ensure_ascii=False, allow_nan=False)
+    return _CONTROLS.sub(lambda control: f"\\u{ord(control[0]):04x}", text)
 
 
 def loggable(text: str) -> str:

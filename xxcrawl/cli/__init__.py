@@ -17,7 +17,7 @@ from xxcrawl import __version__
 from xxcrawl.errors import UsageError, XxcrawlError
 from xxcrawl.text import one_line, redact
 
-COMMANDS = ["extract"]
+COMMANDS = ["bundle", "check", "inspect", "init", "crawl", "extract", "demo"]
 EXIT_CODES = "exit codes:\n  0  success\n  1  nothing found, or the job failed\n  2  wrong usage"
 
 

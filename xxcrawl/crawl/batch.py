@@ -91,13 +91,13 @@ class Batch:
                 self._tally.resolved()
             except CrawlError as error:
                 self._skip(work, error)
-        if self._writing and self._writing.done():
-            self._writing, written = None, self._writing
-            written.result()
-        if self._discovering and self._discovering.done():
-            self._discovering, discovered = None, self._discovering
+        if (writing := self._writing) and writing.done():
+            self._writing = None
+            writing.result()
+        if (discovering := self._discovering) and discovering.done():
+            self._discovering = None
             try:
-                self._listed += discovered.result()
+                self._listed += discovering.result()
             except CrawlError as error:
                 self._give_up_listing(error)
 

@@ -52,22 +52,11 @@ class Verifier:
         if file.is_playlist and self._hls_skips_proxy and not self._has_warned_of_hls:
             self._has_warned_of_hls = True
             logger.warning("some videos come only as HLS, which a v1 or v2 host fetches without the proxy")
-        facts = video.facts
-        return VideoItem(
-            source_id=lead.candidate.source_id,
-            title=facts.title or lead.candidate.source_id,
-            media_url=file.url,
-            media_headers=file.headers,
-            thumbnail_url=cover.url if cover else "",
-            thumbnail_headers=cover.headers if cover else {},
-            detail_url=lead.candidate.detail_url,
-            author=facts.author,
-            tags=facts.tags,
-            duration_seconds=facts.duration_seconds,
-            description=facts.description,
-            published_at=facts.published_at,
-            quality=f"{height}p" if height else "",
-        )
+        item = VideoItem.of(lead.candidate, video.facts, height)
+        item.media_url, item.media_headers = file.url, file.headers
+        if cover:
+            item.thumbnail_url, item.thumbnail_headers = cover.url, cover.headers
+        return item
 
     async def _file(self, media: Sequence[Media], source: Source, trace: Trace) -> tuple[Verified, int | None]:
         if self._hls_skips_proxy:

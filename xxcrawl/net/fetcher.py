@@ -59,7 +59,8 @@ class Fetcher:
         response = await self.response(url, intent, {**referer, **(headers or {})}, method, body)
         if refusal := refusal_in(response):
             raise refusal
-        return Page(response.url, _unpacked(response, max_bytes), header(response, "Content-Type"))
+        content = gunzipped(url, response.body, max_bytes) if gzip_magic_number(response) else response.body
+        return Page(response.url, content, header(response, "Content-Type"))
 
 
 def checked(url: str) -> str:
@@ -69,13 +70,11 @@ def checked(url: str) -> str:
         raise CrawlError(Reason.INVALID, f"{url[:200]} is not a web address: {error}") from None
 
 
-def _unpacked(response: Response, max_bytes: int) -> bytes:
+def gunzipped(name: str, body: bytes, max_bytes: int) -> bytes:
     """Sitemaps come as gzip files, which is no Content-Encoding."""
-    if not gzip_magic_number(response):
-        return response.body
     try:
-        return gunzip(response.body, max_size=max_bytes)
+        return gunzip(body, max_size=max_bytes)
     except ValueError:
-        raise too_large(response.url, max_bytes) from None
+        raise too_large(name, max_bytes) from None
     except (OSError, EOFError, zlib.error) as error:
-        raise CrawlError(Reason.UNAVAILABLE, f"{response.url} is a broken gzip file: {error}") from None
+        raise CrawlError(Reason.UNAVAILABLE, f"{name} is a broken gzip file: {error}") from None

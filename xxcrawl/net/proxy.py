@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import functools
+from importlib.util import find_spec
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 
+from xxcrawl.errors import UsageError
 from xxcrawl.urls import checked_proxy, origin
 
 
 class ProxyMiddleware:
     def __init__(self, proxy: str) -> None:
         self._proxy = checked_proxy(proxy) if proxy else ""
+        if self._proxy.startswith("socks") and find_spec("socks") is None:
+            raise UsageError("a SOCKS proxy needs the Python package PySocks (Debian's python3-socks)")
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> ProxyMiddleware:

@@ -171,7 +171,7 @@ def _new_manager(proxy: str, tls: ssl.SSLContext | None) -> urllib3.PoolManager:
     else:
         login = f"{user}:{password}".encode().decode("latin-1") if user else None
         headers = urllib3.make_headers(proxy_basic_auth=login)
-        manager = urllib3.ProxyManager(bare_proxy, proxy_headers=headers, proxy_ssl_context=tls, **options)
+        manager = urllib3.ProxyManager(bare_proxy, proxy_headers=headers, **options)
     manager.pool_classes_by_scheme = {scheme: _steered(pool) for scheme, pool in manager.pool_classes_by_scheme.items()}
     return manager
 
@@ -184,6 +184,7 @@ def _steered(pool: Any) -> Any:
 @functools.cache
 def _tls_context() -> ssl.SSLContext:
     context = ssl.create_default_context()
+    context.check_hostname = False  # urllib3 then checks the name itself; with this on, 1.26 fails on IP addresses
     context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # Python 3.13 would refuse chains that the host accepts
     paths = ssl.get_default_verify_paths()
     if not (paths.cafile or paths.capath) and os.name != "nt":  # python.org's build for macOS has no roots

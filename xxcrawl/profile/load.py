@@ -24,7 +24,11 @@ def profile_for(url_or_file: str) -> Profile:
     """What a person gives on the command line."""
     text = url_or_file.strip()
     is_file = "://" not in text and (text.lower().endswith(".toml") or Path(text).is_file())
-    return load_profile(Path(text)) if is_file else compile_profile({"url": typed_url(text)})
+    return load_profile(Path(text)) if is_file else profile_for_url(text)
+
+
+def profile_for_url(url: str) -> Profile:
+    return compile_profile({"url": typed_url(url)})
 
 
 def load_profile(path: Path, url: str = "") -> Profile:

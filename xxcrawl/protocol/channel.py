@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import asyncio
 import functools
-import json
 import os
 import queue
 import sys
 import threading
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
+
+from xxcrawl.text import json_line
 
 if TYPE_CHECKING:
     from xxcrawl.posix import Pipe
@@ -45,7 +46,7 @@ class Channel:
         return self.is_writing or (self._pipe is not None and self._pipe.unread_bytes() > 0)
 
     def send(self, event: Mapping[str, object]) -> None:
-        self._lines.put(json.dumps(event, ensure_ascii=False, allow_nan=False).encode(errors="replace") + b"\n")
+        self._lines.put(f"{json_line(event)}\n".encode())
 
     async def written(self) -> None:
         await self._wait_while(lambda: self.is_writing)

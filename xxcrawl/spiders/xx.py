@@ -17,7 +17,7 @@ from xxcrawl.crawl.tally import Tally
 from xxcrawl.errors import CrawlError, Reason, UsageError
 from xxcrawl.files import read_seen_ids
 from xxcrawl.items import VideoItem
-from xxcrawl.profile.load import load_profile, profile_for
+from xxcrawl.profile.load import load_profile, profile_for_url
 from xxcrawl.profile.model import Profile
 from xxcrawl.protocol.channel import claim_stdout
 from xxcrawl.protocol.events import Events
@@ -104,4 +104,4 @@ def _profile(profile: Profile | str, url: str) -> Profile:
         return profile
     if not (profile or url):
         raise UsageError("name the site: scrapy crawl xx -a url=URL, or -a profile=FILE")
-    return load_profile(Path(profile), url) if profile else profile_for(url)
+    return load_profile(Path(profile), url) if profile else profile_for_url(url)

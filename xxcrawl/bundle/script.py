@@ -1,0 +1,86 @@
+"""The text of a bundle: a readable top, the loader, and the payload."""
+
+from __future__ import annotations
+
+import base64
+import functools
+import hashlib
+import json
+import pprint
+import re
+import textwrap
+from importlib import resources
+from urllib.parse import urlsplit
+
+from xxcrawl import __version__
+from xxcrawl.bundle import payload
+from xxcrawl.errors import UsageError, XxcrawlError
+from xxcrawl.profile.model import Profile
+from xxcrawl.protocol.job import V3
+from xxcrawl.text import one_line
+from xxcrawl.urls import site_name
+
+MOST_BYTES = 2 << 20
+_MOST_NAME_CHARACTERS = 80
+
+
+def crawler_name(profile: Profile) -> str:
+    name = profile.name or site_name(profile.url)[:_MOST_NAME_CHARACTERS]
+    if len(name) > _MOST_NAME_CHARACTERS:
+        raise UsageError(f"the name has {len(name)} characters, and the host takes {_MOST_NAME_CHARACTERS}")
+    return name
+
+
+def file_stem(profile: Profile) -> str:
+    """ASCII, since the host drops the rest, and one upload then overwrites another."""
+    words = re.findall(r"[a-z0-9]+", profile.name.lower()) if profile.name.isascii() else []
+    host_and_port = urlsplit(profile.url).netloc.lower().removeprefix("www.")
+    return "-".join(words or re.findall(r"[a-z0-9]+", host_and_port))
+
+
+def script_for(profile: Profile, protocol: str, rebuild_command: str) -> bytes:
+    top = _top(profile, protocol, rebuild_command)
+    script = (top + _rest()).encode()
+    if len(script) > MOST_BYTES:
+        sizes = {"the site's settings": len(top.encode()), "the code": len(_rest().encode())}
+        told = " and ".join(f"{what} {size:,}" for what, size in sizes.items())
+        raise XxcrawlError(f"the bundle would have {len(script):,} bytes ({told}), and the host takes {MOST_BYTES:,}")
+    return script
+
+
+def _top(profile: Profile, protocol: str, rebuild_command: str) -> str:
+    lines = [
+        "#!/usr/bin/env python3",
+        f"# A crawler for the 91 video library, made by xxcrawl {__version__}. To make it again:",
+        f"#   {one_line(rebuild_command)}",
+        "",
+        f"CRAWLER_NAME = {_literal(crawler_name(profile))}",
+        f"CRAWLER_PROTOCOL = {_literal(protocol)}",
+    ]
+    if protocol == V3 and profile.source.get("feeds"):
+        feeds: list[dict[str, object]] = [{"id": feed.id, "label": feed.label} for feed in profile.feeds]
+        feeds[0]["default"] = True
+        lines.append(f"CRAWLER_FEEDS = {_literal(json.dumps(feeds, ensure_ascii=False))}")
+    site = pprint.pformat(dict(profile.source), width=110, sort_dicts=False).replace("\n", "\n       ")
+    return "\n".join([*lines, "", f"SITE = {site}", "", ""])
+
+
+def _literal(line: str) -> str:
+    """The host reads declarations as text, and decodes no escapes but these two."""
+    return '"' + line.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+@functools.cache
+def _rest() -> str:
+    files = {name: data for package in payload.parts().values() for name, data in package.items()}
+    packed = payload.packed(files)
+    encoded = base64.b64encode(packed).decode()
+    lines = "\n".join(encoded[start : start + 1000] for start in range(0, len(encoded), 1000))
+    packages = ", ".join(f"{name} {version}" for name, version in payload.PINNED.items())
+    notice = f"A zip in lzma and base64. It holds xxcrawl, and with their licences under LICENCES/: {packages}."
+    loader = resources.files(__package__).joinpath("loader.py").read_text(encoding="utf-8")
+    return (
+        f"{loader}\n\n{textwrap.fill(notice, 120, initial_indent='# ', subsequent_indent='# ')}\n"
+        f'DIGEST = "{hashlib.sha256(packed).hexdigest()[:32]}"\nPAYLOAD = b"""\n{lines}\n"""\n\n'
+        'if __name__ == "__main__":\n    run(CRAWLER_PROTOCOL, SITE, DIGEST, PAYLOAD)\n'
+    )
