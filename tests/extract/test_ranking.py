@@ -23,6 +23,7 @@ DECOYS = {
     "advert's box": '<div class="ad-slot"><video controls src="/x.mp4"></video></div>',
     "advert's folder": '<video src="/ads/x.mp4"></video>',
     "advert's setting": "<script>player.setup({advertising: {file: '/x.mp4'}})</script>",
+    "advert by its record": "<script>player.setup({playlist: [{type: 'ad', file: '/x.mp4'}]})</script>",
     "script in an advert": "<div id=sponsor><script>player.setup({file: '/x.mp4'})</script></div>",
     "related": '<section class="relatedVideos"><video controls src="/x.mp4"></video></section>',
     "aside": '<aside><a href="/x.mp4">Another</a></aside>',
@@ -66,6 +67,11 @@ def test_a_looping_clip_is_the_video_where_the_page_declares_it(files):
 
 def test_a_trailer_is_the_video_of_a_page_about_it(files):
     assert files('<title>Kites: the trailer</title><video src="/trailer.mp4"></video>') == ["/trailer.mp4"]
+
+
+@pytest.mark.parametrize("name", ["css-1ad3f", "player-9ad1", "kAdXyz", "no-ads", "not-sidebar", "video-preview"])
+def test_a_class_that_only_resembles_a_warning_casts_no_doubt(files, name):
+    assert files(f'<div class="{name}">{MAIN}</div>') == ["/full.mp4"]
 
 
 def test_a_layout_class_around_the_heading_casts_no_doubt(files):

@@ -30,6 +30,8 @@ def flight(*chunks):
 PAGES = {
     "video": '<video src="/m/kite.mp4"></video>',
     "lazy video": '<video src="/blank.mp4" data-src="/m/kite.mp4"></video>',
+    "template's attribute": '<video {{extra}} {a src="/m/kite.mp4"></video>',
+    "long script": script("go();" * 2000 + "var file = '/m/kite.mp4'"),
     "custom element": '<video-js><source src="/m/kite.mp4"></video-js>',
     "unknown player's source": '<x-film><source src="/m/kite.mp4"></x-film>',
     "noscript": '<noscript><video src="/m/kite.mp4"></video></noscript>',
@@ -107,6 +109,7 @@ def test_copies_come_best_first(files, page):
         script("jwplayer('p').setup({file: '/get/7', image: '/get/8', tracks: [{file: '/get/9'}]})"),
         script("var state = {mp4Url: '/get/7', shareUrl: '/get/8'}"),
         json.dumps({"src": "/get/7", "mimeType": "video/mp4"}),
+        json.dumps({"data": {"play_url": "/get/7", "url": "/w/7"}}),
     ],
 )
 def test_a_file_needs_no_extension_where_its_place_says_what_it_is(files, page):

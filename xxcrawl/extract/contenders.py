@@ -128,9 +128,7 @@ def _trusted(sightings: list[Sighting], identity: Identity) -> list[Sighting]:
 
 
 def _is_listed_on_its_own_page(seen: Sighting, identity: Identity) -> bool:
-    addresses = (name for name in seen.names if "#" not in name)
-    is_named = any(map(identity.is_named_by, addresses)) and identity.title_likeness(seen.facts.title) > 0
-    return seen.doubt == words.RELATED and is_named
+    return seen.doubt == words.RELATED and identity.title_likeness(seen.facts.title) == 1
 
 
 def _names_page(seen: Sighting, identity: Identity) -> bool:

@@ -6,13 +6,14 @@ import re
 from typing import Any
 
 from xxcrawl.extract.datalinks import files_named_by
+from xxcrawl.extract.filekinds import is_image_url
 from xxcrawl.extract.files import grade_of, look_like_copies
 from xxcrawl.extract.hidden import may_name_media, query_fields, reveal
 from xxcrawl.extract.jsreader import ScriptReader
 from xxcrawl.extract.model import Facts
 from xxcrawl.extract.page import Page
 from xxcrawl.extract.place import Place
-from xxcrawl.extract.records import covers_in, facts_in, merge_facts, names_in, plain_fields
+from xxcrawl.extract.records import covers_in, facts_in, merge_facts, names_in, plain_fields, stated_role
 from xxcrawl.extract.sighting import Sighting, Standing
 from xxcrawl.extract.words import COPY_WORDS, SOURCE_WORDS, VIDEO_WORDS, word_set, words_in
 
@@ -26,6 +27,7 @@ _PLAYLISTS = ("playlist", "episodes", "parts")
 _TRACKING_WORDS = word_set("analytics tracking pixel")
 _COPY_KEY_WORDS = SOURCE_WORDS | VIDEO_WORDS
 _LONGEST_COPY_KEY = 4  # words
+_JSON_IN_BASE64 = "eyJ"
 _LABELLED_LINK = re.compile(r"\[([^\[\]{}\"']{1,20})\]([^,\s\[]+)")
 
 
@@ -54,8 +56,8 @@ class DataSearch:
 
     def _in_list(self, items: list[Any], place: Place) -> list[Sighting]:
         """Its items are copies of one video, the parts of a playlist, or just several videos."""
-        inside = place / ""
-        found = [seen for item in items if _may_hold_media(item) for seen in self._search(item, inside, {})]
+        key, inside = place.keys[-1], place / ""
+        found = [seen for item in items if _may_hold_media(key, item) for seen in self._search(item, inside, {})]
         sure = [seen for seen in found if not seen.doubt]
         if len(sure) < 2:
             return found
@@ -78,7 +80,7 @@ class DataSearch:
         found: list[Sighting] = []
         copies: list[Sighting] = []
         for key, value in record.items():
-            if not _may_hold_media(value) or not (below := self._search(value, place / key, record)):
+            if not _may_hold_media(key, value) or not (below := self._search(value, place / key, record)):
                 continue
             if _TRACKING_WORDS.isdisjoint(words_in(key)):
                 found += below
@@ -89,6 +91,8 @@ class DataSearch:
             found = _merged(copies, found)
         if found:
             self._describe(found, record, place)
+            for seen in found:
+                seen.doubt = seen.doubt or stated_role(record)
         return found
 
     def _describe(self, found: list[Sighting], record: dict[str, Any], place: Place) -> None:
@@ -129,10 +133,17 @@ class DataSearch:
         return f"{self._evidence} {place}".strip()
 
 
-def _may_hold_media(value: Any) -> bool:
-    if isinstance(value, str):
-        return "/" in value or "." in value or (len(value) >= 16 and " " not in value)
-    return isinstance(value, (dict, list))
+def _may_hold_media(key: str, value: Any) -> bool:
+    """A quick look at a string, since state holds thousands. A link with no extension needs a telling key."""
+    if not isinstance(value, str):
+        return bool(value) and isinstance(value, (dict, list))
+    if len(value) < len("a.mp4"):
+        return False
+    if value.startswith(("http", "/")) and not _COPY_KEY_WORDS.isdisjoint(words_in(key)):
+        return not is_image_url(value)
+    return (
+        value.startswith(_JSON_IN_BASE64) or may_name_media(value[:MAX_QUERY_LENGTH]) or len(value) > MAX_QUERY_LENGTH
+    )
 
 
 def _merged(copies: list[Sighting], found: list[Sighting]) -> list[Sighting]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from lxml.html import Element, HtmlElement
 
-from xxcrawl.extract.hidden import has_player_markup, may_name_media, reveal
+from xxcrawl.extract.hidden import has_player_markup, may_link_to_media, may_name_media, reveal
 from xxcrawl.extract.jsreader import Binding, ScriptReader
 from xxcrawl.extract.packer import is_packed
 from xxcrawl.extract.page import Page
@@ -23,6 +23,7 @@ MAX_TEXT_LENGTH = 5000
 SHORT_SCRIPT_LENGTH = 6000
 
 _PLAYER_SIGN = re.compile(r"[Pp]lay|[Vv]ideo|location|atob|iframe|[Ss]ource|\.json|/api/")
+_SETUP_SIGNS = (").setup({", "Player({", "__next_f.push")
 _MARKUP_SIGNS = ("<video", "<source", "<iframe", "u003cvideo", "u003Cvideo", "%3", "PGlmcmFt", "PHZpZGVv", "PHNvdXJj")
 
 
@@ -118,6 +119,6 @@ def _is_template(script: HtmlElement) -> bool:
 
 
 def _is_promising(source: str) -> bool:
-    if len(source) < SHORT_SCRIPT_LENGTH and _PLAYER_SIGN.search(source):
-        return True
-    return may_name_media(source) or is_packed(source) or "jwplayer(" in source or "Player({" in source
+    if len(source) < SHORT_SCRIPT_LENGTH:
+        return bool(_PLAYER_SIGN.search(source)) or may_name_media(source) or is_packed(source)
+    return may_link_to_media(source) or is_packed(source) or any(sign in source for sign in _SETUP_SIGNS)

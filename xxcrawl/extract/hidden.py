@@ -13,10 +13,13 @@ MAX_CODED_LENGTH = 1 << 20
 MAX_CODINGS = 3  # one upon another
 MAX_QUERY_FIELDS = 100
 
-_EXTENSION = re.compile(rf"\.(?i:{'|'.join(('m3u8', *VIDEO_EXTENSIONS, *UNSUPPORTED_EXTENSIONS))})(?![A-Za-z0-9(])")
-# "http", "%68%74", "<iframe", "<video" and "<source" in base64.
-_BASE64_STARTS = ("aHR0c", "JTY4JTc0", "PGlmcmFt", "PHZpZGVv", "PHNvdXJj")
-_SIGNS = ("mp4", "m3u8", "webm", "%2E%", "%2e%", "\\x2e", "rtmp://", "mpegURL", "mpegurl", *_BASE64_STARTS)
+_EXTENSIONS = "|".join(("m3u8", *VIDEO_EXTENSIONS, *UNSUPPORTED_EXTENSIONS))
+_EXTENSION = re.compile(rf"\.(?i:{_EXTENSIONS})(?![A-Za-z0-9(])")
+_END_OF_LINK = re.compile(rf"""\.(?<=[^"'`*(|\\]\.)(?i:{_EXTENSIONS})["'`?#/&%\\]""")
+_TYPED_LINK = re.compile(r"""mp4[\w\\"']{0,8}[:,] ?[\w\\"']{0,10}:? ?[\\"']{0,3}(?:http|/)|video/mp4\\?"\}""")
+# "http", "%68%74", "<iframe", "<video" and "<source" in base64, then a coded dot.
+_CODED_SIGNS = ("aHR0c", "JTY4JTc0", "PGlmcmFt", "PHZpZGVv", "PHNvdXJj", "%2E%", "%2e%", "%2Em", "\\x2e")
+_SIGNS = ("mp4", "m3u8", "webm", "rtmp://", "mpegURL", "mpegurl", *_CODED_SIGNS)
 _BASE64 = re.compile(r"[A-Za-z0-9+/_-]{16,}={0,2}")
 _PERCENT_CODED = re.compile(r"[\w.-]{0,40}%(?:3[AaCc]|2[Ff]|[57][Bb]|[46][0-9A-Fa-f]|u00)")
 _PAGE_ADDRESS = re.compile(r"youtu\.?be|vimeo\.com/[0-9]|/embed|/watch\b|/player\b|/iframe", re.IGNORECASE)
@@ -26,6 +29,11 @@ _PLAYER_TAG = re.compile(r"<(?:video|source|iframe|embed)\b", re.IGNORECASE)
 def may_name_media(text: str) -> bool:
     """A quick test that spares most text a closer reading."""
     return any(map(text.__contains__, _SIGNS)) or _EXTENSION.search(text) is not None
+
+
+def may_link_to_media(code: str) -> bool:
+    """Stricter, for long scripts: a player's library speaks of ".mp4" and "video/mp4" but links to none."""
+    return bool(_END_OF_LINK.search(code) or _TYPED_LINK.search(code)) or any(map(code.__contains__, _CODED_SIGNS))
 
 
 def looks_like_a_page(link: str) -> bool:

@@ -140,10 +140,8 @@ class ScriptReader:
 
     def _operand(self) -> Any:
         kind, text = self._kind, self._text
-        if self._mark == "{" or self._mark == "[":
-            parsed = self._json()
-            if parsed is not None:
-                return parsed
+        if self._mark in ("{", "[") and (parsed := self._json()) is not None:
+            return parsed
         is_object = self._mark == "{" and _OBJECT_START.match(self._source, self._position)
         self._advance()
         if kind in ("double", "single"):
@@ -215,7 +213,7 @@ class ScriptReader:
     def _json(self) -> Any:
         """The fast way through state that is plain JSON."""
         start = self._position - 1
-        if self._json_failures >= MAX_JSON_FAILURES or not self._source.startswith(('{"', '[{"'), start):
+        if self._json_failures >= MAX_JSON_FAILURES or not self._source.startswith(('{"', '[{"', '[["'), start):
             return None
         try:
             value, self._position = _JSON.raw_decode(self._source, start)

@@ -16,7 +16,7 @@ from xxcrawl.extract.files import is_quality_label
 from xxcrawl.extract.model import Cover, Facts
 from xxcrawl.extract.page import Page
 from xxcrawl.extract.sighting import cover_at
-from xxcrawl.extract.words import comparable, words_in
+from xxcrawl.extract.words import ADVERT, AUDIO, PREVIEW, comparable, role_of, words_in
 from xxcrawl.text import one_line
 
 MAX_FIELDS = 300
@@ -30,6 +30,7 @@ _COVER_KEYS = (
     *("image", "images", "pic", "picture", "thumb", "img", "still", "splash", "screenshot"),
 )
 _NAME_KEYS = ("id", "slug", "uuid", "shortuuid", "guid", "key", "", "link", "permalink", "canonical", "page", "href")
+_ROLE_KEYS = ("type", "kind", "role", "label", "quality")
 _STOCK_TITLES = frozenset(("video", "player", "untitled", "default", "main", "null", "undefined"))
 _TAG = re.compile(r"</?(?:p|br|a|b|i|em|strong|span|div|ul|ol|li|h[1-6]|img)\b[^<>]{0,500}>")
 
@@ -66,6 +67,15 @@ def covers_in(fields: Mapping[str, Any], page: Page, evidence: str) -> list[Cove
 def names_in(fields: Mapping[str, Any]) -> list[str]:
     """The ids and addresses by which a record may name the page that it is on."""
     return [str(fields[key])[:500] for key in _NAME_KEYS if type(fields.get(key)) in (str, int)]
+
+
+def stated_role(record: Mapping[str, Any]) -> str:
+    """Why a record that says `type: "ad"` or `isAd: true` holds no main video; "" for any other."""
+    if record.get("isAd") is True or record.get("is_ad") is True:
+        return ADVERT
+    stated = (value for key in _ROLE_KEYS if isinstance(value := record.get(key), str))
+    roles = (role_of(value) for value in stated if len(words_in(value)) == 1)
+    return next((role for role in roles if role in (ADVERT, PREVIEW, AUDIO)), "")
 
 
 def merge_facts(statements: Iterable[Facts]) -> Facts:

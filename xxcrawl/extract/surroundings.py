@@ -16,7 +16,22 @@ MAX_CLASS_LENGTH = 500
 _NEAR = 2  # ancestors
 _MARGINAL_TAGS = ("aside", "nav", "footer")
 # Players' state, posts' topics and utility classes, which say nothing of the element's purpose.
-_NEUTRAL_PREFIXES = ("vjs-", "jw-", "plyr-", "tag-", "category-", "bg-", "content-", "layout-", "next-", "placeholder-")
+_NEUTRAL_PREFIXES = (
+    "sc-",
+    "css-",
+    "read-",
+    "show-",
+    "vjs-",
+    "jw-",
+    "plyr-",
+    "tag-",
+    "category-",
+    "bg-",
+    "content-",
+    "layout-",
+    "next-",
+    "placeholder-",
+)
 # These also name a main player's box or a whole section: "video-preview", "intro".
 _LOOSE_ROLES = (words.PREVIEW, words.DECORATION)
 
@@ -42,9 +57,8 @@ def _roles_of(element: HtmlElement) -> list[str]:
     if element.tag in _MARGINAL_TAGS:
         return [words.RELATED]
     names = [element.get("id", ""), *element.get("class", "")[:MAX_CLASS_LENGTH].split()]
-    roles = (words.role_of(name) for name in names if ":" not in name and not name.startswith(_NEUTRAL_PREFIXES))
-    # A class "audio" is as often a control or a skin of a video's player.
-    return [role for role in roles if role and role != words.AUDIO]
+    roles = {name: words.role_of(name) for name in names if ":" not in name and not name.startswith(_NEUTRAL_PREFIXES)}
+    return [role for name, role in roles.items() if role and not (role == words.AUDIO and "video" in name.lower())]
 
 
 def _leads_elsewhere(element: HtmlElement) -> bool:

@@ -20,6 +20,10 @@ def word_set(words: str) -> frozenset[str]:
 
 
 _WORD = re.compile(r"(?i:m3u8|mp[34]|h26[45]|vp[89])|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
+# Hashes and generated class names, which can spell "ad" by chance.
+_GENERATED = re.compile(
+    r"(?<![A-Za-z0-9])[A-Za-z]{0,4}[0-9]+[A-Za-z][A-Za-z0-9]*|\b[a-f]+[0-9]{2,}\b|\b[a-z][A-Z][A-Za-z]{3,5}\b"
+)
 _ROLES = {
     ADVERT: "ad ads adv advert adverts advertising advertisement preroll midroll postroll pauseroll vast vmap "
     "sponsor sponsored sponsors commercial promo promos banner banners guanggao",
@@ -30,7 +34,9 @@ _ROLES = {
     DECORATION: "background bg blank placeholder intro outro bumper splash",
 }
 _ROLE_OF = {word: role for role, names in _ROLES.items() for word in names.split()}
-_DENIALS = frozenset(("no", "non", "has", "with", "without", "free", "is", "enable", "enabled", "disable", "disabled"))
+_DENIALS = frozenset(
+    ("no", "not", "non", "has", "with", "without", "free", "is", "enable", "enabled", "disable", "disabled")
+)
 
 PLAYER_WORDS = word_set("player playerjs plyr videojs clappr flashvars setup")
 VIDEO_WORDS = PLAYER_WORDS | word_set("video videos movie vod play playback stream mp4 m3u8 webm hls h264 h265 vp8 vp9")
@@ -53,8 +59,9 @@ def _words_in(name: str) -> tuple[str, ...]:
 
 def role_of(name: str) -> str:
     """Why media under this key or class are not a page's main video; "" if they may be."""
-    words = words_in(name)
-    if name.startswith("__") or not _DENIALS.isdisjoint(words):
+    name = name[-MAX_NAME_LENGTH:]
+    words = words_in(_GENERATED.sub(" ", name))
+    if name.rpartition(".")[2].startswith("__") or not _DENIALS.isdisjoint(words):
         return ""
     return next((_ROLE_OF[word] for word in words if word in _ROLE_OF), "")
 

@@ -37,7 +37,7 @@ def player_elements(document: Document) -> Iterator[Sighting]:
 
 def _player(player: HtmlElement, document: Document) -> Sighting:
     sources = (player, *islice(player.iter("source"), MAX_SOURCES))
-    fields, evidence = plain_fields(dict(player.attrib)), f"<{player.tag!s}>"
+    fields, evidence = plain_fields(dict(player.items())), f"<{player.tag!s}>"
     fields.pop("name", None)
     has_controls = any(name in player.attrib for name in _PLAYER_SETUP)
     is_ambient = not has_controls and "muted" in player.attrib and "autoplay" in player.attrib
@@ -46,7 +46,7 @@ def _player(player: HtmlElement, document: Document) -> Sighting:
         player, document, is_player=has_controls or ("muted" not in player.attrib and _is_alone(document))
     )
     return Sighting(
-        Standing.DATA if is_ambient or is_loop or {"muted", "loop"} <= set(player.attrib) else Standing.PLAYER,
+        Standing.DATA if is_ambient or is_loop or {"muted", "loop"} <= set(player.keys()) else Standing.PLAYER,
         [file for source in sources for file in _files(source, document)],
         facts_in(fields, evidence),
         covers_in(fields, document.page, f"{evidence} poster"),
