@@ -36,13 +36,16 @@ class Identity:
         )
 
     def title_likeness(self, title: str) -> float:
-        """1 if `title` is the page's, less if one is part of the other, else 0."""
+        """1 if `title` is the page's, less if one is a fair part of the other, else 0."""
         if not (given := comparable(title)):
             return 0
         if given in self._titles:
             return 1
         pairs = (sorted((given, own), key=len) for own in self._titles)
-        return 0.6 if any(len(short) >= _SHORTEST_PARTIAL_TITLE and short in long for short, long in pairs) else 0
+        is_part = any(
+            short in long and len(short) >= max(_SHORTEST_PARTIAL_TITLE, len(long) / 5) for short, long in pairs
+        )
+        return 0.6 if is_part else 0
 
     def is_named_by(self, name: str) -> bool:
         """`name` is the page's address, slug or id."""

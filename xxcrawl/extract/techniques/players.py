@@ -39,14 +39,13 @@ def _player(player: HtmlElement, document: Document) -> Sighting:
     sources = (player, *islice(player.iter("source"), MAX_SOURCES))
     fields, evidence = plain_fields(dict(player.items())), f"<{player.tag!s}>"
     fields.pop("name", None)
-    has_controls = any(name in player.attrib for name in _PLAYER_SETUP)
-    is_ambient = not has_controls and "muted" in player.attrib and "autoplay" in player.attrib
-    is_loop = not has_controls and "loop" in player.attrib and ("muted" in player.attrib or "autoplay" in player.attrib)
-    doubt = doubt_about(
-        player, document, is_player=has_controls or ("muted" not in player.attrib and _is_alone(document))
-    )
+    flags = set(player.keys())
+    has_controls, is_muted = not flags.isdisjoint(_PLAYER_SETUP), "muted" in flags
+    is_ambient = not has_controls and is_muted and "autoplay" in flags
+    is_loop = not has_controls and "loop" in flags and (is_muted or "autoplay" in flags)
+    doubt = doubt_about(player, document, is_player=has_controls or (not is_muted and _is_alone(document)))
     return Sighting(
-        Standing.DATA if is_ambient or is_loop or {"muted", "loop"} <= set(player.keys()) else Standing.PLAYER,
+        Standing.DATA if is_ambient or is_loop or {"muted", "loop"} <= flags else Standing.PLAYER,
         [file for source in sources for file in _files(source, document)],
         facts_in(fields, evidence),
         covers_in(fields, document.page, f"{evidence} poster"),

@@ -96,11 +96,8 @@ def _files(record: dict[str, Any], page: Page, evidence: str) -> Iterator[File]:
             if not isinstance(link, str):
                 continue
             is_content, is_page = key.startswith("content"), looks_like_a_page(link)
-            if (
-                (is_content or not is_page)
-                if is_media_url(link)
-                else (is_content and not is_page and link not in pages)
-            ):
+            is_named_file = is_media_url(link) and (is_content or not is_page)
+            if is_named_file or (is_content and not is_page and link not in pages):
                 yield from file_at(page, link, f"{evidence} {key}", stated_type)
 
 
