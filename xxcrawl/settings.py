@@ -28,6 +28,7 @@ DOWNLOAD_HANDLERS = {
 }
 DOWNLOADER_MIDDLEWARES_BASE: dict[str, int] = {}
 DOWNLOADER_MIDDLEWARES = {
+    "xxcrawl.store.hooks.StoreMiddleware": 50,
     "xxcrawl.net.guard.AddressGuard": 90,
     "xxcrawl.net.robots.RobotsMiddleware": 100,
     "xxcrawl.net.retry.RetryMiddleware": 550,
@@ -42,6 +43,7 @@ EXTENSIONS = {"xxcrawl.extensions.RunClock": 0}
 ITEM_PIPELINES = {
     "xxcrawl.pipelines.ValidationPipeline": 100,
     "xxcrawl.pipelines.BudgetPipeline": 200,
+    "xxcrawl.store.hooks.StorePipeline": 800,
     "xxcrawl.pipelines.JsonLinesPipeline": 900,
 }
 
