@@ -90,6 +90,7 @@ HOSTILE = {
     "deep script": "<script>'.mp4';" + '{"a":' * 50_000 + "</script>",
     "doubling string": "<script>a='.mp4';" + "a=a+a;" * 100 + "</script>",
     "multiplying list": "<script>a=['.mp4'];" + "a=[a,a,a];" * 40 + "</script>",
+    "repeated string": f"<script>'a.mp4/';a=['{'A' * 100_000}'];" + "a=[a,a,a];" * 40 + "</script>",
     "endless attributes": "<p " + " ".join(f"a{n}=1" for n in range(200_000)) + ">",
 }
 

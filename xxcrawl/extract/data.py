@@ -27,6 +27,7 @@ _PLAYLISTS = ("playlist", "episodes", "parts")
 _TRACKING_WORDS = word_set("analytics tracking pixel")
 _COPY_KEY_WORDS = SOURCE_WORDS | VIDEO_WORDS
 _LONGEST_COPY_KEY = 4  # words
+_SHORT_STRING = 500  # a longer one is read only on the budget
 _JSON_IN_BASE64 = "eyJ"
 _LABELLED_LINK = re.compile(r"\[([^\[\]{}\"']{1,20})\]([^,\s\[]+)")
 
@@ -141,9 +142,7 @@ def _may_hold_media(key: str, value: Any) -> bool:
         return False
     if value.startswith(("http", "/")) and not _COPY_KEY_WORDS.isdisjoint(words_in(key)):
         return not is_image_url(value)
-    return (
-        value.startswith(_JSON_IN_BASE64) or may_name_media(value[:MAX_QUERY_LENGTH]) or len(value) > MAX_QUERY_LENGTH
-    )
+    return len(value) > _SHORT_STRING or value.startswith(_JSON_IN_BASE64) or may_name_media(value)
 
 
 def _merged(copies: list[Sighting], found: list[Sighting]) -> list[Sighting]:
