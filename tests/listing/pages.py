@@ -10,7 +10,7 @@ from xxcrawl.listing import read_listing
 from xxcrawl.listing.model import Listing
 
 SITE = "https://example.test"
-MENU = '<header><a href="/"><img src="/logo.png"></a><nav><a href="/videos">Videos</a><a href="/news">News</a></nav></header>'
+MENU = '<header><a href="/"><img src="/logo.png"></a><nav><a href="/news">News</a></nav></header>'
 
 
 def page_of(content: object, path: str = "/videos") -> Page:

@@ -68,7 +68,8 @@ def test_the_duration(text: str, seconds: int | None) -> None:
 
 
 def test_the_author_and_the_date() -> None:
-    card = '<div><a href="/watch/{n}">Kite {n}</a><a class="author" href="/user/1">Bob</a><time datetime="2024-05-17"></time></div>'
+    details = '<a class="author" href="/user/1">Bob</a><time datetime="2024-05-17"></time>'
+    card = f'<div><a href="/watch/{{n}}">Kite {{n}}</a>{details}</div>'
     facts = read(html(repeated(card))).candidates[0].video.facts
     assert (facts.author, facts.published_at) == ("Bob", "2024-05-17")
 

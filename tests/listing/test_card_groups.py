@@ -17,6 +17,7 @@ LAYOUTS = {
     + "</table>",
     "list": "<ul>" + repeated('<li><a href="/watch/{n}">Kite {n}</a></li>') + "</ul>",
     "onclick": repeated("""<div onclick="location.href='/watch/{n}'"><img src="/c/{n}.jpg">Kite {n}</div>"""),
+    "link in data": repeated('<a href="#player" data-url="/watch/{n}"><img src="/c/{n}.jpg">Kite {n}</a>'),
     "several rows": grid([1]) + f"<section>{grid([2, 3]).replace('card', 'tile')}</section>",
     "several shapes of link": grid().replace("/watch/2", "/video/2/kites"),
     "article with a header": repeated('<article><header><h2><a href="/watch/{n}">Kite {n}</a></h2></header></article>'),
@@ -33,6 +34,7 @@ NOISE = {
     "categories": repeated('<a href="/category/{n}">Kind {n}</a>', range(9)),
     "adverts": f'<div class="ad-slot">{grid(range(7, 14))}</div>',
     "outside adverts": grid(range(7, 14), "https://shop.invalid/offer-{n}"),
+    "adverts with a badge": grid(range(7, 14), "/offer-{n}").replace("</h3>", "</h3><span>Sponsored</span>"),
     "sidebar": f"<aside>{grid(range(7, 14))}</aside>",
     "related under a heading": f"<div><h2>You may also like</h2>{grid(range(7, 14))}</div>",
     "carousel of teasers": f'<div class="carousel">{grid(range(7, 20), "/tales-{n}")}</div>',
@@ -97,6 +99,22 @@ def test_a_card_links_to_more_than_its_video() -> None:
 def test_signs_of_videos_make_a_group_sure(link: str, mark: str, is_sure: bool) -> None:
     body = repeated(f'<div><a href="{link}"><img src="/c/{{n}}.jpg">Kites</a> {mark}</div>')
     assert sureness(read(html(body))) == [is_sure]
+
+
+@pytest.mark.parametrize("row", ["<li>{}</li>", "<div>{}</div>"])
+def test_a_row_links_to_its_video_and_its_maker_alike(row: str) -> None:
+    links = '<a href="/studio/s{n}">Bob</a> <a href="/reel/kite-{n}">A kite at dawn</a>'
+    assert ids(read(html(repeated(row.format(links))))) == ["reel.kite-1", "reel.kite-2", "reel.kite-3"]
+
+
+def test_albums_and_the_videos_in_them_have_different_shapes() -> None:
+    albums, inside = read(html(grid(link="/album/{n}")), "/albums"), read(html(grid(link="/album/7/{n}")), "/album/7")
+    assert albums.groups[0].shape != inside.groups[0].shape
+
+
+def test_a_menu_that_nothing_marks_is_no_rival() -> None:
+    menu = repeated('<li><a href="/part-{n}">Part {n}</a></li>', range(12))
+    assert len(read(html(f"<ul>{menu}</ul>{grid(link='/kite-{n}')}"), "/").groups) == 1
 
 
 def test_rival_groups_are_offered_for_a_trial() -> None:

@@ -57,7 +57,7 @@ def test_entities_are_never_resolved(tmp_path: Path) -> None:
 
 
 def test_a_feed_in_its_declared_encoding() -> None:
-    feed = '<?xml version="1.0" encoding="gbk"?><rss><channel><item><title>风筝</title><link>/w/1</link></item></channel></rss>'
+    feed = rss("<item><title>风筝</title><link>/w/1</link></item>").replace("?>", ' encoding="gbk"?>')
     assert titles(read_listing(Page(SITE, feed.encode("gbk")))) == ["风筝"]
 
 
@@ -66,7 +66,8 @@ def test_atom() -> None:
         '<feed xmlns="http://www.w3.org/2005/Atom"><link rel="next" href="/2.xml"/>'
         '<entry><title type="html">&lt;b>Kite&lt;/b></title><link rel="enclosure" type="video/mp4" href="/get/1"/>'
         '<link href="/w/1"/><author><name>Bob</name></author></entry>'
-        '<entry><title>Boat</title><link href="/w/2"/><content type="html">&lt;video src="/2.mp4"/></content></entry></feed>'
+        '<entry><title>Boat</title><link href="/w/2"/>'
+        '<content type="html">&lt;video src="/2.mp4"/></content></entry></feed>'
     )
     assert (titles(listing), files(listing)) == (["Kite", "Boat"], [["/get/1"], ["/2.mp4"]])
     assert (listing.candidates[0].video.facts.author, listing.next_url) == ("Bob", f"{SITE}/2.xml")

@@ -34,7 +34,9 @@ LINKS = {
     "/videos/watch/9c9de5e8-0a1e-484a-b099-e80766180a6d": "9c9de5e8-0a1e-484a-b099-e80766180a6d",
     "/voddetail/12.html": "12",
     "/index.php/vod/detail/id/12.html": "12",
-    "/vodplay/12-1-2.html": "vodplay.12-1-2",
+    "/vodplay/12-3-1.html": "12",
+    "/vodplay/12-1-2.html": "12-2",
+    "/index.php/vod/play/id/12/sid/1/nid/2.html": "12-2",
     "/#/video/12": "12",
     "/watch?v=dQw4-9WgXcQ&list=PL1&t=4": "dQw4-9WgXcQ",
     "/view.php?viewkey=00009e3779b1&c=k1000&viewtype=basic": "00009e3779b1",
@@ -42,6 +44,8 @@ LINKS = {
     "/index.php?section=7&id=54623": "54623",
     "/sport/pid6606-replay.html?vid=1357746": "1357746",
     "/media/?mode=play&obj=79446": "79446",
+    "/archive/?mode=play&obj=79446&c=k1": "archive.79446",
+    "/news/kites-id30135666.html": "id30135666",
     "/?p=12": "12",
     "/movie/12": "movie.12",
     "/show/123/episode/1": "show.123.episode.1",
@@ -80,6 +84,7 @@ DIFFERENT_VIDEOS = """
     /view.php?album=a&id=1 /view.php?album=b&id=1 /view.php?album=48196&name=a /view.php?album=48196&name=b
     /player.html?reel=a /player.html?reel=b /?kites /?boats /one-slug?v=1a2b3c4d5e /two-slug?v=1a2b3c4d5e
     /vodplay/48197-1-1.html /vodplay/48197-1-2.html /tales/48198-kites-episode-1 /tales/48198-kites-episode-2
+    /intro?zx=1a2b3c4d5e /outro?zx=1a2b3c4d5e /a/clip-MVI12345 /b/clip-MVI12345
     /v/%B7%E7 /v/%F3%DD /channel/48199-kites/intro /channel/48199-kites/outro /list/48200/intro /list/48200/outro
 """
 

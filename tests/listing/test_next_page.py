@@ -44,6 +44,7 @@ PAGERS = [
     ),
     ("/videos", '<button data-url="/videos?page=2">Load more</button>', "/videos?page=2"),
     ("/videos", '<aside><a href="/news?page=2">Next</a></aside><a href="?s=2">›</a>', "/videos?s=2"),
+    ("/", '<a href="/list/1.html">更多</a>', None),
     ("/videos", '<a href="#">Load more</a>', None),
     ("/videos", '<a class="carousel-next" href="/kites">Next</a><a class="next" href="#slide-2">Next</a>', None),
     ("/videos", '<a href="https://elsewhere.invalid/?page=2">Next</a>', None),

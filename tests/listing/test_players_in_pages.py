@@ -74,6 +74,15 @@ def test_a_featured_player_does_not_hide_the_listing(path: str) -> None:
     assert ids(read(html(PLAYER + grid()), path)) == ["1", "2", "3"]
 
 
+def test_a_listing_under_a_path_for_videos_is_no_videos_page() -> None:
+    assert len(read(html(grid(link="/video/sky/kite-{n}.html")), "/video/sky/all-kites.html").candidates) == 3
+
+
+def test_a_front_page_with_one_video_and_a_link_to_a_copy() -> None:
+    listing = read(html(f'{PLAYER}<a href="/f/main.mp4">Download</a>'), "/")
+    assert (ids(listing), titles(listing)) == (["f.main"], ["Kites"])
+
+
 def test_videos_on_a_page() -> None:
     assert [c.video.media[0].url for c in videos_on(page_of(html(PLAYER + grid()), "/watch/9"))] == [
         f"{SITE}/f/main.mp4"

@@ -37,7 +37,8 @@ def test_maccms_in_xml() -> None:
 
 
 def test_maccms_theme_that_loads_by_ajax() -> None:
-    theme = '<script>var maccms={"path":"\\/tv"}</script><div data-list-mode="ajax" data-type-id="3" data-page-size="1"></div>'
+    theme = '<script>var maccms={"path":"\\/tv"}</script>'
+    theme += '<div data-list-mode="ajax" data-type-id="3" data-page-size="1"></div>'
     path = "/tv/api.php/vod/get_list?type_id=3&offset=0&limit=1"
     assert read(html(theme), "/tv/vodtype/3.html").better_url == SITE + path
     listing = read(

@@ -12,7 +12,7 @@ from lxml.html import HtmlElement
 
 from xxcrawl.extract.page import Page
 from xxcrawl.listing.address import Address, address_of
-from xxcrawl.listing.elements import first_class
+from xxcrawl.listing.elements import first_class, text_of
 from xxcrawl.listing.links import Link, links_in, possible_cards
 from xxcrawl.listing.pictures import is_picture
 from xxcrawl.listing.regions import Place, Region, Regions
@@ -21,6 +21,7 @@ from xxcrawl.listing.shapes import Nature
 MAX_CARD_ELEMENTS = 300
 _MAX_LINKS_IN_CARD = 20
 _MAX_BLOCKS = 4
+_ROWS = ("article", "tr", "li")
 
 
 @dataclass(eq=False)
@@ -52,13 +53,14 @@ class Card:
         return min(link.place.region for link in self.links)
 
     @cached_property
-    def weight(self) -> int:
+    def weight(self) -> float:
         """How likely it is that its block is about this link, and not about another link in it."""
         shape = self.link.shape
         by_nature = {Nature.VIDEO: 3, Nature.UNKNOWN: 0}.get(shape.nature, -3)
         by_looks = 3 * any(link.is_pictured for link in self.links) + 2 * any(link.is_headline for link in self.links)
         by_address = -2 if self.link.is_file else by_nature + shape.has_key
-        return by_address + by_looks + (len(self.links) > 1)
+        by_wording = len(text_of(self.link.place.element, 50)) / 100
+        return by_address + by_looks + (len(self.links) > 1) + by_wording
 
 
 def cards_on(page: Page, regions: Regions) -> list[Card]:
@@ -101,13 +103,22 @@ def _set_fences(links: list[Link]) -> set[Place]:
     fences: set[Place] = set()
     for kind in kinds.values():
         runs = [list(run) for _, run in groupby(kind, key=lambda link: link.source_id)]
+        if _come_in_pairs([run[0].shape.pattern for run in runs]):
+            continue
         for before, after in pairwise(runs):
             shared = before[-1].place.common_ancestor(after[0].place)
+            if shared.element.tag in _ROWS and before[-1].shape.pattern != after[0].shape.pattern:
+                continue
             for link in (*before, *after):
                 link.fence = max(link.fence, link.place.common_ancestor(shared).depth)
             if after[0].is_prominent:
                 _add_with_ancestors(shared, fences)
     return fences
+
+
+def _come_in_pairs(patterns: list[str]) -> bool:
+    """As a video and its uploader do, where each card links to both in the same markup."""
+    return len(patterns) >= 6 and patterns[0] != patterns[1] and patterns[2:] == patterns[:-2]
 
 
 def _add_with_ancestors(place: Place | None, places: set[Place]) -> None:
@@ -130,7 +141,13 @@ def _block_of(link: Link, fences: set[Place], crowds: dict[Place, int], regions:
     block = link.place
     while (parent := block.parent) and block.element.tag not in ("article", "tr"):
         is_shared = parent.depth <= link.fence or parent in fences or crowds[parent] > _MAX_LINKS_IN_CARD
-        if is_shared or regions.is_frame(parent.element) or (link.fence < 0 and _is_more_than_a_card(parent, block)):
+        is_whole = link.is_pictured and block.element.tag == "li"
+        if (
+            is_shared
+            or is_whole
+            or regions.is_frame(parent.element)
+            or (link.fence < 0 and _is_more_than_a_card(parent, block))
+        ):
             break
         block = parent
     return block
@@ -146,7 +163,7 @@ def _is_more_than_a_card(parent: Place, block: Place) -> bool:
 def _without_lodgers(cards: list[Card]) -> list[Card]:
     owners: dict[Place, Card] = {}
     for card in cards:
-        if any(link.fence >= 0 for link in card.links) or card.blocks[0].element.tag in ("article", "tr", "li"):
+        if any(link.fence >= 0 for link in card.links) or card.blocks[0].element.tag in _ROWS:
             for block in card.blocks:
                 if block not in owners or card.weight > owners[block].weight:
                     owners[block] = card

@@ -100,8 +100,10 @@ def _traits(card: Card, here: Address) -> Iterator[Hashable]:
     is_album = shape.nature in (Nature.ALBUM, Nature.CATEGORY)
     sphere = (card.region >= Region.SIDE, card.is_on_site_of(here), link.is_file, is_album)
     markup = (str(block.element.tag), first_class(block.element), card.links[0].place.tag_path)
-    is_telling = shape.nature is Nature.VIDEO or link.is_file or card.is_pictured
-    yield sphere, shape.pattern, shape.nature, is_telling or markup
+    if link.is_file or card.is_pictured:
+        yield sphere, shape.pattern, shape.nature
+    else:
+        yield sphere, shape.pattern, shape.nature, shape.nature is Nature.VIDEO or markup
     yield sphere, markup, block.parent, link.address.extension
     if card.is_pictured and markup[1]:
         yield sphere, markup, shape.has_key, shape.nature, card.region, link.address.extension

@@ -20,7 +20,7 @@ def link_of(element: HtmlElement, page: Page) -> str:
     href = element.get("href", "").strip()
     if not href or href.startswith("javascript:") or (href[0] == "#" and not href.startswith(("#/", "#!/"))):
         scripted = _SCRIPTED_LINK.search(element.get("onclick", "")[:MAX_LINK_LENGTH])
-        href = element.get("data-href") or (scripted[1] if scripted else "")
+        href = element.get("data-href") or element.get("data-url") or (scripted[1] if scripted else "")
     return page.join(href) if len(href) <= MAX_LINK_LENGTH else ""
 
 

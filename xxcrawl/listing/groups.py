@@ -20,7 +20,8 @@ _MAX_CLUSTERS_READ = 12
 def groups_of(cards: list[Card], page: Page, continued: bool) -> list[Group]:
     """Likeliest first."""
     here = address_of(page.url)
-    plausible = sorted(filter(_is_plausible, clusters_of(cards, page)), key=lambda cluster: -cluster.promise)
+    found = clusters_of([card for card in cards if not signs.is_labelled_advert(card)], page)
+    plausible = sorted(filter(_is_plausible, found), key=lambda cluster: -cluster.promise)
     clusters = [cluster for cluster in plausible[:_MAX_CLUSTERS_READ] if not _is_teasers(cluster)]
     content = [cluster for cluster in clusters if cluster.region < Region.SIDE and cluster.cards[0].is_on_site_of(here)]
     chosen = [cluster for cluster in content if cluster.is_sure or _is_rival(cluster, content, here)]
@@ -56,11 +57,13 @@ def _is_rival(cluster: Cluster, content: list[Cluster], here: Address) -> bool:
     if most_sure:
         if cluster.nature is Nature.ALBUM and cluster.is_pictured:
             return True
-        return len(cluster) > most_sure and (cluster.looks_like_cards or most_sure < 3 < len(cluster))
+        return len(cluster) > most_sure and (
+            cluster.looks_like_cards or (most_sure < 3 and not cluster.mostly(signs.reads_like_menu))
+        )
     if cluster.looks_like_cards:
         return len(cluster) > 1 or not grids
     if grids:
-        return len(cluster) > max(4, *map(len, grids)) and max(map(len, grids)) < 6
+        return max(map(len, grids)) < min(6, len(cluster)) and not cluster.mostly(signs.reads_like_menu)
     return len(cluster) > 1 or len(content) == 1
 
 

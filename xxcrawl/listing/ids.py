@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from xxcrawl.extract.words import word_set
 from xxcrawl.listing.address import Address, address_of, words_of
 from xxcrawl.listing.keys import is_date, is_long_key, is_number, is_token, key_in_slug
 from xxcrawl.protocol.ids import host_id
@@ -15,16 +16,12 @@ from xxcrawl.protocol.ids import host_id
 Query = Sequence[tuple[str, str]]
 
 
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
 # Words that only say "a video follows".
-_ROUTES = _set("watch w v video videos vid play player view vod voddetail vodplay detail details embed media id")
+_ROUTES = word_set("watch w v video videos vid play player view vod voddetail vodplay detail details embed media id")
 # Words that say which kind of video follows. Each kind may be numbered on its own.
-_KINDS = _set("clip clips movie movies film films episode episodes talk talks trailer trailers post posts shorts")
+_KINDS = word_set("clip clips movie movies film films episode episodes talk talks trailer trailers post posts shorts")
 # Words for what holds many videos: the key after one is not a video's.
-_HOLDERS = _set(
+_HOLDERS = word_set(
     "user users u member members profile author channel channels c album albums gallery galleries folder dir "
     "show shows series season seasons drama anime tv program programme programs programmes course courses "
     "playlist playlists list collection collections category categories cat tag tags topic event events group groups"
@@ -32,10 +29,10 @@ _HOLDERS = _set(
 _STATIC = ("", "htm", "html")
 _VIDEO_PARAMETERS = ("viewkey", "videoid", "vid", "vodid", "mediaid", "clipid", "entryid", "video")
 _SCRIPT_PARAMETERS = ("clip", "watch", "movie", "film", "item", "p", "pageid", "attachmentid", "slug", "key", "hash")
-_FILE_PARAMETERS = _set("id vid videoid file filename path")
-_PART_PARAMETERS = _set("ep episode episodeid part season nid num n no lesson chapter")
-_NAMING_PARAMETERS = _set("file f name")
-_SCOPE_PARAMETERS = _NAMING_PARAMETERS | _set(
+_FILE_PARAMETERS = word_set("id vid videoid file filename path")
+_PART_PARAMETERS = word_set("ep episode episodeid part season nid num n no lesson chapter")
+_NAMING_PARAMETERS = word_set("file f name")
+_SCOPE_PARAMETERS = _NAMING_PARAMETERS | word_set(
     "album albumid gallery folder dir show showid series course user uid type"
 )
 _TRACKING = re.compile(
@@ -46,6 +43,8 @@ _TRACKING = re.compile(
 )
 _PART = re.compile(r"(?:episode|ep|e|part|pt|p|season|s\d+e|folge|teil|第)[-_]?\d+[集话期]?", re.IGNORECASE)
 _ENDS_IN_PART = re.compile(rf"(?:^|[-_]|(?=第))(?:{_PART.pattern})$", re.IGNORECASE)
+# The middle number names a source of the same episode.
+_MACCMS_PLAY_PAGE = re.compile(r"(?:^|/)(?:vodplay/(\w{1,40})-\d+-(\d+)|vod/play/id/(\w{1,40})/sid/\d+/nid/(\d+))$")
 _FILE_EXTENSION = re.compile(
     r"\.(?:mp4|m4v|webm|mkv|mov|avi|flv|f4v|wmv|ogv|mpe?g|ts|m2ts|mts|3gp|m3u8)$", re.IGNORECASE
 )
@@ -54,17 +53,23 @@ _FILE_EXTENSION = re.compile(
 def id_for_link(url: str) -> str:
     """The id of the video whose page is at `url`."""
     address = address_of(url)
+    if play_page := _MACCMS_PLAY_PAGE.search(address.path):
+        key, episode = filter(None, play_page.groups())
+        return host_id(key) if episode == "1" else episode_id(key, episode)
     path, owns_key = _path_key(address.segments)
     parts = _chosen(address.query, _PART_PARAMETERS)
     if owns_key:
         return _joined(path, parts)
     has_path_key = path is not address.segments
     is_script = not has_path_key and _may_be_script(address)
-    if keys := _query_keys(address, has_path_key, is_script):
+    named = _named_key(address, has_path_key, is_script)
+    if keys := [named] if named else _unnamed_keys(address.query) if is_script else []:
         scope = [pair for pair in _chosen(address.query, _SCOPE_PARAMETERS) if pair[1] not in keys]
-        if all(map(is_long_key, keys)):
-            return _joined(keys, [*_chosen(scope, _NAMING_PARAMETERS), *parts])
-        return _joined([*([] if all(map(_is_route, path)) else path), *keys], [*scope, *parts])
+        is_long = all(map(is_long_key, keys))
+        # An unknown parameter on a page with a name of its own may be no key at all.
+        stands_alone = is_long and (named or _is_route(address.name) or address.extension not in _STATIC)
+        route = [] if stands_alone or all(map(_is_route, path)) else path
+        return _joined([*route, *keys], [*(_chosen(scope, _NAMING_PARAMETERS) if is_long else scope), *parts])
     if is_script:
         return _joined(path, [(name, value) for name, value in address.query if not _is_tracking(name)])
     is_routed_slug = len(path) == 2 and path[0] in ("watch", "w", "v", "video", "play") and not address.extension
@@ -127,17 +132,17 @@ def _is_slug(segment: str, after_video_word: bool) -> bool:
     return after_video_word or not _ENDS_IN_PART.search(segment)
 
 
-def _query_keys(address: Address, has_path_key: bool, is_script: bool) -> list[str]:
-    values = {_plain(name): value for name, value in address.query if not _is_tracking(name)}
+def _named_key(address: Address, has_path_key: bool, is_script: bool) -> str:
+    values = {_plain(name): value for name, value in address.query}
     names = [*_VIDEO_PARAMETERS, *([] if has_path_key else ["id"])]
     if is_script:
         is_version = "id" in values and len(values.get("v", "")) <= 2
         names = [*_VIDEO_PARAMETERS, *([] if is_version else ["v"]), "id", *_SCRIPT_PARAMETERS]
-    if named := next((values[name] for name in names if name in values), None):
-        return [named]
-    if not is_script or (address.segments and not _is_route(address.name) and address.extension in _STATIC):
-        return []
-    own = {name: value for name, value in values.items() if name not in _PART_PARAMETERS}
+    return next((values[name] for name in names if name in values), "")
+
+
+def _unnamed_keys(query: Query) -> list[str]:
+    own = {_plain(name): value for name, value in query if not (_is_tracking(name) or _plain(name) in _PART_PARAMETERS)}
     return [value for name, value in own.items() if is_long_key(value) and (len(own) == 1 or not _is_scope(name))]
 
 

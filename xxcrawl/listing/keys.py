@@ -67,4 +67,4 @@ def key_in_slug(segment: str) -> str:
 def _is_key_beside_words(part: str) -> bool:
     if is_number(part):
         return is_long_key(part) and not part.endswith("000") and not _SHORT_DATE.fullmatch(part)
-    return bool(_HEX.fullmatch(part)) and not part.isalpha()
+    return bool(_HEX.fullmatch(part) or _NAMED_NUMBER.fullmatch(part)) and is_long_key(part)

@@ -10,7 +10,7 @@ from xxcrawl.listing.queries import whole_number
 
 _PAGE_PARAMETERS = word_set("page paged pg pn pageno pagenum pagenumber pageindex querypage")
 _OFFSET_PARAMETERS = word_set("offset start skip from limitstart")
-_PAGE_IN_PATH = re.compile(r"(?:^|[/_-])(?:page|seite|pg|p)[/_=-]?(\d{1,6})(?=$|[/_.-])")
+_PAGE_IN_PATH = re.compile(r"(?:(?:^|[/_-])(?:page|seite|pg)|[/_-]p)[/_=-]?(\d{1,6})(?=$|[/_.-])")
 _COUNTER = re.compile(r"(?:^|/)(?:index|list)[_-]?\d{1,6}$|[/_-]{0,12}\d{1,20}[/_-]{0,12}")
 
 
@@ -53,10 +53,5 @@ def may_continue(here: Address, there: Address) -> bool:
     mine, theirs = (_COUNTER.sub("", _PAGE_IN_PATH.sub("", address.path)).strip("/") for address in (here, there))
     if mine == theirs:
         return True
-    # A front page continues under a name of its own, and some pagers add a token after the number.
-    is_counted = page_number(there) is not None or (len(there.name) < 4 and there.name.isdecimal())
-    return (
-        is_counted
-        and (not mine or page_number(there) is not None)
-        and here.folder == there.segments[: len(here.folder)]
-    )
+    # Some pagers add a token after the number.
+    return page_number(there) is not None and here.folder == there.segments[: len(here.folder)]

@@ -33,6 +33,7 @@ _NOT_NEXT_CLASSES = word_set("prev previous first last end disabled carousel sli
 _PAGER_CLASSES = word_set("pagination pager paging paginator pages pagenavi pagenav pagelist pagebar")
 _AFTER_PAGE = word_set("link item numbers nav navi box bar list")
 _CURRENT_CLASSES = word_set("current active selected on cur")
+_YEARS = 1000  # a larger number is likelier a title
 MAX_LABEL_LENGTH = 60
 
 
@@ -61,7 +62,7 @@ def is_pager_label(element: HtmlElement, is_pictured: bool) -> bool:
     if is_pictured or not label:
         return False
     bare = label.strip(_DECORATION)
-    return not bare or number_in(label) is not None or bool(_ELSEWHERE.fullmatch(bare))
+    return not bare or (number_in(label) or _YEARS) < _YEARS or bool(_ELSEWHERE.fullmatch(bare))
 
 
 def _labels(element: HtmlElement, label: str) -> Iterator[str]:

@@ -20,7 +20,7 @@ from xxcrawl.listing.regions import Regions
 
 _ENOUGH = 4
 _MAX_PAGER_ENTRIES = 2000
-_LOAD_MORE_ATTRIBUTES = ("data-next-url", "data-next", "data-url")
+_LOAD_MORE_ATTRIBUTES = ("data-next-url", "data-next")
 
 
 @dataclass(frozen=True)

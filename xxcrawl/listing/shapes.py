@@ -26,7 +26,8 @@ _NATURES = {
         Nature.ALBUM: "album albums series serie season seasons playlist playlists collection collections gallery "
         "galleries folder show shows course courses",
         Nature.CATEGORY: "category categories cat genre genres channel channels topic topics vodtype vodshow type list",
-        Nature.FURNITURE: "tag tags label user users u member members profile author authors uploader actor actors "
+        Nature.FURNITURE: "tag tags label user users u member members profile author authors uploader actor actors speaker "
+        "speakers people person "
         "account accounts login logout signin signup register search vodsearch about contact privacy terms help faq "
         "cart share sharer feed rss comments ad ads click out go redirect",
     }.items()
@@ -62,10 +63,9 @@ def shape_of(address: Address, listing: Address = _NOWHERE) -> Shape:
     keys += [name for name, value in address.query if is_long_key(value) and _is_script(address)]
     parts = [_generalised(segment, is_last=segment is address.name) for segment in address.segments]
     has_key = bool(keys) or "{id}" in parts[-2:]
-    if len(parts) > 1 and parts[0] == "*":
+    if len(parts) > 1 and parts[0] == "*" and len(words_of(address.segments[0])) <= 2:  # a section, not a slug
         parts[0] = address.segments[0]
-    kept = [part for part, before in zip(parts, ["", *parts], strict=False) if part != before]
-    pattern = "/" + "/".join(kept) + (f".{address.extension}" if address.extension else "")
+    pattern = "/" + "/".join(parts) + (f".{address.extension}" if address.extension else "")
     nature = _nature_of_path(address, listing, has_key)
     says_play = has_key and any(value in ("play", "watch", "video") for _, value in address.query)
     if (says_play or parameters & _VIDEO_PARAMETERS) and nature is not Nature.FURNITURE:
@@ -113,7 +113,13 @@ def _word_of(segment: str) -> str:
 
 
 def _nature_of_path(address: Address, listing: Address, has_key: bool) -> Nature:
-    if _NOT_A_PAGE.search(address.name) or not (address.segments or address.query):
+    is_feed = address.segments[:1] in (("rss",), ("feeds",))
+    if (
+        is_feed
+        or address.name.startswith("@")
+        or _NOT_A_PAGE.search(address.name)
+        or not (address.segments or address.query)
+    ):
         return Nature.FURNITURE
     for distance, segment in enumerate(reversed(address.segments)):
         # The last segment is as a rule a slug, whose words mean nothing.

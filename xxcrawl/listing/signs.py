@@ -7,11 +7,13 @@ import re
 from xxcrawl.extract.words import word_set
 from xxcrawl.listing.address import words_of
 from xxcrawl.listing.cards import Card
-from xxcrawl.listing.elements import text_of
+from xxcrawl.listing.elements import HEADINGS, text_of
 
 _PLAY_MARKS = word_set("play video duration vod vodlist episode")
 _ALBUM_MARKS = word_set("album playlist folder")
 _PHOTO_MARKS = word_set("image photo")
+_ADVERT_BADGES = word_set("ad advertisement sponsored promoted anzeige publicité 广告 廣告")
+_LONGEST_MENU_ENTRY = 15  # in bytes, as a Chinese letter says about as much as three others
 _COUNT_OF_VIDEOS = re.compile(r"\b\d{1,6} ?(?:videos|vidéos|clips|episodes|épisodes|items|个视频)", re.IGNORECASE)
 
 
@@ -28,10 +30,22 @@ def shows_album(card: Card) -> bool:
     return bool(_COUNT_OF_VIDEOS.search(text_of(card.blocks[0].element, 300)))
 
 
+def is_labelled_advert(card: Card) -> bool:
+    """An advert in a grid has the cards' markup, and only a badge to tell it by."""
+    badges = (element.text for element in card.elements if element.tag != "a" and element.tag not in HEADINGS)
+    return card.link.shape.nature is not Nature.VIDEO and any(
+        text.strip().lower() in _ADVERT_BADGES for text in badges if text and len(text) < 80
+    )
+
+
 def is_in_prose(card: Card) -> bool:
     link = card.links[0].place.element
     parent = link.getparent()
     return parent is not None and parent.tag == "p" and len(f"{parent.text or ''}{link.tail or ''}".strip()) > 20
+
+
+def reads_like_menu(card: Card) -> bool:
+    return not card.link.shape.has_key and len(text_of(card.link.place.element, 40).encode()) <= _LONGEST_MENU_ENTRY
 
 
 def without_photos(cards: list[Card]) -> list[Card]:

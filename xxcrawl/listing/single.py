@@ -24,7 +24,8 @@ def is_own_page(page: Page, reading: Reading, listing: Listing) -> bool:
     best = listing.groups[0] if listing.groups else Group("", ())
     size = len(best.candidates) if best.is_sure or best.shape.startswith("cards") else 0
     is_paged = bool(listing.next_url) and size > 2
-    if shape.nature is Nature.VIDEO:
+    is_video_path = shape.nature is Nature.VIDEO
+    if is_video_path and shape.has_key:
         has_player = bool(reading.video.media) or (bool(reading.hops) and not is_paged)
         return has_player or (not is_paged and (is_like_its_links or not listing.groups))
     if is_paged or not (reading.video.media or reading.hops):
@@ -37,7 +38,7 @@ def is_own_page(page: Page, reading: Reading, listing: Listing) -> bool:
     if reading.video.media:
         return size <= 2 or is_like_its_links or is_said_to_be or not best.is_sure
     # A frame alone may be an advert's.
-    return size == 0 or (is_like_its_links and (shape.has_key or is_said_to_be))
+    return size == 0 or (is_like_its_links and (shape.has_key or is_video_path or is_said_to_be))
 
 
 def _og_type(page: Page) -> str:

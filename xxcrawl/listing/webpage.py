@@ -10,6 +10,7 @@ from xxcrawl.listing.address import address_of
 from xxcrawl.listing.cards import cards_on
 from xxcrawl.listing.embedded import embedded_group, scripted_players
 from xxcrawl.listing.groups import groups_of
+from xxcrawl.listing.ids import id_for_file
 from xxcrawl.listing.inline import inline_candidates
 from xxcrawl.listing.model import Group, Listing
 from xxcrawl.listing.page_numbers import page_number
@@ -25,11 +26,19 @@ def read_webpage(page: Page, continued: bool) -> Listing:
     here = address_of(page.url)
     is_surely_listing = continued or is_front_page(here) or page_number(here) is not None
     listing = paged(KIND, _groups(page, continued, is_surely_listing), page)
-    has_cards = any(group.is_sure or len(group.candidates) > 2 for group in listing.groups)
-    if continued or (has_cards and (is_surely_listing or names_a_listing(here))):
+    if continued or (any(map(_is_a_list, listing.groups)) and (is_surely_listing or names_a_listing(here))):
         return listing
     reading = read_video(page)
-    return single_video(page, reading) if is_own_page(page, reading, listing) else listing
+    if not is_own_page(page, reading, listing):
+        return listing
+    # A front page's only video must keep its id when a second one joins it.
+    media = reading.video.media
+    return single_video(page, reading, id_for_file(media[0].url) if is_surely_listing and media else "")
+
+
+def _is_a_list(group: Group) -> bool:
+    first, *others = group.candidates
+    return bool(others or first.detail_url) if group.is_sure else len(others) > 1
 
 
 def paged(kind: str, groups: Sequence[Group], page: Page) -> Listing:

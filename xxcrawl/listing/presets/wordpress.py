@@ -61,7 +61,9 @@ def _read_theme(page: Page, continued: bool) -> Listing | None:
         reading = read_video(page)
         return single_video(page, reading) if reading.video.media or reading.hops else None
     regions = Regions(page.tree)
-    posts = (post for post in page.tree.iter("article", "li", "div") if _is_post(post))
+    marked = [post for post in page.tree.iter("article", "li", "div") if _is_post(post)]
+    wrappers = {ancestor for post in marked for ancestor in post.iterancestors()}
+    posts = (post for post in marked if post not in wrappers)
     found = (_permalink(cards_in(post, page)) for post in posts if regions.place_of(post).region < Region.SIDE)
     cards = list({card.link.source_id: card for card in found if card}.values())
     if not cards:
