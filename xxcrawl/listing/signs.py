@@ -8,6 +8,7 @@ from xxcrawl.extract.words import word_set
 from xxcrawl.listing.address import words_of
 from xxcrawl.listing.cards import Card
 from xxcrawl.listing.elements import HEADINGS, text_of
+from xxcrawl.listing.shapes import Nature
 
 _PLAY_MARKS = word_set("play video duration vod vodlist episode")
 _ALBUM_MARKS = word_set("album playlist folder")
