@@ -27,9 +27,8 @@ _NATURES = {
         "galleries folder show shows course courses",
         Nature.CATEGORY: "category categories cat genre genres channel channels topic topics vodtype vodshow type list",
         Nature.FURNITURE: "tag tags label user users u member members profile author authors uploader actor actors "
-        "speaker speakers people person "
-        "account accounts login logout signin signup register search vodsearch about contact privacy terms help faq "
-        "cart share sharer feed rss comments ad ads click out go redirect",
+        "speaker speakers people person account accounts login logout signin signup register search vodsearch about "
+        "contact privacy terms help faq cart share sharer feed rss comments ad ads click out go redirect",
     }.items()
     for word in words.split()
 }
