@@ -10,6 +10,7 @@ from pathlib import Path
 from xxcrawl.store.capture import StoreError
 
 _VERSION = 1  # an index of any other version is built again
+_CACHE_KIB = 64 << 10  # with the usual 2 MiB, a large reindex writes the same pages over and over
 _TABLES = {
     # How far each log file has been read. `tail` shows when a file was replaced.
     "logs": "TABLE logs (name TEXT PRIMARY KEY, size INTEGER, tail BLOB, damaged INTEGER)",
@@ -42,6 +43,7 @@ def opened(path: Path) -> Iterator[sqlite3.Connection]:
         with contextlib.closing(sqlite3.connect(path, timeout=1, isolation_level=None)) as db:
             _when_free(db, "PRAGMA journal_mode = WAL")
             db.execute("PRAGMA synchronous = NORMAL")
+            db.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
             if not _is_current(db):
                 with writing(db):
                     if not _is_current(db):

@@ -8,8 +8,8 @@ from xxcrawl.extract.page import Page
 from xxcrawl.store.recipes import is_html
 
 _FEW_CHARACTERS = 300
-_NOT_CONTENT = ("script", "style", "noscript", "template", "svg", "nav", "header", "footer")
-_CONTENT = f"//body//text()[not({' or '.join(f'ancestor::{tag}' for tag in _NOT_CONTENT)})]"
+_NOT_CONTENT = ("title", "script", "style", "noscript", "template", "svg", "nav", "header", "footer")
+_CONTENT = f"//text()[not({' or '.join(f'ancestor::{tag}' for tag in _NOT_CONTENT)})]"
 _CODE = "//script[not(contains(@type, 'json'))]"
 _EMPTY_MOUNT = "//*[@id='root' or @id='app' or @id='__next' or @id='__nuxt'][not(normalize-space())]"
 _PLACEHOLDER = re.compile(r"\bloading\b|please wait|(?:enable|requires?|without) javascript|加载|载入|启用 ?javascript")
