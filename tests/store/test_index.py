@@ -48,12 +48,10 @@ def test_search_does_not_find(store, add, query):
 @settings(max_examples=60, deadline=None, database=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.text(st.sampled_from("\"'*^:()-+{}\\\0 ,%_\ud800风aßİ") | st.characters()))
 def test_whatever_is_typed_is_text(store, add, typed):
-    typed = f"kites {typed}"
-    capture = add(
-        typed.encode(errors="replace").decode(), f"https://example.test/{typed.encode(errors='replace').hex()}"
-    )
-    assert isinstance(store.search(typed), list)
-    assert any(capture in hit.captures for hit in store.quote(typed.replace("\ud800", "?"), limit=1000))
+    stored = f"kites {typed}".encode(errors="replace")
+    capture = add(stored.decode(), f"https://example.test/{stored.hex()}")
+    assert all("kites" in hit.document.text for hit in store.search(f"kites {typed}"))
+    assert any(capture in hit.captures for hit in store.quote(stored.decode(), limit=1000))
 
 
 def test_a_title_outranks_a_mention(folder, add):
