@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import subprocess
-import sys
-
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -92,8 +89,3 @@ def test_any_document_is_read(document: object, path: str, continued: bool) -> N
         assert host_id(candidate.source_id) == candidate.source_id
         assert candidate.detail_url or candidate.video.media
     next_url_of(page)
-
-
-def test_reading_listings_needs_no_scrapy() -> None:
-    code = "import sys, xxcrawl.listing; sys.exit('scrapy' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

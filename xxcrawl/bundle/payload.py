@@ -16,6 +16,7 @@ from xxcrawl.errors import XxcrawlError
 # pyproject.toml and requirements.txt pin the same versions, and a test holds the three together.
 PINNED = {
     "attrs": "26.1.0",
+    "charset-normalizer": "3.5.3",
     "constantly": "23.10.4",
     "cssselect": "1.5.0",
     "Incremental": "24.11.0",
@@ -43,6 +44,7 @@ _CODE_OR_DATA = re.compile(
     r"(?!.*/tests?/|\.\.)(?:.*\.py|scrapy/VERSION|scrapy/mime\.types|.*/public_suffix_list\.dat)"
 )
 _LICENCE = re.compile(r".*\.dist-info/(?:.*/)?((?:LICEN[CS]E|COPYING|NOTICE|AUTHORS)[^/]*)", re.IGNORECASE)
+_CREDITS = ("Name", "Version", "Author", "Maintainer", "Home-page", "License", "License-Expression")
 _DESK_ONLY = re.compile(r"xxcrawl/(?:cli|commands|demo|host|report|__main__|bundle/(?!__init__|standins))")
 
 
@@ -90,9 +92,9 @@ def _own_files(path: str) -> Iterator[tuple[str, bytes]]:
 
 def _files_of(package: str) -> Iterator[tuple[str, bytes]]:
     distribution = metadata.distribution(package)
-    stated = distribution.metadata
-    terms = stated.get_all("License-Expression") or stated.get_all("License") or stated.get_all("Classifier") or []
-    yield f"LICENCES/{package}/TERMS", "\n".join([f"{package} {distribution.version}", *terms]).encode()
+    # Not every wheel has a licence file, so what its metadata says of authors and terms goes in as well.
+    credits = [f"{key}: {value}" for key in _CREDITS for value in distribution.metadata.get_all(key) or []]
+    yield f"LICENCES/{package}/CREDITS", "\n".join(credits).encode()
     for file in distribution.files or []:
         name = file.as_posix()
         if licence := _LICENCE.fullmatch(name):

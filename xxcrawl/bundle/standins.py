@@ -11,7 +11,6 @@ REASONS = {
     "brotli": "it is compiled, and the encoding is never asked for",
     "backports": "it only holds zstd",
     "backports.zstd": "it is compiled, and the encoding is never asked for",
-    "charset_normalizer": "pages are decoded by w3lib alone",
     "twisted.internet.asyncioreactor": "there is no reactor, and it would load all of Twisted's networking",
     "twisted.internet.base": "only a reactor's timers need it",
     "twisted.internet.threads": "only a reactor has a thread pool",

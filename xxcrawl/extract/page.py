@@ -10,7 +10,7 @@ from urllib.parse import urljoin
 
 import lxml.etree
 import lxml.html
-from w3lib.encoding import html_to_unicode
+from scrapy.http import TextResponse
 
 MAX_TAGS = 400_000
 MAX_ATTRIBUTES = 2000  # of one tag: the parser's time grows with their square
@@ -28,7 +28,7 @@ class Page:
 
     @cached_property
     def text(self) -> str:
-        return html_to_unicode(self.content_type, self.body)[1]
+        return TextResponse(self.url, headers={"Content-Type": self.content_type}, body=self.body).text
 
     @cached_property
     def tree(self) -> lxml.html.HtmlElement:
