@@ -24,6 +24,8 @@ LINKS = {
     "/watch/48193?v=2&utm_source=mail#t=10": "48193",
     "/watch/48193;jsessionid=AB12": "48193",
     "/video/7/kites-at-dawn": "7",
+    "/videos/4821-kites": "4821",
+    "/videos/1984-kites": "videos.1984-kites",
     "/videos/48193/kites-part-2/": "48193",
     "/videos/48193-kites-at-dawn": "48193",
     "/nature/kites-at-dawn-48193.html": "48193",

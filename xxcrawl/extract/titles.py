@@ -11,6 +11,7 @@ from xxcrawl.extract.filekinds import path_of
 from xxcrawl.extract.model import Facts
 from xxcrawl.extract.records import clean_text
 from xxcrawl.extract.words import comparable
+from xxcrawl.text import one_line
 
 MAX_TITLE_LENGTH = 1000
 MAX_HEADINGS = 8
@@ -97,5 +98,5 @@ def _links_home(element: HtmlElement | None) -> bool:
 
 
 def _titled(title: str, evidence: str, is_guess: bool = False) -> Facts:
-    title = clean_text(title)
+    title = one_line(title)
     return Facts(title, is_guess, evidence={"title": evidence}) if title else Facts()

@@ -83,6 +83,8 @@ def _candidates(rows: list[Row], page: Page) -> list[Candidate]:
 
 def _promise(rows: list[Row], page: Page) -> float:
     """How much a list looks like the listing; 0 if it can't be."""
-    sample = [candidate for candidate in _candidates(rows[:_SAMPLE_SIZE], page) if candidate.video.facts.title]
+    sample = _candidates(rows[:_SAMPLE_SIZE], page)
+    are_apart = len({candidate.source_id for candidate in sample}) > 1 and all("id" in row for row in rows[:2])
+    sample = [found for found in sample if found.video.facts.title or (are_apart and found.video.media)]
     looks = sum(1 + 3 * shows_video(candidate) + bool(candidate.video.covers) for candidate in sample)
     return float(looks / min(len(rows), _SAMPLE_SIZE) * len(rows) ** 0.5)

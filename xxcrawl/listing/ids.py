@@ -43,6 +43,8 @@ _TRACKING = re.compile(
 )
 _PART = re.compile(r"(?:episode|ep|e|part|pt|p|season|s\d+e|folge|teil|第)[-_]?\d+[集话期]?", re.IGNORECASE)
 _ENDS_IN_PART = re.compile(rf"(?:^|[-_]|(?=第))(?:{_PART.pattern})$", re.IGNORECASE)
+# Four digits that start no title: not a year, a round number or a resolution.
+_NUMBER_THEN_SLUG = re.compile(r"(?!0|1[5-9]|20|\d\d00|1001|1080|1440|2160)[0-9]{4}(?=-[^\W\d])")
 # The middle number names a source of the same episode.
 _MACCMS_PLAY_PAGE = re.compile(r"(?:^|/)(?:vodplay/(\w{1,40})-\d+-(\d+)|vod/play/id/(\w{1,40})/sid/\d+/nid/(\d+))$")
 _FILE_EXTENSION = re.compile(
@@ -118,9 +120,11 @@ def _key_of(segment: str, before: Sequence[str], has_slug: bool = False) -> list
         return [*scope, segment] if counts_within_holder and is_number(segment) else [segment]
     if not has_slug and (key := key_in_slug(segment)):
         return None if _ENDS_IN_PART.search(segment) and not _follows_video_word(before) else [key]
-    if _follows_video_word(before) and (is_number(segment) or is_token(segment)):
-        return [*scope, segment]
-    return None
+    if not _follows_video_word(before):
+        return None
+    if not has_slug and (numbered := _NUMBER_THEN_SLUG.match(segment)):
+        return [*scope, numbered[0]]
+    return [*scope, segment] if is_number(segment) or is_token(segment) else None
 
 
 def _is_slug(segment: str, after_video_word: bool) -> bool:
