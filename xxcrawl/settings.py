@@ -6,7 +6,6 @@ own need packages that the host lacks, listen on a port, or read local files.
 
 from __future__ import annotations
 
-import os
 from typing import TYPE_CHECKING, Any
 
 import xxcrawl
@@ -65,7 +64,7 @@ XX_SEEN_FILE = ""
 XX_OUTPUT_DIR = ""
 XX_STORE = ""
 XX_OFFLINE = False
-XX_EVENTS = "SCRAPY_JOB" not in os.environ  # Scrapyd would copy stdout, cookies and all, into its log
+XX_EVENTS = True
 XX_HEARTBEAT = 60
 XX_MEDIA_CONCURRENCY = limits.MEDIA_REQUESTS
 XX_LONGEST_HOLD = limits.HOLD_SECONDS

@@ -32,7 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from xxcrawl.crawl.faults import readable
+    from xxcrawl.crawl.containment import contained
     from xxcrawl.extract.page import Page
 
     body = read_bytes(options.file, "file", limits.LISTING_BYTES)
@@ -41,7 +41,7 @@ def run(options: argparse.Namespace) -> int:
 
         body = gunzipped(str(options.file), body, limits.LISTING_BYTES)
     page = Page(options.url, body)
-    with readable(page):
+    with contained(page.url):
         found = (_show_listing if options.listing else _show_videos)(page, options.json)
     if not found:
         other_way = "without --listing" if options.listing else "with --listing"

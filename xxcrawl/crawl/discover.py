@@ -7,6 +7,7 @@ from collections.abc import Container
 from dataclasses import dataclass, replace
 
 from xxcrawl import limits
+from xxcrawl.crawl.containment import contained
 from xxcrawl.crawl.listings import Listed, Listings
 from xxcrawl.crawl.model import Lead, Place
 from xxcrawl.crawl.resolve import Resolver
@@ -38,7 +39,8 @@ class Discoverer:
         return self._profile.filter.rejects(facts, has_whole_title(facts))
 
     async def discover(self, place: Place) -> Discovery:
-        listed = await self._listings.read(place)
+        with contained(place.url):
+            listed = await self._listings.read(place)
         listing, here = listed.listing, replace(listed.place, url=listed.page.url)
         groups, album_urls = await self._sorted(listed, here)
         leads = [lead for group in groups for lead in _leads(group, listed, here)]
@@ -50,7 +52,9 @@ class Discoverer:
         following = None
         if listing.next_url:
             rows = place.rows_before + len(listing.candidates)
-            following = Place(listing.next_url, here.url, place.depth, place.pages_before + 1, rows)
+            following = Place(
+                listing.next_url, here.url, place.depth, place.pages_before + 1, rows, listing.next_is_guess
+            )
         inner = [further for further in inner if further.series or further.depth <= limits.LISTING_DEPTH]
         return Discovery(replace(listing, groups=tuple(groups)), leads, inner, following)
 

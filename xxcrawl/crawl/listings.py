@@ -6,7 +6,7 @@ import asyncio
 from dataclasses import dataclass, replace
 
 from xxcrawl import limits
-from xxcrawl.crawl.faults import readable
+from xxcrawl.crawl.containment import read
 from xxcrawl.crawl.model import Place
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.extract import read_video
@@ -59,16 +59,17 @@ class Listings:
 
     async def _read(self, place: Place) -> Listed:
         page = await self._fetcher.page(place.url, place.named_by, max_bytes=limits.LISTING_BYTES)
-        with readable(page):
-            if formats.is_media(page.body):
-                listing = _one_file(place.url)
-            elif place.series:
-                listing = _episodes(place.series, page)
-            else:
-                listing = self._profile.listing.read(page, place.pages_before, place.rows_before)
+        listing = await read(page, lambda page: self._listing_on(page, place))
         if not any(group.is_sure for group in listing.groups) and (wall := wall_in(page)):
             raise wall
         return Listed(place, page, listing)
+
+    def _listing_on(self, page: Page, place: Place) -> Listing:
+        if formats.is_media(page.body):
+            return _one_file(place.url)
+        if place.series:
+            return _episodes(place.series, page)
+        return self._profile.listing.read(page, place.pages_before, place.rows_before)
 
 
 def _one_file(url: str) -> Listing:

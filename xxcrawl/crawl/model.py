@@ -7,9 +7,8 @@ from dataclasses import dataclass, field
 
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.extract.model import Rival, Video
-from xxcrawl.extract.page import Page
 from xxcrawl.items import VideoItem
-from xxcrawl.listing.model import Candidate
+from xxcrawl.listing.model import Candidate, Listing
 
 
 @dataclass(frozen=True)
@@ -21,6 +20,7 @@ class Place:
     depth: int = 0  # of albums and folders
     pages_before: int = 0
     rows_before: int = 0
+    is_guess: bool = False  # its address was computed, so a refusal may only mean that it is past the end
     series: Candidate | None = None  # set where the page is a video's, and its episodes are the listing
 
     def inner(self, url: str, series: Candidate | None = None) -> Place:
@@ -64,9 +64,12 @@ class Resolved:
 
 
 class NoVideo(CrawlError):
-    def __init__(self, page: Page, message: str) -> None:
+    """A page shows no video. It may be an album, so the fault carries what the page lists."""
+
+    def __init__(self, message: str, url: str, listing: Listing) -> None:
         super().__init__(Reason.NO_VIDEO, message)
-        self.page = page
+        self.url = url
+        self.listing = listing
 
 
 class NoWorkingFile(CrawlError):

@@ -8,6 +8,7 @@ import time
 from collections.abc import AsyncGenerator
 from dataclasses import replace
 
+from xxcrawl.crawl.containment import contained
 from xxcrawl.crawl.listings import Listings
 from xxcrawl.crawl.model import Lead, NoWorkingFile, Resolved, Trace
 from xxcrawl.crawl.scripted import by_hook, by_profile
@@ -46,6 +47,10 @@ class Resolver:
         return await self._resolve(lead, trace or Trace())
 
     async def _resolve(self, lead: Lead, trace: Trace) -> Resolved:
+        with contained(lead.candidate.detail_url or lead.place.url):
+            return await self._first_that_works(lead, trace)
+
+    async def _first_that_works(self, lead: Lead, trace: Trace) -> Resolved:
         dead_end: NoWorkingFile | None = None
         tried: set[str] = set()
         try:

@@ -6,7 +6,7 @@ import asyncio
 from collections.abc import Mapping
 from typing import Any
 
-from xxcrawl.crawl.model import Lead, NoVideo, Trace
+from xxcrawl.crawl.model import Lead, Trace
 from xxcrawl.crawl.search import Find, described, known_fields, reading_of
 from xxcrawl.crawl.verify import Source
 from xxcrawl.errors import CrawlError, Reason
@@ -33,7 +33,7 @@ async def by_profile(profile: Profile, lead: Lead, fetcher: Fetcher, trace: Trac
         page = await fetcher.page(candidate.detail_url, source.named_by)
         stated |= _required(profile.video, page, known_fields(lead, page.url), trace)
         source = Source(page.url, page.url)
-        reading = reading_of(page, candidate.video.facts.title)
+        reading = await reading_of(page, candidate.video.facts.title)
         found = Video(reading.video.facts, covers=reading.video.covers)
     for hop in profile.hops:
         page = await _made(hop.call({**known_fields(lead, source.player_url), **stated}), source, fetcher)
@@ -41,9 +41,9 @@ async def by_profile(profile: Profile, lead: Lead, fetcher: Fetcher, trace: Trac
         source = Source(page.url, source.player_url if page.json is not None else page.url)
     if "media" in stated:
         return Find(described(lead, stated, found), source)
-    reading = reading_of(page, candidate.video.facts.title)
+    reading = await reading_of(page, candidate.video.facts.title)
     if not reading.video.media:
-        raise NoVideo(page, f'no video found in the reply of {page.url}; give the last hop a "media"')
+        raise CrawlError(Reason.NO_VIDEO, f'no video found in the reply of {page.url}; give the last hop a "media"')
     return Find(described(lead, stated, merged(found, reading.video)), source, reading.rivals)
 
 

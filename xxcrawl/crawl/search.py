@@ -6,13 +6,14 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from xxcrawl import limits
-from xxcrawl.crawl.faults import readable
+from xxcrawl.crawl.containment import read
 from xxcrawl.crawl.model import Lead, NoVideo, NoWorkingFile, Trace
 from xxcrawl.crawl.verify import Source
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.extract import read_video
 from xxcrawl.extract.model import Hop, Media, Reading, Rival, Video
 from xxcrawl.extract.page import Page
+from xxcrawl.listing import read_listing
 from xxcrawl.merge import merged
 from xxcrawl.net import formats
 from xxcrawl.net.fetcher import Fetcher, checked
@@ -46,11 +47,10 @@ def known_fields(lead: Lead, url: str) -> dict[str, str]:
     return {"base": origin(lead.place.url), "url": url, **found, **candidate.values}
 
 
-def reading_of(page: Page, expected_title: str) -> Reading:
+async def reading_of(page: Page, expected_title: str) -> Reading:
     if formats.is_media(page.body):
         return Reading(Video(media=(Media(page.url, "the link itself"),)))
-    with readable(page):
-        return read_video(page, expected_title)
+    return await read(page, lambda page: read_video(page, expected_title))
 
 
 def described(lead: Lead, stated: Mapping[str, str], found: Video) -> Video:
@@ -65,13 +65,16 @@ async def by_search(profile: Profile, lead: Lead, fetcher: Fetcher, trace: Trace
         raise CrawlError(Reason.NO_VIDEO, f"the listing {listed_at} gives neither a page nor a file for it")
     start = Hop(candidate.data_url or candidate.detail_url, "the listing", is_data=bool(candidate.data_url))
     page = await fetcher.page(start.url, listed_at)
+    if page.url != checked(start.url) and page.url in (f"{origin(page.url)}/", listed_at):
+        # That page may play a featured video, which would be taken for this one.
+        raise CrawlError(Reason.NOT_FOUND, f"{start.url} redirects to {page.url}: the video is gone")
     first_page, step = page, _Step(start, Source(listed_at, candidate.detail_url or listed_at))
     stated = profile.video.read(page, page, known_fields(lead, page.url))
     profile.video.warn_of_misses(stated, page)
     hops = _Hops(fetcher, page, start.url)
     has_found = False
     while True:
-        reading = reading_of(page, candidate.video.facts.title)
+        reading = await reading_of(page, candidate.video.facts.title)
         trace.pages.append(page.url)
         trace.rivals += reading.rivals
         trace.episodes_left_out = max(trace.episodes_left_out, 0 if profile.episodes else len(reading.episodes))
@@ -87,7 +90,7 @@ async def by_search(profile: Profile, lead: Lead, fetcher: Fetcher, trace: Trace
             break
         step, page = following
     if not has_found:
-        raise _why_no_video(first_page, hops.faults, trace)
+        raise await _why_no_video(first_page, hops.faults, trace)
 
 
 class _Hops:
@@ -125,7 +128,7 @@ class _Hops:
         return None
 
 
-def _why_no_video(page: Page, faults: list[tuple[str, CrawlError]], trace: Trace) -> CrawlError:
+async def _why_no_video(page: Page, faults: list[tuple[str, CrawlError]], trace: Trace) -> CrawlError:
     for rival in trace.rivals:
         if rival.why.startswith(_UNSUPPORTED):
             what = rival.why.removeprefix(_UNSUPPORTED)
@@ -138,4 +141,5 @@ def _why_no_video(page: Page, faults: list[tuple[str, CrawlError]], trace: Trace
             return fault
     behind = f"; behind it, {faults[0][1]}" if faults else ""
     further = f", nor on the {len(trace.pages) - 1} that it leads to" if trace.pages[1:] else ""
-    return NoVideo(page, f"no video found on the page {page.url}{further}{behind}")
+    listing = await read(page, lambda page: read_listing(page, continued=True))
+    return NoVideo(f"no video found on the page {page.url}{further}{behind}", page.url, listing)

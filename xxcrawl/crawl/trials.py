@@ -9,11 +9,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from urllib.parse import urlsplit
 
-from xxcrawl.crawl.faults import readable
 from xxcrawl.crawl.model import Lead, NoVideo, NoWorkingFile, Resolved
 from xxcrawl.crawl.resolve import Resolver
 from xxcrawl.errors import CrawlError, Reason
-from xxcrawl.listing import read_listing
 from xxcrawl.tasks import first_of
 
 _PAGES_TRIED = 3  # a blog's first posts may be text
@@ -76,15 +74,10 @@ def _role_shown(lead: Lead, fault: BaseException | None) -> Role:
 
 def is_album(lead: Lead, fault: NoVideo) -> bool:
     """Whether a page without a video lists videos of its own, and not merely links like the one that led to it."""
-    try:
-        with readable(fault.page):
-            listing = read_listing(fault.page, continued=True)
-    except CrawlError:
-        return False
-    kind_of_link = lead.shape.partition(" ")[2]
+    listing, kind_of_link = fault.listing, lead.shape.partition(" ")[2]
     return bool(listing.sublistings) or any(
         (group.is_sure and group.shape.partition(" ")[2] != kind_of_link)
-        or all(is_beneath(candidate.detail_url, fault.page.url) for candidate in group.candidates)
+        or all(is_beneath(candidate.detail_url, fault.url) for candidate in group.candidates)
         for group in listing.groups
     )
 

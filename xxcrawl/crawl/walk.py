@@ -87,7 +87,7 @@ class Walk:
         if place.series:
             self._tally.failed(place.series.source_id, error)
             return True
-        if place.depth or error.reason in (Reason.ROBOTS, Reason.PRIVATE, Reason.NOT_STORED):
+        if place.depth or place.is_guess or error.reason in (Reason.ROBOTS, Reason.PRIVATE, Reason.NOT_STORED):
             logger.warning("left out a part of the listing (%s): %s", error.reason.value, error)
             return True
         return False

@@ -12,7 +12,7 @@ from scrapy.http import Response
 from scrapy.utils.gz import gunzip, gzip_magic_number
 
 from xxcrawl import limits
-from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.errors import CrawlError, Reason, XxcrawlError
 from xxcrawl.extract.page import Page
 from xxcrawl.net.handler import too_large
 from xxcrawl.net.intent import META_KEY, Intent, Purpose
@@ -42,7 +42,9 @@ class Fetcher:
             return await self._crawler.engine.download_async(request)
         except IgnoreRequest:  # Scrapy's word that decompression passed the limit
             raise too_large(url, request.meta["download_maxsize"]) from None
-        except (OSError, EOFError, ValueError, zlib.error) as error:
+        except XxcrawlError:
+            raise
+        except Exception as error:  # each decompressor has faults of its own
             raise CrawlError(Reason.UNAVAILABLE, f"{url} sent a reply that can't be decoded: {error}") from None
 
     async def page(

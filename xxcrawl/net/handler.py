@@ -13,6 +13,7 @@ from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.http import Headers, Response
 from urllib3.exceptions import HTTPError
+from urllib3.util.ssl_match_hostname import CertificateError
 
 from xxcrawl import limits
 from xxcrawl.errors import CrawlError, Reason
@@ -89,9 +90,9 @@ def _explained(error: BaseException, exchange: Exchange) -> CrawlError:
     told = " ".join(map(str, causes))
     detail = getattr(causes[-1], "strerror", None) or str(causes[-1]) or type(causes[-1]).__name__
     for cause in causes:
-        if isinstance(cause, ssl.SSLCertVerificationError):
-            message = f"{_where(exchange)} has a certificate that can't be trusted: {cause.verify_message}"
-            return CrawlError(Reason.CERTIFICATE, message)
+        if isinstance(cause, ssl.SSLCertVerificationError | CertificateError):
+            why = getattr(cause, "verify_message", cause)
+            return CrawlError(Reason.CERTIFICATE, f"{_where(exchange)} has a certificate that can't be trusted: {why}")
     if exchange.proxy and _PROXY_LOGIN_REFUSED.search(told):
         return _proxy_login_refused()
     if exchange.proxy and not exchange.has_connected and not _SOCKS_TARGET_FAULT.search(told):

@@ -90,7 +90,10 @@ class Exchange:
 
     def _read(self, response: Any) -> tuple[bytes, bool]:
         """The body, and whether some of it was left unread."""
-        start: bytes = response.read(self.max_bytes if self.stops_at_max else limits.PROBE_BYTES)
+        wanted = self.max_bytes if self.stops_at_max else limits.PROBE_BYTES
+        start: bytes = response.read(wanted)
+        if response.length_remaining and len(start) < wanted:
+            response.read(1)  # only the read after a short one tells that the body was cut
         # A link that was taken for a page can be a video, which is never downloaded.
         if self.stops_at_max or is_video_file(start):
             return start, response.length_remaining != 0 and not response.isclosed()

@@ -33,7 +33,7 @@ class Fields:
     def compile(cls, compiler: Compiler, table: Table, keys: tuple[str, ...] = VIDEO_KEYS) -> Fields:
         own = table.table("fields")
         expressions = {}
-        for holder, name in [*((own, name) for name in own.data), *((table, key) for key in keys)]:
+        for holder, name in [*((own, name) for name in own.data), *((table, key) for key in table.data if key in keys)]:
             if expression := compiler.expression(holder, name):
                 expressions[name] = expression
                 compiler.known_fields.add(name)

@@ -12,7 +12,7 @@ from parsel import Selector
 
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.extract.page import Page
-from xxcrawl.listing import candidate_in_element, candidate_in_row, id_for_file, id_for_link, read_listing
+from xxcrawl.listing import candidate_in_element, candidate_in_row, id_for_file, id_for_link, next_url_of, read_listing
 from xxcrawl.listing.model import Candidate, Group, Listing
 from xxcrawl.merge import merged
 from xxcrawl.profile.expression import Compiler, Expression
@@ -57,20 +57,26 @@ class ListingRules:
         listing = read_listing(page, continued=pages_before > 0)
         scope = Scope(page, {"base": origin(page.url), "url": page.url})
         if self.rows or self.fields.expressions:
-            rows = self.rows.values(page, scope) if self.rows else list(_rows_behind(listing, page))
-            if self.rows and not rows and not pages_before:
-                raise CrawlError(Reason.PROFILE, f"{self.rows.missed(page)}. {_INSPECT}")
-            if self.rows or rows:
-                id_rule = "listing.id" if "id" in self.fields.expressions else "from the link"
-                group = Group("profile", self._candidates(rows, scope), id_rule=id_rule)
-                listing = replace(listing, kind="rows of the profile", groups=(group,), sublistings=(), better_url=None)
+            listing = self._of_rows(listing, scope, is_first=not pages_before)
         if self.next:
             links = filter(None, map(page.join, self.next.texts(page, scope)))
             return replace(listing, next_url=next(links, None), pager=self.next.path, next_is_guess=False)
         if self.page_url:
             next_url = self._numbered(scope, pages_before + self.first_page, rows_before + len(listing.candidates))
-            return replace(listing, next_url=next_url, pager="listing.page_url", next_is_guess=not self.cursor)
+            return replace(listing, next_url=next_url, pager="listing.page_url", next_is_guess=False)
         return listing
+
+    def _of_rows(self, found: Listing, scope: Scope, is_first: bool) -> Listing:
+        page = scope.page
+        rows = self.rows.values(page, scope) if self.rows else list(_rows_behind(found, page))
+        if not rows and not self.rows:
+            return found
+        if not rows and self.rows and is_first:
+            raise CrawlError(Reason.PROFILE, f"{self.rows.missed(page)}. {_INSPECT}")
+        id_rule = "listing.id" if "id" in self.fields.expressions else "from the link"
+        group = Group("profile", self._candidates(rows, scope), id_rule=id_rule)
+        next_url = found.next_url or next_url_of(page)
+        return Listing("rows of the profile", (group,), next_url, found.pager or "detected", found.next_is_guess)
 
     def _numbered(self, scope: Scope, number: int, offset: int) -> str | None:
         cursors = self.cursor.texts(scope.page, scope) if self.cursor else [""]
@@ -121,15 +127,17 @@ def _found_in(row: Any, page: Page) -> Candidate | None:
 def _rows_behind(listing: Listing, page: Page) -> Iterator[Any]:
     """The cards or JSON rows of the candidates that were found automatically."""
     wanted = {candidate.source_id for candidate in listing.candidates}
-    if page.json is not None:
-        pending = [page.json]
-        for value in pending:
-            found = candidate_in_row(value, page) if isinstance(value, dict) else None
-            if found and found.source_id in wanted:
-                yield value
-            elif isinstance(value, dict | list):
-                pending += value.values() if isinstance(value, dict) else value
-        return
+    return _cards(page, wanted) if page.json is None else _json_rows(page.json, page, wanted)
+
+
+def _json_rows(value: Any, page: Page, wanted: set[str]) -> Iterator[Any]:
+    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        found = candidate_in_row(inner, page) if isinstance(value, list) else None
+        yield from [inner] if found and found.source_id in wanted else _json_rows(inner, page, wanted)
+
+
+def _cards(page: Page, wanted: set[str]) -> Iterator[Selector]:
+    """A card is the largest element that links to one video and no other."""
     links = {link: id_for_link(url) for link in page.tree.iter("a") if (url := page.join(link.get("href", "")))}
     links = {link: source_id for link, source_id in links.items() if source_id in wanted}
     ids_under: dict[Any, set[str]] = {}

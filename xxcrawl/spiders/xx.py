@@ -49,7 +49,9 @@ class XxSpider(Spider):
         profile = _profile(arguments.pop("profile", ""), arguments.pop("url", "")).with_feed(arguments.pop("feed", ""))
         crawler.settings.setdict(for_profile(profile), priority="spider")
         spider = super().from_crawler(crawler, profile, **arguments)
-        if crawler.settings.getbool("XX_EVENTS") and "stdout:" not in crawler.settings.getdict("FEEDS"):
+        # Scrapyd, which passes `_job`, would copy stdout into its log, cookies and all.
+        stdout_is_taken = "_job" in arguments or "stdout:" in crawler.settings.getdict("FEEDS")
+        if crawler.settings.getbool("XX_EVENTS") and not stdout_is_taken:
             spider.events = Events(claim_stdout())
         crawler.signals.connect(spider._item_passed, signals.item_scraped)
         crawler.signals.connect(spider._item_dropped, signals.item_dropped)
