@@ -1,0 +1,73 @@
+import json
+import os
+import subprocess
+
+import pytest
+
+from xxcrawl.bundle import loader
+
+
+@pytest.fixture
+def start(bundle, host_python, site, tmp_path):
+    (tmp_path / "job.json").write_text(json.dumps({"protocol": "crawler.v2", "config": {"url": site.url}}))
+    (tmp_path / "tmp").mkdir()
+
+    def start_bundle(*flags, home=tmp_path):
+        command = [host_python, *flags, bundle(), "--job", tmp_path / "job.json"]
+        environment = {"HOME": str(home), "TMPDIR": str(tmp_path / "tmp")}
+        return subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+    return start_bundle
+
+
+def works(process):
+    out, errors = process.communicate(timeout=90)
+    assert process.returncode == 0, errors
+    return out.count('"type": "item"') == 3
+
+
+def caches(root):
+    return [path.parent for path in root.glob("*/MANIFEST")]
+
+
+def test_first_runs_at_once_share_one_private_cache_of_bytecode(start, tmp_path):
+    assert all(map(works, [start("-B") for _ in range(3)]))
+    [cache] = (tmp_path / ".cache" / "xxcrawl").iterdir()
+    assert cache.stat().st_mode & 0o777 == 0o700
+    assert list(cache.glob("scrapy/__pycache__/*.pyc"))
+
+
+def test_a_damaged_cache_is_unpacked_again_and_what_a_kill_left_is_removed(start, tmp_path):
+    assert works(start())
+    [cache] = caches(tmp_path / ".cache" / "xxcrawl")
+    (cache / "scrapy" / "crawler.py").write_text("")
+    (left := cache.with_name("partial-killed")).mkdir()
+    os.utime(left, (0, 0))
+    assert works(start())
+    assert list(cache.parent.iterdir()) == [cache]
+
+
+def test_a_home_that_cannot_be_written_gives_way_to_the_temporary_folder(start, tmp_path):
+    assert works(start(home=tmp_path / "job.json"))
+    assert caches(tmp_path / "tmp" / f"xxcrawl-{os.getuid()}")
+
+
+def test_a_cache_that_others_can_write_is_never_loaded(start, tmp_path):
+    for root in tmp_path / ".cache" / "xxcrawl", tmp_path / "tmp" / f"xxcrawl-{os.getuid()}":
+        assert works(start())
+        [cache] = caches(root)
+        (cache / "lxml.py").write_text("raise SystemExit('planted')")
+        cache.chmod(0o777)
+    assert works(start())
+    assert [path.name for path in (tmp_path / "tmp").iterdir()] == [f"xxcrawl-{os.getuid()}"]
+
+
+def test_a_cache_of_another_user_is_never_loaded(tmp_path):
+    assert loader.own_uid() == os.getuid()
+    with pytest.raises(PermissionError):
+        loader.cached_in(str(tmp_path), "digest", b"", os.getuid() + 1)
+
+
+def test_a_package_that_the_host_lacks_is_named(start):
+    out, errors = start("-S").communicate(timeout=60)
+    assert (out, errors) == ("", "failed: this host lacks the Python package lxml (Debian's python3-lxml)\n")
