@@ -15,8 +15,8 @@ from xxcrawl.crawl.session import Session
 from xxcrawl.errors import WALLS, CrawlError, Reason
 from xxcrawl.tasks import detached, first_of
 
-# The next page is asked for when this few candidates wait: late, so that a wall there costs little.
-_LOW_WATER = 3
+# The next page is asked for when this few candidates wait: just enough to keep the site busy until it comes.
+_LOW_WATER = 2 * limits.SITE_REQUESTS
 
 
 @dataclass(frozen=True)
