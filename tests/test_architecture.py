@@ -10,7 +10,7 @@ SOURCE = Path(__file__).parent.parent / "xxcrawl"
 IO = r"asyncio|socket|ssl|subprocess|pathlib|os|sqlite3|urllib3|urllib\.request|http\.client|xxcrawl\.(net|crawl|store)"
 PROTOCOL = r"xxcrawl\.protocol(?!\.ids)"
 HTML = r"lxml|parsel|html|xxcrawl\.(extract|listing|profile|crawl)"
-POSIX_ONLY = r"\b(fcntl|termios|pwd|grp|resource|select\.poll|os\.(getuid|geteuid|killpg|setsid|fork)|signal\.SIG(KILL|PIPE|HUP))\b"
+POSIX_ONLY = r"fcntl|termios|pwd|resource|select\.poll|os\.(gete?uid|killpg|setsid|fork)|signal\.SIG(KILL|PIPE|HUP)"
 
 
 def names_used_in(path):

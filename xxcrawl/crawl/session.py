@@ -32,7 +32,7 @@ class Session:
         is_v3 = settings.getbool("XX_DIALOGUE")
         credentials = crawler.get_downloader_middleware(CredentialsMiddleware)
         assert credentials is not None
-        guard = None if profile.offline else crawler.get_downloader_middleware(AddressGuard)
+        guard = None if settings.getbool("XX_OFFLINE") else crawler.get_downloader_middleware(AddressGuard)
         self._pipeline = pipeline
         self.crawler = crawler
         self.profile = profile
