@@ -58,8 +58,7 @@ class RunClock:
                 spider.ended_by = "the time limit without a new video"
             if spider.ended_by or (events and events.channel.is_closed):
                 spider.stop()
-                return
-            if events and now - self._last_event >= self._heartbeat_seconds:
+            elif events and now - self._last_event >= self._heartbeat_seconds:
                 self._last_event = now
                 events.progress(spider.tally.checked, spider.tally.summary())
 

@@ -104,6 +104,12 @@ def test_a_link_from_the_listing_that_has_expired_is_fetched_afresh(site):
     assert crawl(f"{site.web.origin}/feed").items["1"]["media_url"].endswith("t=new")
 
 
+def test_a_signed_link_from_an_old_listing_is_renewed_even_if_it_still_works(site, monkeypatch):
+    monkeypatch.setattr(limits, "LINK_AGE_SECONDS", 0)
+    site.web.routes |= {"/a.mp4": MP4, "/feed": in_turn(feed((1, "/a.mp4?t=old")), feed((1, "/a.mp4?t=new")))}
+    assert crawl(f"{site.web.origin}/feed").items["1"]["media_url"].endswith("t=new")
+
+
 def test_dash_is_skipped_with_that_reason(site, caplog):
     site.play(1, '<video><source src="/a.mpd" type="application/dash+xml"></video>')
     assert crawl(site.url).skipped == {Reason.UNSUPPORTED: 1}

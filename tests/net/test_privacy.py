@@ -84,6 +84,7 @@ def test_a_caller_can_be_denied_private_addresses(site):
     [
         ("cdn.videos.test", "pass=1; Domain=videos.test", "pass=1"),
         ("cdn.videos.test", "pass=1", None),
+        ("cdn.www.videos.test", "pass=1", None),
         ("www.videos.test", "pass=1; Path=/watch", None),
         ("cdn.other.test", "pass=1; Domain=other.test", None),
         ("cdn.other.test", "pass=1; Domain=test", None),

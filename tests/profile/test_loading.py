@@ -146,3 +146,9 @@ def test_rows_or_media_that_match_nothing_are_named(site):
 def test_a_hook_that_raises_costs_that_video(site):
     outcome = crawl(site.url, hooks={"code": "def resolve(video, fetch):\n    1 / (int(video['id']) - 2)"})
     assert (outcome.ids, outcome.skipped) == (["1", "3"], {Reason.PROFILE: 1})
+
+
+def test_a_cookie_and_a_user_agent_pasted_among_the_page_headers_reach_pages_and_items(site):
+    item = crawl(site.url, headers={"pages": {"cookie": "a=1; b=x=y", "user-agent": "Kite/1"}}).items["1"]
+    for headers in item["headers"], site.web.log[-1].headers:
+        assert (headers["Cookie"], headers["User-Agent"]) == ("a=1; b=x=y", "Kite/1")

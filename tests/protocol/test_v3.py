@@ -1,4 +1,5 @@
 import json
+import subprocess
 import sys
 from pathlib import Path
 
@@ -136,3 +137,11 @@ def test_runner_py_takes_a_v3_job(site, tmp_path):
     script.write_text((Path(__file__).parents[2] / "runner.py").read_text().replace('= "crawler.v2"', '= "crawler.v3"'))
     with Dialogue(read_script(script), tmp_path, Job(config={"url": site.url}, python=[sys.executable])) as runner:
         assert runner.resolve(runner.discover(None, 1).candidates[0]).source_id == "1"
+
+
+def test_commands_can_be_piped_in(bundle, host_python, site, tmp_path):
+    (tmp_path / "job.json").write_text(json.dumps({"protocol": "crawler.v3", "config": {"url": site.url}}))
+    commands = '{"type": "discover", "request_id": "a", "limit": 9}\n\n{"type": "stop", "request_id": "b"}\n'
+    command = [host_python, bundle(protocol="v3"), "--job", tmp_path / "job.json"]
+    answers = subprocess.run(command, input=commands, capture_output=True, text=True, check=True).stdout.splitlines()
+    assert [json.loads(answer)["type"] for answer in answers] == ["page", "stopped"]

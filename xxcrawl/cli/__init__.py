@@ -64,5 +64,5 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 130
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more as it exits
-        return 0
+        return 1 if options.run.__module__.endswith(".check") else 0  # a check that was cut short has not passed
     return exit_code

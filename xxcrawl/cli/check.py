@@ -8,7 +8,6 @@ with your rights, so check only scripts that you trust.
 from __future__ import annotations
 
 import argparse
-import json
 import shutil
 import sys
 import tempfile
@@ -16,6 +15,7 @@ from pathlib import Path
 
 from xxcrawl.cli.options import add_proxy
 from xxcrawl.errors import UsageError
+from xxcrawl.text import json_line
 
 EXAMPLE = "xxcrawl check kites.py --limit 3"
 
@@ -56,7 +56,7 @@ def run(options: argparse.Namespace) -> int:
             if not options.json:
                 print(report.step_text(step), flush=True)
     if options.json:
-        print(json.dumps(report.as_json(script, steps), ensure_ascii=False))
+        print(json_line(report.as_json(script, steps)))
     else:
         print(f"\n{report.verdict(script, steps)}")
     return 0 if all(step.ok for step in steps) else 1

@@ -16,6 +16,7 @@ from pathlib import Path
 
 from xxcrawl import cli
 from xxcrawl.errors import XxcrawlError
+from xxcrawl.text import clock
 
 EXAMPLE = "xxcrawl demo"
 
@@ -67,9 +68,8 @@ def _demonstrate(url: str, folder: Path) -> None:
         raise XxcrawlError("\n".join(["The demo's crawler failed.", *faults, *log]))
     print(f"\nFound {counted(len(result.items), 'video')}:")
     for item in result.items:
-        minutes, seconds = divmod(item.duration_seconds or 0, 60)
         file_name = item.media.url.rpartition("/")[2]
-        print(f"  {item.source_id}  {minutes}:{seconds:02}  {file_name:<11}  {item.title}")
+        print(f"  {item.source_id}  {clock(item.duration_seconds)}  {file_name:<11}  {item.title}")
     print("\nOne more is dead on purpose. The crawler's log tells why it was left out:", *log, sep="\n  ")
     print(_NEXT_STEPS)
 

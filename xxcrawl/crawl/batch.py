@@ -60,7 +60,8 @@ class Batch:
             if self._is_passed_over(self._listed[0]):
                 self._listed.popleft()
             elif in_hand < limits.VIDEOS_AHEAD:
-                self._resolve(_Work(self._listed.popleft(), is_newest=not self._tally.seen))
+                work = _Work(self._listed.popleft(), is_newest=not self._tally.seen)
+                self._resolving[detached(self._session.resolver.resolve(work.lead))] = work
                 in_hand += 1
             else:
                 break
@@ -79,9 +80,6 @@ class Batch:
         else:
             return False
         return True
-
-    def _resolve(self, work: _Work) -> None:
-        self._resolving[detached(self._session.resolver.resolve(work.lead))] = work
 
     def _collect(self) -> None:
         for task in [task for task in self._resolving if task.done()]:
@@ -122,11 +120,9 @@ class Batch:
         if self._host_is_ready:
             await self._host_is_ready()
         work, resolved = self._ready[0]
-        if time.monotonic() - resolved.at > limits.LINK_AGE_SECONDS:
-            self._ready.popleft()
-            self._resolve(work)
-            return
         try:
+            if time.monotonic() - resolved.at > limits.LINK_AGE_SECONDS:
+                resolved = await self._session.resolver.resolve(work.lead)
             await self._session.deliver(resolved)
         except CrawlError as error:
             self._skip(work, error)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import asyncio
+import math
+import time
 from dataclasses import dataclass, replace
 
 from xxcrawl import limits
@@ -31,11 +33,19 @@ class Listed:
     listing: Listing
 
 
+@dataclass(frozen=True)
+class _Rereading:
+    url: str
+    at: float
+    task: asyncio.Task[Listed]
+
+
 class Listings:
     def __init__(self, fetcher: Fetcher, profile: Profile) -> None:
         self._fetcher = fetcher
         self._profile = profile
-        self._rereading: dict[str, asyncio.Future[Listed]] = {}
+        self._read_at: dict[str, float] = {}
+        self._last_rereading: _Rereading | None = None
 
     async def read(self, place: Place) -> Listed:
         listed = await self._read(place)
@@ -49,12 +59,16 @@ class Listings:
             raise
         return fuller if fuller.listing.groups or not listed.listing.groups else listed
 
-    async def afresh(self, place: Place, source_id: str) -> Candidate | None:
-        """A candidate as its listing shows it now. Videos that ask at the same time share one request."""
-        if place.url not in self._rereading:
-            self._rereading[place.url] = detached(self._read(place))
-            self._rereading[place.url].add_done_callback(lambda _: self._rereading.pop(place.url))
-        listed = await asyncio.shield(self._rereading[place.url])
+    def is_stale(self, place: Place) -> bool:
+        return time.monotonic() - self._read_at.get(place.url, math.inf) > limits.LINK_AGE_SECONDS
+
+    async def afresh(self, place: Place, source_id: str, max_age: float = 0) -> Candidate | None:
+        """A candidate as its listing shows it now, or at most `max_age` ago. Those who ask at once share a request."""
+        last = self._last_rereading
+        is_usable = last and last.url == place.url and (not last.task.done() or time.monotonic() - last.at < max_age)
+        if last is None or not is_usable:
+            last = self._last_rereading = _Rereading(place.url, time.monotonic(), detached(self._read(place)))
+        listed = await asyncio.shield(last.task)
         return next((found for found in listed.listing.candidates if found.source_id == source_id), None)
 
     async def _read(self, place: Place) -> Listed:
@@ -62,6 +76,7 @@ class Listings:
         listing = await read(page, lambda page: self._listing_on(page, place))
         if not any(group.is_sure for group in listing.groups) and (wall := wall_in(page)):
             raise wall
+        self._read_at.setdefault(page.url, time.monotonic())
         return Listed(place, page, listing)
 
     def _listing_on(self, page: Page, place: Place) -> Listing:

@@ -8,6 +8,7 @@ import time
 from collections.abc import AsyncGenerator
 from dataclasses import replace
 
+from xxcrawl import limits
 from xxcrawl.crawl.containment import contained
 from xxcrawl.crawl.listings import Listings
 from xxcrawl.crawl.model import Lead, NoWorkingFile, Resolved, Trace
@@ -16,6 +17,7 @@ from xxcrawl.crawl.search import Find, by_search
 from xxcrawl.crawl.verify import Source, Verifier
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.listing import id_for_link
+from xxcrawl.listing.model import Candidate
 from xxcrawl.net.fetcher import Fetcher
 from xxcrawl.profile.model import Profile
 from xxcrawl.tasks import detached
@@ -82,7 +84,7 @@ class Resolver:
         if candidate.video.media and not is_scripted:
             player_url = lead.place.url if lead.plays_in_listing else candidate.detail_url or lead.place.url
             source = Source(lead.place.url, player_url)
-            yield Find(candidate.video, source)
+            yield Find((await self._with_young_links(lead)).video, source)
             if fresh := await self._listings.afresh(lead.place, candidate.source_id):  # its links may have expired
                 yield Find(fresh.video, source)
             if not (candidate.data_url or _has_own_page(lead)):
@@ -92,6 +94,15 @@ class Resolver:
             return
         async for find in by_search(profile, lead, self._fetcher, trace):
             yield find
+
+    async def _with_young_links(self, lead: Lead) -> Candidate:
+        """A signed link from an old listing could pass its probe, and expire before the host comes to it."""
+        candidate = lead.candidate
+        if "?" in candidate.video.media[0].url and self._listings.is_stale(lead.place):
+            with contextlib.suppress(CrawlError):
+                fresh = await self._listings.afresh(lead.place, candidate.source_id, limits.LINK_AGE_SECONDS)
+                return fresh or candidate
+        return candidate
 
 
 def _has_own_page(lead: Lead) -> bool:

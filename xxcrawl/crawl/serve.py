@@ -40,12 +40,17 @@ class Server:
                 self._channel.send(command.stopped())
                 break
             answer = detached(self._answer(command))
-            await first_of(answer, hung_up, timeout=command.seconds)
+            deadline = detached(asyncio.sleep(command.seconds))
+            await first_of(answer, deadline, hung_up)
+            if lines.qsize() > 1:  # stdin has closed behind further commands, so this is no abort
+                await first_of(answer, deadline)
+            is_late = deadline.done()
+            deadline.cancel()
             if answer.done():
                 self._channel.send(answer.result())
                 continue
             answer.cancel()
-            if hung_up.done():
+            if not is_late:
                 break
             message = f"the site did not answer within the {command.type} command's {command.seconds:.0f} s"
             self._channel.send(command.error(CrawlError(Reason.TIMEOUT, message)))

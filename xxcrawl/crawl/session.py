@@ -15,7 +15,6 @@ from xxcrawl.crawl.tally import Tally
 from xxcrawl.crawl.verify import Verifier
 from xxcrawl.crawl.walk import Walk
 from xxcrawl.items import VideoItem
-from xxcrawl.net.credentials import CredentialsMiddleware
 from xxcrawl.net.fetcher import Fetcher
 from xxcrawl.net.guard import AddressGuard
 from xxcrawl.net.probe import Prober
@@ -30,8 +29,6 @@ class Session:
     ) -> None:
         settings = crawler.settings
         is_v3 = settings.getbool("XX_DIALOGUE")
-        credentials = crawler.get_downloader_middleware(CredentialsMiddleware)
-        assert credentials is not None
         guard = None if settings.getbool("XX_OFFLINE") else crawler.get_downloader_middleware(AddressGuard)
         self._pipeline = pipeline
         self.crawler = crawler
@@ -42,8 +39,7 @@ class Session:
         self.fetcher = Fetcher(crawler)
         self.prober = Prober(self.fetcher, guard)
         self.listings = Listings(self.fetcher, profile)
-        verifier = Verifier(self.prober, credentials, profile, hls_skips_proxy=bool(settings["XX_PROXY"]) and not is_v3)
-        self.resolver = Resolver(self.fetcher, self.listings, verifier, profile)
+        self.resolver = Resolver(self.fetcher, self.listings, Verifier(crawler, self.prober, profile), profile)
         self.discoverer = Discoverer(self.listings, self.resolver, profile, seen, self.budget, is_v3)
 
     def walk(self) -> Walk:

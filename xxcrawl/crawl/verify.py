@@ -6,6 +6,8 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from scrapy.crawler import Crawler
+
 from xxcrawl import limits
 from xxcrawl.crawl.model import Lead, NoWorkingFile, Trace, Verdict
 from xxcrawl.errors import WALLS, CrawlError, Reason
@@ -32,13 +34,14 @@ class Source:
 
 
 class Verifier:
-    def __init__(
-        self, prober: Prober, credentials: CredentialsMiddleware, profile: Profile, hls_skips_proxy: bool
-    ) -> None:
-        self._prober = prober
+    def __init__(self, crawler: Crawler, prober: Prober, profile: Profile) -> None:
+        credentials = crawler.get_downloader_middleware(CredentialsMiddleware)
+        assert credentials is not None
         self._credentials = credentials
+        self._prober = prober
         self._profile = profile
-        self._hls_skips_proxy = hls_skips_proxy
+        self._user_agent: str = crawler.settings["USER_AGENT"]
+        self._hls_skips_proxy = bool(crawler.settings["XX_PROXY"]) and not crawler.settings.getbool("XX_DIALOGUE")
         self._has_warned_of_hls = False
 
     async def item(self, lead: Lead, video: Video, source: Source, trace: Trace) -> VideoItem:
@@ -95,7 +98,7 @@ class Verifier:
 
     def _headers(self, target: str, url: str, referer: str) -> dict[str, str]:
         url = checked(url)
-        headers = {"User-Agent": self._profile.user_agent, "Referer": checked(referer)}
+        headers = {"User-Agent": self._user_agent, "Referer": checked(referer)}
         if cookies := self._credentials.cookies_for(url):
             headers["Cookie"] = cookies
         stated = self._profile.headers[target]

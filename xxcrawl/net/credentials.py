@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Mapping
+from http.cookiejar import DefaultCookiePolicy
 from typing import Any
 
 from scrapy import Request
@@ -26,7 +27,8 @@ class CredentialsMiddleware:
         self._site_url = site_url
         self._headers = headers
         self._cookies = cookies
-        self._jar = CookieJar()
+        # The default policy would send a cookie that names no domain to subdomains too.
+        self._jar = CookieJar(DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain))
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> CredentialsMiddleware:

@@ -78,8 +78,7 @@ def compile_profile(source: Mapping[str, Any]) -> Profile:
     compiler = Compiler(hooks)
     url = _absolute("url", table.text("url")) if "url" in source else ""
     feeds = _feeds(table, url)
-    headers = table.table("headers", _HEADER_TARGETS)
-    login = _login(url or (feeds[0].url if feeds else ""))
+    headers = _headers(table.table("headers", _HEADER_TARGETS), url or (feeds[0].url if feeds else ""))
     return Profile(
         source=source,
         name=one_line(table.text("name")),
@@ -87,16 +86,13 @@ def compile_profile(source: Mapping[str, Any]) -> Profile:
         episodes=table.flag("episodes"),
         store=table.text("store"),
         offline=_offline(table),
-        user_agent=table.header_value("user_agent") or USER_AGENT,
+        user_agent=table.header_value("user_agent") or headers["pages"].get("User-Agent", USER_AGENT),
         timeout=min(table.number("timeout", limits.REQUEST_SECONDS, least=0.1), limits.REQUEST_SECONDS),
         delay=table.number("delay", 0),
         concurrency=int(table.number("concurrency", limits.SITE_REQUESTS, 1, limits.SITE_REQUESTS)),
         media_concurrency=int(table.number("media_concurrency", limits.MEDIA_REQUESTS, 1, limits.MEDIA_REQUESTS)),
-        headers={
-            target: {**login, **{name.title(): value for name, value in headers.headers(target).items()}}
-            for target in _HEADER_TARGETS
-        },
-        cookies=table.headers("cookies"),
+        headers=headers,
+        cookies={**_cookies_in(headers["pages"].pop("Cookie", "")), **table.headers("cookies")},
         listing=ListingRules.compile(compiler, table),
         video=Fields.compile(compiler, table.table("video", ("fields", *VIDEO_KEYS))),
         hops=tuple(ScriptedHop.compile(compiler, hop) for hop in table.tables("hops", HOP_KEYS)),
@@ -131,6 +127,18 @@ def _offline(profile: Table) -> bool:
     if profile.flag("offline") and not profile.text("store"):
         raise refusal("offline", 'needs a "store" to replay')
     return profile.flag("offline")
+
+
+def _headers(table: Table, url: str) -> dict[str, dict[str, str]]:
+    return {
+        target: {**_login(url), **{name.title(): value for name, value in table.headers(target).items()}}
+        for target in _HEADER_TARGETS
+    }
+
+
+def _cookies_in(header: str) -> dict[str, str]:
+    pairs = (pair.strip().partition("=") for pair in header.split(";"))
+    return {name: value for name, _, value in pairs if name}
 
 
 def _login(url: str) -> dict[str, str]:
