@@ -41,6 +41,8 @@ def main(
         exit_code = 0
     except XxcrawlError as error:
         logger.error("failed: %s", error)
+    except ImportError as error:
+        logger.error("failed: this host lacks the Python package %s: %s", error.name or "", error)
     except Exception as error:
         logger.error("failed on a fault in xxcrawl itself: %s: %s", type(error).__name__, error)
     sys.stderr.flush()

@@ -3,6 +3,7 @@
 PAGE_BYTES = 16 << 20  # after decompression
 LISTING_BYTES = 50 << 20  # what the sitemap protocol allows
 PLAYLIST_BYTES = 8 << 20
+PLAYLIST_HOSTS = 100
 ROBOTS_BYTES = 512 << 10  # RFC 9309 asks for at least 500 KiB
 PROBE_BYTES = 32 << 10
 REQUEST_SECONDS = 30

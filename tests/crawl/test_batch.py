@@ -140,7 +140,7 @@ def test_five_challenges_in_a_row_end_the_run(new_site):
     site = new_site(60, per_page=60)
     site.web.routes |= {f"/watch/{n}": CHALLENGE for n in site.ids}
     assert crawl(site.url).failure.reason is Reason.CHALLENGE
-    assert 5 <= len(site.opened) < 15
+    assert 5 <= len(site.opened) <= 10
 
 
 @pytest.mark.parametrize(

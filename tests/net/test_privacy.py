@@ -65,6 +65,16 @@ def test_a_name_that_leads_inward_is_refused_and_the_checked_address_is_the_one_
     assert asked.count("videos.test") == 1
 
 
+def test_a_home_server_whose_name_also_has_a_public_address_works(new_site, monkeypatch):
+    async def look_up(host):
+        return "127.0.0.9", "127.0.0.1"
+
+    monkeypatch.setattr(guard, "_look_up", look_up)
+    monkeypatch.setattr(guard, "is_private", lambda address: address == "127.0.0.1")
+    site = new_site(host="nas.test")
+    assert crawl(site.url).ids == site.ids
+
+
 @pytest.mark.parametrize(
     "address",
     ["10.1.2.3", "172.16.0.1", "192.168.1.1", "169.254.1.1", "100.64.0.1", "0.0.0.0", "fd00::1", "64:ff9b::a00:1"],

@@ -104,6 +104,7 @@ def test_hls_with_mp3_sound_is_refused(cdn, ffmpeg, tmp_path):
         (VOD.replace("part.ts", "stream"), "not video"),
         ("#EXTM3U\n#EXT-X-ENDLIST", "no segments"),
         ('<?xml version="1.0"?><MPD/>', "DASH"),
+        ("#EXTM3U" + "".join(f"\n//127.0.0.1:{port}/a.ts" for port in range(1, 200)), "100 hosts"),
         ("", "empty"),
     ],
 )

@@ -56,10 +56,12 @@ class Batch:
     def _start_what_fits(self) -> list[asyncio.Task[Any]]:
         budget = self._session.budget or float("inf")
         in_hand = len(self._resolving) + len(self._ready)
+        challenges = self._tally.challenges_in_a_row  # with one, knock no more often than it takes to be sure
+        most_in_hand = limits.CHALLENGES_IN_A_ROW - challenges if challenges else limits.VIDEOS_AHEAD
         while self._listed and self._tally.emitted + in_hand < budget:
             if self._is_passed_over(self._listed[0]):
                 self._listed.popleft()
-            elif in_hand < limits.VIDEOS_AHEAD:
+            elif in_hand < most_in_hand:
                 work = _Work(self._listed.popleft(), is_newest=not self._tally.seen)
                 self._resolving[detached(self._session.resolver.resolve(work.lead))] = work
                 in_hand += 1

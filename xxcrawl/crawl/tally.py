@@ -25,7 +25,7 @@ class Tally:
     episodes_left_out: int = 0
     skipped: Counter[Reason] = field(default_factory=Counter)
     _examples: dict[Reason, str] = field(default_factory=dict)
-    _challenges_in_a_row: int = 0
+    challenges_in_a_row: int = 0
     _newest_without_video: int = 0
     _newest_show_video: bool = False
 
@@ -35,17 +35,17 @@ class Tally:
 
     @property
     def wall(self) -> CrawlError | None:
-        if self._challenges_in_a_row < limits.CHALLENGES_IN_A_ROW:
+        if self.challenges_in_a_row < limits.CHALLENGES_IN_A_ROW:
             return None
-        message = f"a bot challenge answered {self._challenges_in_a_row} videos' pages in a row"
+        message = f"a bot challenge answered {self.challenges_in_a_row} videos' pages in a row"
         return CrawlError(Reason.CHALLENGE, f"{message}, and xxcrawl does not solve those")
 
     def resolved(self) -> None:
-        self._challenges_in_a_row = 0
+        self.challenges_in_a_row = 0
 
     def failed(self, source_id: str, error: CrawlError, is_newest: bool = False) -> None:
         """`is_newest` says that no seen video stands before it in the listing."""
-        self._challenges_in_a_row = self._challenges_in_a_row + 1 if error.reason is Reason.CHALLENGE else 0
+        self.challenges_in_a_row = self.challenges_in_a_row + 1 if error.reason is Reason.CHALLENGE else 0
         if error.reason is Reason.FILTERED:
             self.filtered += 1
             return

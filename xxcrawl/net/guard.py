@@ -56,8 +56,7 @@ class AddressGuard:
             return self._trusts_caller
         if _host(named_by) in self._public_hosts:
             return False
-        addresses = await self._addresses(named_by)
-        return bool(addresses) and all(map(is_private, addresses))
+        return any(map(is_private, await self._addresses(named_by)))
 
     def _looks_up(self, url: str) -> bool:
         return urlsplit(self._proxies.proxy_for(url)).scheme in ("", "socks5")
@@ -73,6 +72,8 @@ class AddressGuard:
         expires, addresses = self._lookups.get(host, (0.0, ()))
         if expires < time.monotonic():
             addresses = await _look_up(host)
+            # A name with both kinds counts as private, so a page that is trusted as such never came from outside.
+            addresses = tuple(filter(is_private, addresses)) or addresses
             self._lookups[host] = time.monotonic() + _LOOKUP_SECONDS, addresses
         return addresses
 

@@ -129,7 +129,10 @@ class _Probe:
         playlist = read_playlist(response.body.decode("utf-8-sig", "replace"), response.url)
         if playlist.has_drm:
             raise self._unsupported("protected by DRM")
-        for site in {response.url, *(self._site_of(link) for link in playlist.links if _ELSEWHERE.match(link))}:
+        starts = {"/".join(link.split("/", 3)[:3]) for link in playlist.links if _ELSEWHERE.match(link)}
+        if len(starts) > limits.PLAYLIST_HOSTS:
+            raise CrawlError(Reason.OVER_LIMIT, f"{response.url} names more than {limits.PLAYLIST_HOSTS} hosts")
+        for site in {response.url, *map(self._site_of, starts)}:
             self._keep_secrets_from(site)
             if self.guard:
                 await self.guard.check(site, response.url)
