@@ -29,7 +29,12 @@ def new_crawler(overrides: Mapping[str, Any]) -> Crawler:
 
 async def run(crawler: Crawler, profile: Profile, driver: Driver | None = None) -> None:
     """Raises the fault that ended the run, if one did."""
-    await crawler.crawl_async(profile=profile, driver=driver)
+    crawling = detached(crawler.crawl_async(profile=profile, driver=driver))
+    try:
+        await asyncio.shield(crawling)  # the engine would swallow a cancellation, and Ctrl-C would look like success
+    except asyncio.CancelledError:
+        await crawler.stop_async()
+        raise
     assert isinstance(crawler.spider, XxSpider)
     if crawler.spider.failure:
         raise crawler.spider.failure

@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -159,3 +160,14 @@ def test_extract_reads_saved_pages_with_no_request(xxcrawl, site, tmp_path):
 def test_a_site_becomes_a_checked_bundle(xxcrawl, site):
     xxcrawl("bundle", site.url, "--name", "Kites")
     assert xxcrawl("check", "kites-v3.py").returncode == 0
+
+
+def test_ctrl_c_ends_a_crawl_with_130_and_in_silence(new_site):
+    site = new_site(200)
+    site.web.latency = 0.1
+    command = [sys.executable, "-m", "xxcrawl", "crawl", site.url, "--limit", "0"]
+    heeding = lambda: signal.signal(signal.SIGINT, signal.default_int_handler)  # noqa: E731
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, preexec_fn=heeding) as process:
+        process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert (process.communicate(timeout=30)[1], process.returncode) == (b"", 130)

@@ -172,6 +172,8 @@ def _new_manager(proxy: str, tls: ssl.SSLContext | None) -> urllib3.PoolManager:
 
         manager = SOCKSProxyManager(bare_proxy, user or None, password or None, **options)
     else:
+        if parts.scheme == "https":  # for the proxy's own certificate, Debian's urllib3 would ignore SSL_CERT_FILE
+            options["ca_certs"] = ssl.get_default_verify_paths().cafile
         login = f"{user}:{password}".encode().decode("latin-1") if user else None
         headers = urllib3.make_headers(proxy_basic_auth=login)
         manager = urllib3.ProxyManager(bare_proxy, proxy_headers=headers, **options)
