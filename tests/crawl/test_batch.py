@@ -174,3 +174,13 @@ def test_a_fault_in_a_reader_costs_one_video(site, monkeypatch):
     monkeypatch.setattr(search, "read_video", lambda page, hint: {}[0] if "/2" in page.url[-2:] else read_video(page))
     outcome = crawl(site.url)
     assert (outcome.ids, outcome.skipped) == (["1", "3"], {Reason.INTERNAL: 1})
+
+
+def test_a_time_limit_does_not_wait_for_pages_that_are_only_being_tried(site):
+    links = "".join(f'<li><a href="/story-{word}">A {word} story</a></li>' for word in ("red", "tall", "windy"))
+    site.web.routes["/videos"] = html("Front", f"<main><ul>{links}</ul></main>")
+    run_is_over, answered = threading.Event(), []
+    site.web.routes["/story-red"] = lambda asked: answered.append(run_is_over.wait(10)) or ""
+    outcome = crawl(site.url, {"CLOSESPIDER_TIMEOUT": 1})
+    assert (outcome.failure, answered, site.web.asked("/story")) == (None, [], ["/story-red"])
+    run_is_over.set()

@@ -152,3 +152,8 @@ def test_a_cookie_and_a_user_agent_pasted_among_the_page_headers_reach_pages_and
     item = crawl(site.url, headers={"pages": {"cookie": "a=1; b=x=y", "user-agent": "Kite/1"}}).items["1"]
     for headers in item["headers"], site.web.log[-1].headers:
         assert (headers["Cookie"], headers["User-Agent"]) == ("a=1; b=x=y", "Kite/1")
+
+
+def test_a_pager_that_matches_nothing_on_the_first_page_says_so(site, caplog):
+    assert crawl(site.url, listing={"next": "a.more::attr(href)"}).ids == site.ids
+    assert "listing.next" in caplog.text

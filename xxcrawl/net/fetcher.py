@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import asyncio
 import zlib
 from collections.abc import Mapping
+from typing import Any
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -30,6 +32,14 @@ class Fetcher:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._page_headers = {"User-Agent": crawler.settings["USER_AGENT"], **_PAGE_HEADERS}
+        self._askers: set[asyncio.Task[Any] | None] = set()
+        self._is_closed = False
+
+    def close(self) -> None:
+        """Cancels whoever waits for a reply, or asks later: Scrapy's engine can't end while a request is out."""
+        self._is_closed = True
+        for task in filter(None, self._askers):
+            task.cancel()
 
     async def response(
         self, url: str, intent: Intent, headers: Mapping[str, str] | None = None, method: str = "GET", body: bytes = b""
@@ -38,6 +48,9 @@ class Fetcher:
         usual = _PROBE_HEADERS if intent.purpose is Purpose.PROBE else self._page_headers
         meta = {META_KEY: intent, "verbatim_url": True, "download_maxsize": max(intent.max_bytes, limits.PAGE_BYTES)}
         request = Request(checked(url), method=method, headers={**usual, **(headers or {})}, body=body, meta=meta)
+        if self._is_closed:
+            raise asyncio.CancelledError
+        self._askers.add(asker := asyncio.current_task())
         try:
             return await self._crawler.engine.download_async(request)
         except IgnoreRequest:  # Scrapy's word that decompression passed the limit
@@ -46,6 +59,8 @@ class Fetcher:
             raise
         except Exception as error:  # each decompressor has faults of its own
             raise CrawlError(Reason.UNAVAILABLE, f"{url} sent a reply that can't be decoded: {error}") from None
+        finally:
+            self._askers.discard(asker)
 
     async def page(
         self,

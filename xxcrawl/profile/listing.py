@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -21,6 +22,8 @@ from xxcrawl.profile.steps import FIELD_NAME, Scope, fill
 from xxcrawl.profile.table import Table, refusal
 from xxcrawl.protocol.ids import host_id
 from xxcrawl.urls import origin
+
+logger = logging.getLogger(__name__)
 
 _ROW_KEYS = ("link", "id", *VIDEO_KEYS)
 _PAGING_KEYS = ("next", "page_url", "first_page", "last_page", "cursor")
@@ -58,6 +61,9 @@ class ListingRules:
         scope = Scope(page, {"base": origin(page.url), "url": page.url})
         if self.rows or self.fields.expressions:
             listing = self._of_rows(listing, scope, is_first=not pages_before)
+        for pager in filter(None, (self.next, self.cursor, self.last_page)):
+            if not pages_before and not pager.values(page, scope):
+                logger.warning("profile: %s", pager.missed(page))
         if self.next:
             links = filter(None, map(page.join, self.next.texts(page, scope)))
             return replace(listing, next_url=next(links, None), pager=self.next.path, next_is_guess=False)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 from collections.abc import AsyncIterator, Awaitable, Callable
 from pathlib import Path
 from typing import Any
@@ -75,7 +76,9 @@ class XxSpider(Spider):
         try:
             seen_file = self.settings["XX_SEEN_FILE"]
             seen = read_seen_ids(Path(seen_file)) if seen_file else set()
-            await self._driver(Session(self.crawler, self.profile, seen, self.tally, self._through_pipelines))
+            session = Session(self.crawler, self.profile, seen, self.tally, self._through_pipelines)
+            with contextlib.closing(session.fetcher):
+                await self._driver(session)
         except Exception as error:
             self.failure = error
 
