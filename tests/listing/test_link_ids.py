@@ -61,6 +61,15 @@ LINKS = {
     "/album-a/clip/index.html": "album-a.clip",
     "/v/风筝/": host_id("风筝"),
     "/v/%E9%A3%8E%E7%AD%9D": host_id("风筝"),
+    "/video/301-kites": "301",
+    "/videos/101-kites": "videos.101-kites",
+    "/item/301/kites": "item.301",
+    "/video/kites-at-dawn/3007": "3007",
+    "/video4001/kites": "video4001",
+    "/videos/kites-at-dawn-x7Kq2LpZ": "x7Kq2LpZ",
+    "/v/kQxZaRtB/kites": "kQxZaRtB",
+    "/kites?impression=48193": "kites",
+    "/w/kkGMgK9ZtnKfYAgnEtQxbv": "9c9de5e8-0a1e-484a-b099-e80766180a6d",
     "/player.php?reel=a&utm_medium=x": host_id("player&reel=a"),
 }
 FILES = {
@@ -87,6 +96,8 @@ DIFFERENT_VIDEOS = """
     /player.html?reel=a /player.html?reel=b /?kites /?boats /one-slug?v=1a2b3c4d5e /two-slug?v=1a2b3c4d5e
     /vodplay/48197-1-1.html /vodplay/48197-1-2.html /tales/48198-kites-episode-1 /tales/48198-kites-episode-2
     /intro?zx=1a2b3c4d5e /outro?zx=1a2b3c4d5e /a/clip-MVI12345 /b/clip-MVI12345
+    /video/HowToFly/intro /video/HowToFly/outro /video/kites-at-sea/2024 /video/boats-at-sea/2024
+    /video2024/a /video2024/b
     /v/%B7%E7 /v/%F3%DD /channel/48199-kites/intro /channel/48199-kites/outro /list/48200/intro /list/48200/outro
 """
 

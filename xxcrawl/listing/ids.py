@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from xxcrawl.extract.words import word_set
 from xxcrawl.listing.address import Address, address_of, words_of
-from xxcrawl.listing.keys import is_date, is_long_key, is_number, is_token, key_in_slug
+from xxcrawl.listing.keys import is_date, is_long_key, is_number, is_token, key_in_slug, uuid_in_base58
 from xxcrawl.protocol.ids import host_id
 
 Query = Sequence[tuple[str, str]]
@@ -19,7 +19,10 @@ Query = Sequence[tuple[str, str]]
 # Words that only say "a video follows".
 _ROUTES = word_set("watch w v video videos vid play player view vod voddetail vodplay detail details embed media id")
 # Words that say which kind of video follows. Each kind may be numbered on its own.
-_KINDS = word_set("clip clips movie movies film films episode episodes talk talks trailer trailers post posts shorts")
+_KINDS = word_set(
+    "clip clips movie movies film films episode episodes talk talks trailer trailers post posts shorts "
+    "item items entry node article story recording recordings reel reels"
+)
 # Words for what holds many videos: the key after one is not a video's.
 _HOLDERS = word_set(
     "user users u member members profile author channel channels c album albums gallery galleries folder dir "
@@ -39,12 +42,16 @@ _TRACKING = re.compile(
     r"(?:utm|mc|pk|mtm|at|wt|hsa|ns).*(?:source|medium|campaign|term|content|id)|.*(?:clid|sessid|sessionid)"
     r"|ref|referr?er|refsrc|from|source|spm|spmidfrom|si|feature|share|ga|gl|igshid|xtor|trk|tracking|campaign"
     r"|sid|session|token|sig|signature|expires|nonce|t|ts|time|timestamp|r|rand|random|rnd|cb|cache"
-    r"|autoplay|start|page|pos|position|index|sort|order|lang|hl|list|playlist|"
+    r"|impression(?:id)?|rank|(?:click|trace|request|visit)(?:id)?|rid|"
+    r"autoplay|start|page|pos|position|index|sort|order|lang|hl|list|playlist|"
 )
 _PART = re.compile(r"(?:episode|ep|e|part|pt|p|season|s\d+e|folge|teil|第)[-_]?\d+[集话期]?", re.IGNORECASE)
 _ENDS_IN_PART = re.compile(rf"(?:^|[-_]|(?=第))(?:{_PART.pattern})$", re.IGNORECASE)
-# Four digits that start no title: not a year, a round number or a resolution.
-_NUMBER_THEN_SLUG = re.compile(r"(?!0|1[5-9]|20|\d\d00|1001|1080|1440|2160)[0-9]{4}(?=-[^\W\d])")
+# Three or four digits that start no title: not a year, a round number, a resolution or the like.
+_PLAIN_NUMBER = r"(?!0|(?:1[5-9]|20)\d\d|(?:\d\d?00|1001|1080|1440|2160|101|360|365|480|720|911)\b)[0-9]{3,4}"
+_NUMBER_THEN_SLUG = re.compile(rf"{_PLAIN_NUMBER}(?=-[^\W\d])")
+_NUMBER_AFTER_SLUG = re.compile(rf"(?=\d{{4}}){_PLAIN_NUMBER}")
+_NUMBERED_ROUTE = re.compile(rf"(?:video|watch|clip|v)[-_]?{_PLAIN_NUMBER}")
 # The middle number names a source of the same episode.
 _MACCMS_PLAY_PAGE = re.compile(r"(?:^|/)(?:vodplay/(\w{1,40})-\d+-(\d+)|vod/play/id/(\w{1,40})/sid/\d+/nid/(\d+))$")
 _FILE_EXTENSION = re.compile(
@@ -58,6 +65,10 @@ def id_for_link(url: str) -> str:
     if play_page := _MACCMS_PLAY_PAGE.search(address.path):
         key, episode = filter(None, play_page.groups())
         return host_id(key) if episode == "1" else episode_id(key, episode)
+    if address.segments[:-1] in (("w",), ("videos", "watch"), ("videos", "embed")) and (
+        uuid := uuid_in_base58(address.name)
+    ):
+        return uuid
     path, owns_key = _path_key(address.segments)
     parts = _chosen(address.query, _PART_PARAMETERS)
     if owns_key:
@@ -104,6 +115,8 @@ def _path_key(segments: Sequence[str]) -> tuple[Sequence[str], bool]:
     *before, last = segments
     if key := _key_of(last, before):
         return key, _follows_video_word(before)
+    if _NUMBER_AFTER_SLUG.fullmatch(last) and _follows_video_word(before[:-1]) and "-" in before[-1]:
+        return _key_of(last, before[:-1]) or segments, True
     if before and _is_slug(last, after_video_word=_follows_video_word(before[:-1])):
         *earlier, holder = before
         is_video_key = not (earlier and _holds_videos(earlier[-1])) and not is_date(holder)
@@ -116,6 +129,8 @@ def _key_of(segment: str, before: Sequence[str], has_slug: bool = False) -> list
     is_in_holder = any(map(_holds_videos, before[:-1]))
     counts_within_holder = is_in_holder and before[-1].lower() in ("episode", "episodes", "ep", "part")
     scope = [] if all(map(_is_route, before)) else list(before)
+    if has_slug and not before and _NUMBERED_ROUTE.fullmatch(segment):
+        return [segment]
     if is_long_key(segment):
         return [*scope, segment] if counts_within_holder and is_number(segment) else [segment]
     if not has_slug and (key := key_in_slug(segment)):

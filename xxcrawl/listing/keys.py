@@ -18,6 +18,7 @@ _CAMERA_NAME = re.compile(r"(?:img|vid|mov|mvi|dsc[a-z]?|dji|gopr|g[hx]|pict|mah
 _MEASURE = re.compile(r"s\d+e\d+|\d+[xp]\d+", re.IGNORECASE)
 _LETTERS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _PRONOUNCEABLE = re.compile(r"(?=.*[aeiouy])(?!.*[^aeiouy]{4})", re.IGNORECASE)
+_BASE58 = "123456789abcdefghijkmnopqrstuvwxyzABCDEFGHJKLMNPQRSTUVWXYZ"
 _SEPARATOR = re.compile(r"[-_,.]")
 
 
@@ -43,12 +44,14 @@ def is_long_key(text: str) -> bool:
 
 def is_token(text: str) -> bool:
     """Letters and digits that no person chose: `p06frslk`, but not `day1cam2` or `s01e02`."""
-    if not _TOKEN.fullmatch(text) or text.isalpha() or _MEASURE.fullmatch(text):
+    if not _TOKEN.fullmatch(text) or _MEASURE.fullmatch(text):
         return False
     runs = _LETTERS.findall(text)
     if len(runs) < 2:
         return False
     words = [run for run in runs if len(run) >= 3]
+    if text.isalpha():
+        return sum(len(run) == 1 or run[1].isupper() for run in runs) >= 2 and len(runs) - len(words) >= 3
     return len(runs) - len(words) >= 3 or not words or not all(map(_PRONOUNCEABLE.match, words))
 
 
@@ -67,4 +70,14 @@ def key_in_slug(segment: str) -> str:
 def _is_key_beside_words(part: str) -> bool:
     if is_number(part):
         return is_long_key(part) and not part.endswith("000") and not _SHORT_DATE.fullmatch(part)
-    return bool(_HEX.fullmatch(part) or _NAMED_NUMBER.fullmatch(part)) and is_long_key(part)
+    is_mixed_case = not (part.islower() or part.isupper())
+    return bool(is_mixed_case or _HEX.fullmatch(part) or _NAMED_NUMBER.fullmatch(part)) and is_long_key(part)
+
+
+def uuid_in_base58(text: str) -> str:
+    """The UUID that PeerTube writes short in its links, or ""."""
+    if len(text) != 22 or not all(letter in _BASE58 for letter in text):
+        return ""
+    digits = f"{sum(_BASE58.index(letter) * 58**power for power, letter in enumerate(reversed(text))):032x}"
+    is_random_uuid = len(digits) == 32 and digits[12] == "4" and digits[16] in "89ab"
+    return "-".join((digits[:8], digits[8:12], digits[12:16], digits[16:20], digits[20:])) if is_random_uuid else ""
