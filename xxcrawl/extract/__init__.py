@@ -8,7 +8,7 @@ from xxcrawl.extract.contenders import contenders_among
 from xxcrawl.extract.describe import described, notes_on_main_video
 from xxcrawl.extract.document import Document
 from xxcrawl.extract.episodes import linked_episodes, shown_episodes
-from xxcrawl.extract.hops import declared_players, hops_from, worth_a_request
+from xxcrawl.extract.hops import declared_players, frames_its_own_player, hops_from, worth_a_request
 from xxcrawl.extract.identity import Identity
 from xxcrawl.extract.model import Reading, Video
 from xxcrawl.extract.page import Page
@@ -25,6 +25,8 @@ def read_video(page: Page, expected_title: str = "") -> Reading:
     identity = Identity.of(document, expected_title)
     sightings = sightings_in(document)
     verdict = rank(sightings, identity)
+    if verdict.is_weak and frames_its_own_player(document):
+        verdict = verdict.overruled("the page frames a player of its own")
     notes = notes_on_main_video(sightings, identity)
     video = described(verdict.main.video if verdict.main else Video(), notes, document, identity)
     links = play_links(document)

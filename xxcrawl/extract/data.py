@@ -29,6 +29,7 @@ _COPY_KEY_WORDS = SOURCE_WORDS | VIDEO_WORDS
 _LONGEST_COPY_KEY = 4  # words
 _SHORT_STRING = 500  # a longer one is read only on the budget
 _JSON_IN_BASE64 = "eyJ"
+_PLAYER_SOURCE = re.compile(r"""<(?:video|source)\b[^<>]{0,200}? src=["']([^"'&]+)["']""")
 _LABELLED_LINK = re.compile(r"\[([^\[\]{}\"']{1,20})\]([^,\s\[]+)")
 
 
@@ -105,7 +106,7 @@ class DataSearch:
         if len(own) != 1:
             return
         seen, fields, evidence = own[0], plain_fields(record), self._evidence_at(place)
-        seen.names += names_in(fields)
+        seen.names += names_in(fields) + [key for key in place.keys[-1:] if len(key) > 3 and not key.isalpha()]
         if not seen.facts.title:
             seen.facts = merge_facts([seen.facts, facts_in(fields, evidence)])
             seen.covers += covers_in(fields, self._page, evidence)
@@ -116,7 +117,10 @@ class DataSearch:
             return self._in_nested_text(text, place) if may_name_media(text) else []
         if "/" not in text and "." not in text[-6:] and "=" not in text:
             return []
-        if files := files_named_by(text, place, record, self._page, self._evidence_at(place)):
+        # A gallery's record may hold a whole player, whose title only the record has.
+        player = _PLAYER_SOURCE.search(text, 0, _SHORT_STRING) if "title" in record else None
+        link, where = (player[1], place / "src") if player else (text, place)
+        if files := files_named_by(link, where, record, self._page, self._evidence_at(place)):
             self._files_left -= 1
             return [Sighting(place.standing, files, doubt=place.doubt)]
         if "=" in text and len(text) <= MAX_QUERY_LENGTH and "<" not in text and may_name_media(text):

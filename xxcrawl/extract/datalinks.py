@@ -16,6 +16,7 @@ from xxcrawl.extract.words import PLAYER_WORDS, SOURCE_WORDS, word_set
 
 _TYPE_KEYS = ("mimeType", "mime_type", "mimetype", "mime", "contentType", "content_type", "type", "format", "container")
 _LABEL_KEYS = ("label", "quality", "res", "resolution", "definition", "size", "html", "name")
+_HOST_KEYS = ("cdn", "cdnUrl", "cdn_url", "host", "server")
 _FORMAT_WORDS = {"mp4": "mp4", "webm": "webm", "hls": "hls", "m3u8": "hls"}
 _VERBS_AND_VIDEO = word_set("video play stream load set data player")
 _SOURCE_KEYS = word_set("src source sources file url video")
@@ -42,10 +43,19 @@ def files_named_by(link: str, place: Place, record: dict[str, Any], page: Page, 
     label = " ".join([*(text for text in labels if len(text) < 16), place.label()])
     # The height in a player's own settings is that of its box.
     is_box = place.standing is Standing.PLAYER and len(place.keys) <= 2
-    files = file_at(page, link, evidence, stated_type, label, None if is_box else pixels(record.get("height")))
+    files = file_at(
+        page, _on_its_host(link, record), evidence, stated_type, label, None if is_box else pixels(record.get("height"))
+    )
     for file in files:
         file.bitrate = bitrate if isinstance(bitrate := record.get("bitrate"), int) else 0
     return files
+
+
+def _on_its_host(link: str, record: dict[str, Any]) -> str:
+    """A record may keep a file's host apart from its path."""
+    hosts = (host for key in _HOST_KEYS if isinstance(host := record.get(key), str) and host.startswith(("http", "//")))
+    host = "" if "//" in link[:8] else next(hosts, "")
+    return f"{host.rstrip('/')}/{link.lstrip('/')}" if host else link
 
 
 def _is_link(text: str, place: Place) -> bool:

@@ -67,12 +67,13 @@ def title_from_file(video: Video) -> Facts:
 
 
 def _checked(facts: Facts, document: Document, identity: Identity) -> Facts:
-    """A short title that the page doesn't bear out may be a server's name or a label."""
+    """A title that neither the page nor the listing bears out may be a server's name or a player's label."""
     if not facts.title:
         return facts
     title = without_site(facts.title, site_names(document))
     is_declared = facts.evidence.get("title", "").startswith(_SURE_SOURCES)
-    is_label = len(title.encode()) < _SHORTEST_FREE_TITLE and not is_declared and not identity.title_likeness(title)
+    is_weak = bool(identity.expected_title) or len(title.encode()) < _SHORTEST_FREE_TITLE
+    is_label = is_weak and not is_declared and not identity.title_likeness(title)
     return replace(facts, title=title, title_is_guess=is_label)
 
 

@@ -22,7 +22,7 @@ MAX_FRAGMENT_LENGTH = 1 << 18
 MAX_TEXT_LENGTH = 5000
 SHORT_SCRIPT_LENGTH = 6000
 
-_PLAYER_SIGN = re.compile(r"[Pp]lay|[Vv]ideo|location|atob|iframe|[Ss]ource|\.json|/api/")
+_PLAYER_SIGN = re.compile(r"[Pp]lay|[Vv]ideo|location|atob|iframe|[Ss]ource|\.json|/api/|fetch\(|getJSON|ajax|\.src")
 _SETUP_SIGNS = (").setup({", "Player({", "__next_f.push")
 _MARKUP_SIGNS = ("<video", "<source", "<iframe", "u003cvideo", "u003Cvideo", "%3", "PGlmcmFt", "PHZpZGVv", "PHNvdXJj")
 
@@ -37,7 +37,7 @@ class Document:
         self.page = page
         self.roles: dict[HtmlElement, list[str]] = {}  # of the elements whose classes have been read
         self.is_whole = part is None
-        self.root = part if part is not None else page.tree if page.json is None else Element("html")
+        self.root = _root_of(page) if part is None else part
 
     @cached_property
     def elements(self) -> list[HtmlElement]:
@@ -96,8 +96,17 @@ class Document:
         ]
         strings = map(reveal, dict.fromkeys(node for node in walk(values) if isinstance(node, str)))
         templates = (script.text or "" for script in scripts_in(self.root) if _is_template(script))
-        markup = islice(filter(has_player_markup, chain(strings, templates)), MAX_FRAGMENTS)
+        framed = (frame.get("srcdoc", "") for frame in self.root.iter("iframe"))
+        markup = islice(filter(has_player_markup, chain(strings, templates, framed)), MAX_FRAGMENTS)
         return [parse_fragment(text) for text in markup]
+
+
+def _root_of(page: Page) -> HtmlElement:
+    if page.json is not None:
+        return Element("html")
+    if "javascript" in page.content_type:
+        return parse_fragment("<script>" + page.text.replace("</", "<\\/"))
+    return page.tree
 
 
 def parse_fragment(markup: str) -> HtmlElement:

@@ -17,8 +17,8 @@ _EXTENSIONS = "|".join(("m3u8", *VIDEO_EXTENSIONS, *UNSUPPORTED_EXTENSIONS))
 _EXTENSION = re.compile(rf"\.(?i:{_EXTENSIONS})(?![A-Za-z0-9(])")
 _END_OF_LINK = re.compile(rf"""\.(?<=[^"'`*(|\\]\.)(?i:{_EXTENSIONS})["'`?#/&%\\]""")
 _TYPED_LINK = re.compile(r"""mp4[\w\\"']{0,8}[:,] ?[\w\\"']{0,10}:? ?[\\"']{0,3}(?:http|/)|video/mp4\\?"\}""")
-# "http", "%68%74", "<iframe", "<video" and "<source" in base64, then a coded dot.
-_CODED_SIGNS = ("aHR0c", "JTY4JTc0", "PGlmcmFt", "PHZpZGVv", "PHNvdXJj", "%2E%", "%2e%", "%2Em", "\\x2e")
+# "http", "%68%74", "<iframe", "<video" and "<source" in base64, "http" in hex, then a coded dot.
+_CODED_SIGNS = ("aHR0c", "JTY4JTc0", "PGlmcmFt", "PHZpZGVv", "PHNvdXJj", "68747470", "%2E%", "%2e%", "%2Em", "\\x2e")
 _SIGNS = ("mp4", "m3u8", "webm", "rtmp://", "mpegURL", "mpegurl", *_CODED_SIGNS)
 _BASE64 = re.compile(r"[A-Za-z0-9+/_-]{16,}={0,2}")
 _PERCENT_CODED = re.compile(r"[\w.-]{0,40}%(?:3[AaCc]|2[Ff]|[57][Bb]|[46][0-9A-Fa-f]|u00)")
@@ -46,7 +46,7 @@ def has_player_markup(text: str) -> bool:
 
 
 def reveal(text: str) -> str:
-    """`text` without its percent and base64 codings. A plain URL is left alone, whatever escapes it has."""
+    """`text` without its percent, base64 and hex codings. A plain URL is left alone, whatever escapes it has."""
     if len(text) > MAX_CODED_LENGTH:
         return text
     for _ in range(MAX_CODINGS):
@@ -60,6 +60,9 @@ def reveal(text: str) -> str:
 def _decoded(text: str) -> str:
     if "%" in text and _PERCENT_CODED.match(text) and "/" not in text.partition("%")[0]:
         return percent_decode(text)
+    if text.startswith("68747470"):
+        with suppress(ValueError):
+            return bytes.fromhex(text).decode()
     if _BASE64.fullmatch(text):
         with suppress(ValueError):
             return plain if (plain := base64_decode(text)).replace("\n", "").isprintable() else text

@@ -4,29 +4,26 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
 from lxml.html import HtmlElement
 
-from xxcrawl.extract.document import SHORT_SCRIPT_LENGTH, Document
+from xxcrawl.extract.addresses import named_addresses
+from xxcrawl.extract.document import Document
 from xxcrawl.extract.episodes import first_episode
 from xxcrawl.extract.filekinds import Kind, extension, is_media_url, kind_of
 from xxcrawl.extract.files import MAX_URL_LENGTH, pixels
-from xxcrawl.extract.hidden import reveal
 from xxcrawl.extract.model import Hop
 from xxcrawl.extract.playlinks import PlayLink, episode_of
-from xxcrawl.extract.script import walk
 from xxcrawl.extract.sighting import Sighting
 from xxcrawl.extract.surroundings import doubt_about
 from xxcrawl.extract.techniques.cards import card_videos
 from xxcrawl.extract.techniques.frames import frames_in
 from xxcrawl.extract.techniques.maccms import played_link, player_record
 from xxcrawl.extract.techniques.peertube import peertube_api_url
-from xxcrawl.extract.words import VIDEO_WORDS, role_of, word_set, words_in
+from xxcrawl.extract.words import VIDEO_WORDS, words_in
 
 MAX_HOPS = 4
 MAX_SOURCES = 2  # of one episode
-MAX_NAMED_VALUES = 5000
 MAX_STUB_LINKS = 5  # a page with more is no mere redirect
 
 # Widgets, adverts, and players that never name a file.
@@ -36,10 +33,6 @@ _FRUITLESS = re.compile(
     r"|//ads?[0-9]*\.|/(?:ads?|adverts?|banners?|widgets?|comments?|recaptcha|likes?|consent|login)[/.?]"
 )
 _PLAYER_ADDRESS = re.compile(r"embed|play|video|/[ev]/|/share/|m3u8", re.IGNORECASE)
-_DATA_ADDRESS = re.compile(r"\.json\b|/api/|/ajax/|json$", re.IGNORECASE)
-_DATA_WORDS = VIDEO_WORDS | {"source", "sources", "media", "playlist", "clip", "clips", "streams"}
-_NOT_DATA_WORDS = word_set("view views like likes vote comment comments stats log track count list search")
-_REQUESTS = frozenset(("fetch", "get", "getjson", "ajax", "open", "axios"))
 _REDIRECT = re.compile(r"(?:^|\.)location(?:\.(?:href|replace|assign))?$")
 _REFRESH = re.compile(r"\s*[0-9]{1,2}(?:\.[0-9]+)?\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
 _SURELY_A_PLAYER = 2
@@ -49,22 +42,34 @@ _AD_SIZES = ((300, 250), (728, 90), (160, 600), (300, 600), (336, 280), (970, 25
 
 def hops_from(document: Document, notes: list[Sighting], links: list[PlayLink]) -> tuple[Hop, ...]:
     """Likeliest first. For a page that names no file itself."""
-    frames = [
-        (url, _likeness_to_player(frame, url)) for frame, url in frames_in(document) if _may_play(frame, document)
-    ]
-    frames.sort(key=lambda frame: -frame[1])
+    frames = _frames(document)
     hops = (
         Hop(peertube_api_url(document), "PeerTube API", is_data=True),
-        *_redirects(document),
+        *redirects(document),
         *_site_software_players(document),
         *(Hop(url, "frame") for url, likeness in frames if likeness >= _SURELY_A_PLAYER),
         *_play_pages(document.page.url, links),
         *declared_players(document, notes),
-        *_named_addresses(document),
+        *named_addresses(document),
         *(Hop(url, "frame") for url, likeness in frames if 0 < likeness < _SURELY_A_PLAYER),
         *[Hop(url, "frame") for url, likeness in frames if not likeness][:1],
     )
     return worth_a_request(hops, document)
+
+
+def player_frames(document: Document) -> list[str]:
+    hops = (Hop(url, "frame") for url, likeness in _frames(document) if likeness)
+    return [hop.url for hop in worth_a_request(hops, document)]
+
+
+def frames_its_own_player(document: Document) -> bool:
+    site = document.page.join("/")
+    return any(likeness >= _SURELY_A_PLAYER and url.startswith(site) for url, likeness in _frames(document))
+
+
+def _frames(document: Document) -> list[tuple[str, int]]:
+    shown = ((frame, url) for frame, url in frames_in(document) if _may_play(frame, document))
+    return sorted(((url, _likeness_to_player(frame, url)) for frame, url in shown), key=lambda frame: -frame[1])
 
 
 def declared_players(document: Document, notes: list[Sighting]) -> Iterator[Hop]:
@@ -101,15 +106,15 @@ def _likeness_to_player(frame: HtmlElement, url: str) -> int:
     return 2 * may_fill_screen + is_named_so + bool(_PLAYER_ADDRESS.search(url[:300]))
 
 
-def _redirects(document: Document) -> Iterator[Hop]:
+def redirects(document: Document) -> Iterator[Hop]:
     """A full page's scripts redirect too, to its mobile twin or its login."""
     for tag in document.tags("meta"):
         if tag.get("http-equiv", "").lower() == "refresh" and (target := _REFRESH.match(tag.get("content", "")[:2000])):
-            yield Hop(target[1], "meta refresh")
+            yield Hop(target[1], "meta refresh", is_data=is_media_url(target[1]))
     if len(document.tags("a")) <= MAX_STUB_LINKS:
         for name, value in (binding for script in document.scripts for binding in script.bindings):
             if isinstance(value, str) and _REDIRECT.search(name[-40:]):
-                yield Hop(value, "script's redirect")
+                yield Hop(value, "script's redirect", is_data=is_media_url(value))
 
 
 def _site_software_players(document: Document) -> Iterator[Hop]:
@@ -125,34 +130,3 @@ def _play_pages(url: str, links: list[PlayLink]) -> list[Hop]:
         return [Hop(link.url, "play link") for link in links[:MAX_SOURCES]]
     wanted = (episode_of(url, links) or first_episode(numbered)).episode
     return [Hop(link.url, "play link") for link in numbered if link.episode == wanted and link.url != url][:MAX_SOURCES]
-
-
-def _named_addresses(document: Document) -> Iterator[Hop]:
-    """JSON addresses and player pages that scripts, attributes or a reply name for the player."""
-    for name, link in islice(_named_strings(document), MAX_NAMED_VALUES):
-        if not (link := reveal(link)).startswith(("http", "/")) or link.endswith(("=", "/api/")) or "{" in link:
-            continue
-        names, address = words_in(name), words_in(link.partition("//")[2].partition("/")[2] or link)
-        if role_of(name) or role_of(" ".join(address)) or not _NOT_DATA_WORDS.isdisjoint(address):
-            continue
-        is_for_video = not _DATA_WORDS.isdisjoint(names + address)
-        if is_for_video and (_DATA_ADDRESS.search(link[:300]) or not _REQUESTS.isdisjoint(names[-2:])):
-            if kind_of(link) is Kind.UNKNOWN or extension(link) == "json":
-                yield Hop(link, f"data address in {name[-40:]}", is_data=True)
-        elif not {"embed", "iframe"}.isdisjoint(names) and names[-1] in ("url", "src", "embed", "iframe"):
-            yield Hop(link, f"player address in {name[-40:]}")
-
-
-def _named_strings(document: Document) -> Iterator[tuple[str, str]]:
-    for element in document.elements:
-        for key, value in element.items():
-            is_address = key.startswith("data-") and "/" in value and len(value) < 500
-            if is_address and element.tag not in ("a", "img") and not doubt_about(element, document, is_player=True):
-                yield f"{element.get('id', '')} {element.get('class', '')[:60]} {key}".strip(), value
-    settings = [script.bindings for script in document.scripts if len(script.element.text or "") < SHORT_SCRIPT_LENGTH]
-    literals = (*(binding for bindings in settings for binding in bindings), ("reply", document.page.json))
-    nodes = ((name, node) for name, literal in literals for node in walk([{"": literal}]))
-    for name, node in islice(nodes, MAX_NAMED_VALUES):
-        for key, value in node.items() if isinstance(node, dict) else ():
-            if isinstance(value, str) and len(value) <= MAX_URL_LENGTH:
-                yield f"{name[-60:]}.{key[-60:]}".strip("."), value

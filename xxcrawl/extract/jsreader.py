@@ -7,33 +7,20 @@ text can be read, in one pass.
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import takewhile
 from typing import Any, NamedTuple
 
 from xxcrawl.extract.decoding import base64_decode, js_unescape, percent_decode
+from xxcrawl.extract.jsmethods import METHOD_CALL, METHODS, from_char_codes, result_of, value_at
+from xxcrawl.extract.jssyntax import OBJECT_START, PLACEHOLDER, TOKEN
 
-MAX_DEPTH = 80
+MAX_DEPTH = 120
 MAX_TOKENS = 200_000
 MAX_DERIVED_TEXT = 8 << 20  # characters joined or decoded, since a string can double at each step
 MAX_JSON_FAILURES = 50  # each costs a pass over the script
 
-# A closing quote is optional, so that no text is scanned twice.
-_TOKEN = re.compile(
-    r"""(?:(?<=[(,=:!&|?])\s{0,8}/(?![/*])(?:[^/\\\n\[]|\\.|\[(?:[^\]\\\n]|\\.){0,60}\]){1,120}/)?\s*
-    (?:(?P<name>(?:[^\W\d]|\$)[\w$.]*)
-    |(?P<comment>//[^\n]*|/\*.*?(?:\*/|\Z))
-    |"(?P<double>[^"\\\n]*(?:\\.[^"\\\n]*){0,200000})"?
-    |'(?P<single>[^'\\\n]*(?:\\.[^'\\\n]*){0,200000})'?
-    |`(?P<template>[^`\\]*(?:\\.[^`\\]*){0,200000})`?
-    |(?P<number>-?[0-9]{1,18}(?:\.[0-9]{1,18})?)
-    |(?P<mark>[=!]==?|=>|![01]|.|\Z))""",
-    re.VERBOSE | re.DOTALL,
-)
-_OBJECT_START = re.compile(r"""\s*(?:\}|/[/*]|\.\.\.|(?:[\w$]{1,80}|"[^"]{0,200}"|'[^']{0,200}')\s{0,80}[:,])""")
-_PLACEHOLDER = re.compile(r"\$\{([^{}]{0,200})\}")
 _CONSTANTS = {"true": True, "false": False, "!0": True, "!1": False}
 _CLOSERS = frozenset(("}", "]", ")", ""))
 _VALUE_ENDS = _CLOSERS | {",", ";"}
@@ -79,7 +66,7 @@ class ScriptReader:
         self._kind = "comment"
         while self._kind == "comment":
             self._tokens_left -= 1
-            token = _TOKEN.match(self._source, self._position)
+            token = TOKEN.match(self._source, self._position)
             if token is None or self._tokens_left < 0:
                 raise _OverLimit
             self._kind, self._position = token.lastgroup or "", token.end()
@@ -90,6 +77,11 @@ class ScriptReader:
         if found := self._mark == mark:
             self._advance()
         return found
+
+    def _descend(self) -> None:
+        self._depth += 1
+        if self._depth > MAX_DEPTH:
+            raise _OverLimit
 
     def _bind(self, name: str, value: Any) -> None:
         if value is not None and (name or isinstance(value, (str, list, dict))):
@@ -102,9 +94,11 @@ class ScriptReader:
 
     def _list(self) -> list[Any]:
         values = []
+        self._descend()
         while self._mark not in _CLOSERS:
             if not self._take(",") and not self._take(";"):
                 values.append(self._value())
+        self._depth -= 1
         self._advance()
         return values
 
@@ -133,16 +127,29 @@ class ScriptReader:
         return value
 
     def _sum(self) -> Any:
-        parts = [self._operand()]
+        parts = [self._chain()]
         while self._take("+") and self._mark not in _VALUE_ENDS:
-            parts.append(self._operand())
+            parts.append(self._chain())
         return parts[0] if len(parts) == 1 else self._joined(parts)
+
+    def _chain(self) -> Any:
+        value = self._operand()
+        while self._mark == "." and value is not None and METHOD_CALL.match(self._source, self._position):
+            self._advance()
+            method = self._text
+            self._advance()
+            value = self._applied(value, method, self._list() if self._take("(") else [])
+        return value
+
+    def _applied(self, value: Any, method: str, arguments: list[Any]) -> Any:
+        result = result_of(value, method, arguments)
+        return self._spend(result) if isinstance(result, str) else result
 
     def _operand(self) -> Any:
         kind, text = self._kind, self._text
         if self._mark in ("{", "[") and (parsed := self._json()) is not None:
             return parsed
-        is_object = self._mark == "{" and _OBJECT_START.match(self._source, self._position)
+        is_object = self._mark == "{" and OBJECT_START.match(self._source, self._position)
         self._advance()
         if kind in ("double", "single"):
             return js_unescape(text)
@@ -152,9 +159,7 @@ class ScriptReader:
             return float(text) if "." in text else int(text)
         if text in _CONSTANTS:
             return _CONSTANTS[text]
-        self._depth += 1
-        if self._depth > MAX_DEPTH:
-            raise _OverLimit
+        self._descend()
         value = self._object() if is_object else self._named(text) if kind == "name" else self._bracketed(text)
         self._depth -= 1
         return value
@@ -179,6 +184,10 @@ class ScriptReader:
             self.variables[name] = value = None if self._mark in _VALUE_ENDS else self._sum()
             self._bind(name, value)
             return None
+        if self._mark == "+" and self._source.startswith("=", self._position):
+            self._advance()
+            self._advance()
+            return self._append(name, self._sum())
         if not self._take("("):
             return self._variable(name)
         arguments = self._list()
@@ -186,29 +195,35 @@ class ScriptReader:
             self._spend(arguments[0])
             with suppress(ValueError, RecursionError):
                 return _DECODERS[name](arguments[0])
+        if name == "String.fromCharCode":
+            return from_char_codes(arguments)
+        owner, _, method = name.rpartition(".")
+        if method in METHODS and self.variables.get(owner):
+            return self._applied(self.variables[owner], method, arguments)
         for argument in arguments:
             self._bind(name, argument)
         return None
 
+    def _append(self, name: str, tail: Any) -> None:
+        """`name += tail`, which takes the place of the assignment just before it."""
+        self.variables[name] = joined = self._joined([self.variables.get(name), tail])
+        if joined and self._bindings and self._bindings[-1].name == name:
+            self._bindings.pop()
+        self._bind(name, joined or tail)
+
     def _variable(self, name: str) -> Any:
-        """Also `settings.url` and `files[0]`."""
-        root, *keys = [name] if name in self.variables else name.split(".", MAX_DEPTH)
-        path: list[Any] = [*keys]
+        keys: list[Any] = []
         while self._take("["):
-            path += self._list()[:1] or [None]
-        value = self.variables.get(root)
-        for key in path:
-            if isinstance(value, list) and isinstance(key, int):
-                value = value[key] if 0 <= key < len(value) else None
-            else:
-                value = value.get(key) if isinstance(value, dict) and isinstance(key, str) else None
-        return value
+            keys += self._list()[:1] or [None]
+        return value_at(self.variables, name, keys)
 
     def _template(self, text: str) -> str | None:
-        pieces = _PLACEHOLDER.split(js_unescape(text))
+        pieces = PLACEHOLDER.split(js_unescape(text))
         if len(pieces) == 1:
             return pieces[0]
-        return self._joined([self.variables.get(piece) if index % 2 else piece for index, piece in enumerate(pieces)])
+        return self._joined(
+            [value_at(self.variables, piece, []) if index % 2 else piece for index, piece in enumerate(pieces)]
+        )
 
     def _json(self) -> Any:
         """The fast way through state that is plain JSON."""

@@ -16,7 +16,7 @@ _NUMBERED = re.compile(r"[/=?](\w{1,24})(?:-|/sid/|&sid=)([0-9]{1,3})(?:-|/nid/|
 _DATE = re.compile(r"(?<![0-9])(?:19|20)[0-9]{2}-[01][0-9]-[0-3][0-9]")
 _EPISODE_TEXT = re.compile(r"(?:第|episode|ep\.?|part|p) ?0*([0-9]{1,4}) ?[集话話期]?", re.IGNORECASE)
 _PLAY_TEXT = re.compile(
-    r"[▶►▷ ]*(?:(?:play|watch)(?: (?:it|now|online|video|movie|film|free|the|full))*"
+    r"[▶►▷ ]*(?:(?:play|watch)(?: (?:it|now|online|video|movie|film|free|the|this|full|episode|clip))*"
     r"|(?:立即|立刻|马上|在线|点击|开始|免费|線上|點擊)?(?:播放|观看|觀看)|正片|再生)[ ▶►▷!»>]*",
     re.IGNORECASE,
 )

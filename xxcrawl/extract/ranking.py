@@ -23,6 +23,16 @@ class Verdict:
     later_parts: list[Contender]
     rivals: list[Rival]
 
+    @property
+    def is_weak(self) -> bool:
+        """No player shows the winner, and nothing ties it to the page."""
+        main = self.main
+        return main is not None and main.standing in (Standing.MENTION, Standing.DATA) and not main.is_this_page
+
+    def overruled(self, why: str) -> Verdict:
+        files = self.main.files if self.main else []
+        return Verdict(None, [], [*(Rival(file.media, why) for file in files), *self.rivals])
+
 
 def rank(sightings: list[Sighting], identity: Identity) -> Verdict:
     contenders = contenders_among(sightings, identity)

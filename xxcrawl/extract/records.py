@@ -29,6 +29,7 @@ _COVER_KEYS = (
     *("poster", "posterimage", "cover", "coverimage", "previewimage", "preview", "thumbnail", "thumbnails"),
     *("image", "images", "pic", "picture", "thumb", "img", "still", "splash", "screenshot"),
 )
+_SIZES = ("large", "high", "medium", "default", "small")
 _NAME_KEYS = ("id", "slug", "uuid", "shortuuid", "guid", "key", "", "link", "permalink", "canonical", "page", "href")
 _ROLE_KEYS = ("type", "kind", "role", "label", "quality")
 _STOCK_TITLES = frozenset(("video", "player", "untitled", "default", "main", "null", "undefined"))
@@ -120,6 +121,8 @@ def _tags(value: Any) -> tuple[str, ...]:
 
 
 def _picture_links(value: Any) -> list[str]:
+    if isinstance(value, dict) and (sizes := [value[size] for size in _SIZES if size in value]):
+        value = sizes
     items = value[:MAX_COVERS] if isinstance(value, list) else [value]
     links = (
         item.get("url") or item.get("src") or item.get("contentUrl") if isinstance(item, dict) else item

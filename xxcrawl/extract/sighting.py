@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from xxcrawl.extract.filekinds import Kind, kind_of, path_of
+from xxcrawl.extract.filekinds import Kind, file_name, kind_of, path_of
 from xxcrawl.extract.files import MAX_URL_LENGTH, File
 from xxcrawl.extract.model import Cover, Facts
 from xxcrawl.extract.page import Page
 
 _NOT_MEDIA = (Kind.PAGE, Kind.IMAGE, Kind.OTHER)
+_STOCK_PICTURE = re.compile(r"(?:^|[-_])(?:default|logo|placeholder|empty|blank|loading|no-?(?:image|poster))[-_.]")
 
 
 class Standing(IntEnum):
@@ -62,4 +64,4 @@ def cover_at(page: Page, link: str, evidence: str, is_guess: bool = False) -> li
     """The cover at `link`, in a list that is empty if it can't be one."""
     url = page.join(link) if len(link) <= MAX_URL_LENGTH else ""
     is_picture = url and kind_of(url) in (Kind.IMAGE, Kind.UNKNOWN) and "{" not in url and url != page.url
-    return [Cover(url, evidence, is_guess)] if is_picture else []
+    return [Cover(url, evidence, is_guess or bool(_STOCK_PICTURE.search(file_name(url)[-100:])))] if is_picture else []

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -23,9 +23,9 @@ def is_flight_chunk(name: str, value: Any) -> bool:
     return name.endswith("__next_f.push") and isinstance(value, list) and len(value) == 2 and isinstance(value[1], str)
 
 
-def flight_rows(stream: str) -> Iterator[Any]:
-    """The rows of that stream that may name media. A row of text can stand before one on the same line."""
-    for line in islice(filter(may_name_media, stream.split("\n")), MAX_ROWS):
+def flight_rows(stream: str, is_wanted: Callable[[str], bool] = may_name_media) -> Iterator[Any]:
+    """The rows of that stream that are wanted. A row of text can stand before one on the same line."""
+    for line in islice(filter(is_wanted, stream.split("\n")), MAX_ROWS):
         if start := _ROW_START.search(line):
             with suppress(ValueError, RecursionError):
                 yield json.loads(line[start.end() :])

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 
 from lxml.html import HtmlElement
 
@@ -15,6 +17,7 @@ from xxcrawl.text import one_line
 
 MAX_TITLE_LENGTH = 1000
 MAX_HEADINGS = 8
+MAX_BOXES = 200
 
 _SEPARATOR = re.compile(r" (?:[-–—·•»«:/~]|::|--) | ?[|｜] ?|(?<=[^\x00-\x7f])[-_]|[-_](?=[^\x00-\x7f])")
 _PLAYING = re.compile(r"^(?:正在播放|在线播放|在线观看)[ :：]*|(?:免费|高清|全集|完整版)*在线(?:播放|观看)$")
@@ -26,13 +29,17 @@ def page_title(document: Document, expected_title: str) -> Facts:
     card = clean_text(document.meta("og:title", "twitter:title"))[:MAX_TITLE_LENGTH]
     sites = site_names(document)
     headings = [text for text in _headings(document) if comparable(text) not in sites]
+    if expected_title.endswith(("...", "…")):
+        expected_title = ""
+    if agreed := _agreed(document, headings, expected_title, card or bare, without_site(bare, sites)):
+        return _titled(agreed, "the listing's title, on the page")
     if card and comparable(card) not in sites:
         is_front_page = path_of(document.page.url) == "/" and "?" not in document.page.url
         title = card if is_front_page else without_site(card, sites)
         # A card that merely repeats <title> has its suffix too.
         shorter = _borne_out([*headings, expected_title], title) if title == card == bare else ""
         return _titled(shorter or title, "og:title")
-    if heading := _borne_out(headings, without_site(bare, sites)):
+    if heading := _borne_out([*headings, *_marked_titles(document)], without_site(bare, sites)):
         return _titled(heading, "heading")
     if expected_title and _borne_out([expected_title], bare):
         return _titled(expected_title, "<title>", is_guess=True)
@@ -41,6 +48,20 @@ def page_title(document: Document, expected_title: str) -> Facts:
         return _titled(headings[0], "heading", is_guess=True)
     title = without_site(bare, sites)
     return _titled(_PLAYING.sub("", _without_last_part(bare) if title == bare else title), "<title>", is_guess=True)
+
+
+def _agreed(document: Document, headings: list[str], expected_title: str, stated: str, bare: str) -> str:
+    """The listing's title as the page repeats it, where the stated title is only the site's or is padded."""
+    expected, whole = comparable(expected_title), comparable(stated)
+    if not expected or whole == expected:
+        return ""
+    if comparable(bare) == expected:
+        shown = headings if expected in whole else [*headings, bare]
+    elif expected in whole:
+        shown = [] if whole.startswith(expected) else headings
+    else:
+        shown = [*headings, _without_last_part(bare), *(box.text or "" for box in _boxes(document))]
+    return next((text for text in shown if len(text) <= MAX_TITLE_LENGTH and comparable(text) == expected), "")
 
 
 def site_names(document: Document) -> set[str]:
@@ -74,6 +95,14 @@ def _headings(document: Document) -> list[str]:
     headings = document.tags("h1")[:MAX_HEADINGS] + document.tags("h2")[:MAX_HEADINGS] + document.tags("h3", "h4")[:4]
     texts = (text_of(tag) for tag in headings if not _links_home(tag.find("a")) and not _links_home(tag.getparent()))
     return [text for text in texts if 0 < len(text) <= MAX_TITLE_LENGTH]
+
+
+def _boxes(document: Document) -> Iterator[HtmlElement]:
+    return (box for tag in ("div", "span", "p", "b") for box in document.tags(tag)[:MAX_BOXES] if not len(box))
+
+
+def _marked_titles(document: Document) -> list[str]:
+    return list(islice((text_of(box) for box in _boxes(document) if "title" in box.get("class", "")), MAX_HEADINGS))
 
 
 def _borne_out(headings: list[str], title: str) -> str:

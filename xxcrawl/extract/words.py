@@ -26,7 +26,7 @@ _GENERATED = re.compile(
 )
 _ROLES = {
     ADVERT: "ad ads adv advert adverts advertising advertisement preroll midroll postroll pauseroll vast vmap "
-    "sponsor sponsored sponsors commercial promo promos banner banners guanggao",
+    "sponsor sponsored sponsors commercial promo promos banner banners guanggao adfront adpause adend adurl adtag",
     PREVIEW: "preview previews teaser teasers trailer trailers hover thumb thumbnail thumbs sprite storyboard",
     RELATED: "related recommended recommendations recommend recommends suggested suggestions similar upnext next "
     "prev previous trending popular more sidebar others",

@@ -10,12 +10,13 @@ from xxcrawl.extract.sighting import Sighting
 from xxcrawl.extract.techniques.attributes import attributes
 from xxcrawl.extract.techniques.cards import social_cards
 from xxcrawl.extract.techniques.frames import frame_queries
-from xxcrawl.extract.techniques.links import file_links
+from xxcrawl.extract.techniques.links import file_links, head_links
 from xxcrawl.extract.techniques.maccms import maccms
 from xxcrawl.extract.techniques.players import player_elements
 from xxcrawl.extract.techniques.reply import json_reply
 from xxcrawl.extract.techniques.schema import json_ld, microdata
 from xxcrawl.extract.techniques.scripts import scripts
+from xxcrawl.extract.techniques.texts import texts
 
 MAX_SIGHTINGS = 500  # from one technique
 
@@ -31,7 +32,9 @@ TECHNIQUES: tuple[Technique, ...] = (
     frame_queries,
     social_cards,
     file_links,
+    head_links,
     json_reply,
+    texts,
 )
 
 

@@ -8,7 +8,7 @@ from itertools import islice
 from lxml.html import HtmlElement
 
 from xxcrawl.extract.document import Document, text_of
-from xxcrawl.extract.filekinds import file_name, is_media_url
+from xxcrawl.extract.filekinds import file_name, is_media_url, is_playlist_url
 from xxcrawl.extract.files import look_like_copies
 from xxcrawl.extract.hidden import may_name_media
 from xxcrawl.extract.sighting import Sighting, Standing, file_at
@@ -25,6 +25,14 @@ def file_links(document: Document) -> Iterator[Sighting]:
     if len(files) > 1 and all(file.grade for file in files) and look_like_copies(files):
         yield Sighting(Standing.LINK, files)
     yield from found
+
+
+def head_links(document: Document) -> Iterator[Sighting]:
+    """<link rel="video_src">, and a playlist that the page preloads. A preloaded file is as a rule decoration."""
+    for link in document.tags("link"):
+        relation, href = link.get("rel"), link.get("href", "")
+        if (relation == "video_src" and is_media_url(href)) or (relation == "preload" and is_playlist_url(href)):
+            yield Sighting(Standing.DATA, file_at(document.page, href, f"rel={relation}"))
 
 
 def _leads_to_a_file(link: HtmlElement) -> bool:

@@ -49,10 +49,21 @@ def _player(player: HtmlElement, document: Document) -> Sighting:
         [file for source in sources for file in _files(source, document)],
         facts_in(fields, evidence),
         covers_in(fields, document.page, f"{evidence} poster"),
-        doubt=doubt or (words.LOOP if is_loop else ""),
+        doubt=doubt or _doubt_in_heading(player, document) or (words.LOOP if is_loop else ""),
         series="" if is_ambient else "players",
         is_element=True,
     )
+
+
+def _doubt_in_heading(player: HtmlElement, document: Document) -> str:
+    """Of several players, one may stand under "Trailer" or "Advertisement"."""
+    if not document.is_whole or _is_alone(document):
+        return ""
+    boxes = (player, *islice(player.iterancestors(), 1))
+    before = next((tag for box in boxes for tag in islice(box.itersiblings("*", preceding=True), 1)), None)
+    label = (before.text or "").strip() if before is not None and before.tag in ("h2", "h3", "h4") else ""
+    role = words.role_of(label) if len(label.split()) == 1 else ""
+    return role if role in (words.ADVERT, words.PREVIEW) else ""
 
 
 def _is_alone(document: Document) -> bool:

@@ -51,4 +51,5 @@ def sightings_in_record(value: Any, page: Page) -> Iterator[Sighting]:
     yield from [Sighting(Standing.DECLARED, files)] if files else DataSearch(page, "JSON").sightings(value, "video")
     if isinstance(value, dict):
         fields = plain_fields(value)
+        fields.setdefault("headline", fields.get("subject") or fields.get("caption"))
         yield Sighting(Standing.DECLARED, [], facts_in(fields, "JSON"), covers_in(fields, page, "JSON"))
