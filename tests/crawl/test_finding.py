@@ -138,3 +138,18 @@ def test_with_a_proxy_a_plain_file_is_preferred_and_hls_is_warned_of(site, caplo
         items = crawl(site.url, {"XX_PROXY": proxy.url}).items
     assert [items[n]["media_url"].rpartition(".")[2] for n in "12"] == ["mp4", "m3u8"]
     assert caplog.text.count("without the proxy") == 1
+
+
+def test_albums_are_known_by_what_plays_in_them(site):
+    clips = [f"/p/{n}0001" for n in site.ids]
+    site.web.routes["/videos"] = html("Years", tiles(["/set/10"]))
+    site.web.routes["/set/10"] = html("Seasons", tiles(["/set/1", "/set/2"]))
+    site.web.routes |= {"/set/1": html("Spring", tiles(clips[:2])), "/set/2": html("Autumn", tiles(clips[2:]))}
+    site.web.routes |= {link: site.web.routes[f"/watch/{n}"] for n, link in zip(site.ids, clips, strict=True)}
+    assert crawl(site.url).ids == ["10001", "20001", "30001"]
+
+
+def test_a_front_page_that_only_names_its_sections(site):
+    site.web.routes["/"] = html("Front", '<a href="/category/kites">Kites</a><a href="/category/boats">Boats</a>')
+    site.web.routes["/category/kites"] = site.web.routes["/videos"]
+    assert crawl(f"{site.web.origin}/").ids == site.ids

@@ -6,6 +6,35 @@ from tests.listing.pages import SITE, grid, html, ids, page_of, read, repeated
 from xxcrawl.listing import next_url_of
 
 PAGERS = [
+    ("/videos", '<a href="?page=0">1</a><a href="?page=1">2</a>', "/videos?page=1"),
+    ("/videos?page=1", '<a href="?page=0">1</a><a href="?page=1">2</a><a href="?page=2">3</a>', "/videos?page=2"),
+    (
+        "/videos/2",
+        '<a href="/videos/1"><img src="/prev.gif"></a><a href="/videos/3"><img src="/next.gif"></a>',
+        "/videos/3",
+    ),
+    ("/videos", '<p class="pager"><a href="?k=x"><svg><use href="#chevron-right"/></svg></a></p>', "/videos?k=x"),
+    ("/videos", '<a href="?k=x">Earlier recordings</a>', "/videos?k=x"),
+    ("/videos", '<a href="?p=2">Show more</a>', "/videos?p=2"),
+    ("/videos", '<button data-url="/more?p=2">Load more</button>', "/more?p=2"),
+    ("/videos", '<div hx-get="/more?page=2" hx-trigger="revealed"></div>', "/more?page=2"),
+    ("/videos", '<div data-next-page="/more?cursor=x"></div>', "/more?cursor=x"),
+    (
+        "/videos",
+        '<select><option value="?s=1" selected>1</option><option value="?s=2">2</option></select>',
+        "/videos?s=2",
+    ),
+    ("/videos", '<form><select name="page"><option>1</option><option>2</option></select></form>', "/videos?page=2"),
+    ("/videos", '<form><input type="hidden" name="page" value="2"><button>Next</button></form>', "/videos?page=2"),
+    ("/videos", '<form method="post"><input type="hidden" name="page" value="2"><button>Next</button></form>', None),
+    ("/videos", '<a href="#" data-parameters="q:;from:02">02</a>', "/videos?from=02"),
+    ("/videos", '<a href="#" data-page="1">Load more</a>', "/videos?page=2"),
+    (
+        "/videos",
+        """<a href="javascript:go(2)">下一页</a><script>u = '/list_' + page + '.html'</script>""",
+        "/list_2.html",
+    ),
+    ("/videos", '<button class="carousel-control" onclick="slide(2)">Next</button>', None),
     ("/videos", '<a rel="next" href="/more?after=x1">Onward</a>', "/more?after=x1"),
     ("/videos", '<a href="?after=x1">Next page »</a>', "/videos?after=x1"),
     ("/", '<a href="/page/2/">Older Posts<span>→</span></a>', "/page/2/"),

@@ -15,6 +15,7 @@ from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.tasks import first_of
 
 _PAGES_TRIED = 3  # a blog's first posts may be text
+_LEVELS_TRIED = 2  # of albums within albums
 _PATIENCE_SECONDS = 2
 
 
@@ -41,13 +42,15 @@ class Trials:
             return Role.VIDEOS
         shape = leads[0].shape
         if self._roles.get(shape, Role.UNKNOWN) is Role.UNKNOWN:
-            self._roles[shape] = await self._tried([lead for lead in leads if self.is_wanted(lead)][:_PAGES_TRIED])
+            self._roles[shape] = await self._tried(leads)
         return self._roles[shape]
 
     def forget(self, shape: str) -> None:
         self._roles.pop(shape, None)
 
-    async def _tried(self, waiting: list[Lead]) -> Role:
+    async def _tried(self, leads: Sequence[Lead], depth: int = 0) -> Role:
+        waiting = [lead for lead in leads if self.is_wanted(lead)][: 1 if depth else _PAGES_TRIED]
+        inner: list[Lead] = []
         trying: dict[asyncio.Task[Resolved], Lead] = {}
         roles: set[Role] = set()
         while waiting or trying:
@@ -56,9 +59,15 @@ class Trials:
                 trying[self.resolver.rehearse(lead)] = lead
             patience = _PATIENCE_SECONDS if waiting and self.may_overlap else None
             await first_of(*trying, timeout=patience)
-            roles |= {_role_shown(trying.pop(task), task.exception()) for task in list(trying) if task.done()}
+            for task in [task for task in trying if task.done()]:
+                lead, fault = trying.pop(task), task.exception()
+                roles.add(_role_shown(lead, fault))
+                inner = inner or _listed_within(lead, fault, leads)
             if Role.VIDEOS in roles or Role.ALBUMS in roles:
                 break
+        else:
+            if inner and depth < _LEVELS_TRIED and await self._tried(inner, depth + 1) in (Role.VIDEOS, Role.ALBUMS):
+                return Role.ALBUMS
         return next((role for role in Role if role in roles), Role.UNKNOWN)
 
 
@@ -70,6 +79,19 @@ def _role_shown(lead: Lead, fault: BaseException | None) -> Role:
     if not isinstance(fault, CrawlError) or fault.reason is Reason.PROXY:
         raise fault
     return Role.VIDEOS if fault.reason is Reason.FILTERED else Role.UNKNOWN
+
+
+def _listed_within(lead: Lead, fault: BaseException | None, siblings: Sequence[Lead]) -> list[Lead]:
+    """The cards on a page without a video, unless they are its neighbours."""
+    if not isinstance(fault, NoVideo):
+        return []
+    known = {sibling.candidate.source_id for sibling in siblings}
+    return [
+        Lead(candidate, lead.place.inner(fault.url), group.shape)
+        for group in fault.listing.groups[:1]
+        if group.shape.startswith("cards") and known.isdisjoint(found.source_id for found in group.candidates)
+        for candidate in group.candidates
+    ]
 
 
 def is_album(lead: Lead, fault: NoVideo) -> bool:

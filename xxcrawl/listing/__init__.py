@@ -11,6 +11,7 @@ from xxcrawl.listing.api import next_reply_url, read_api
 from xxcrawl.listing.candidates import candidate_in_element
 from xxcrawl.listing.directory import read_directory
 from xxcrawl.listing.feed import read_feed
+from xxcrawl.listing.fragment import read_fragment
 from xxcrawl.listing.ids import episode_id, id_for_file, id_for_link
 from xxcrawl.listing.jsonfeed import read_json_feed
 from xxcrawl.listing.model import Candidate, Listing
@@ -20,6 +21,7 @@ from xxcrawl.listing.presets.peertube import read_peertube
 from xxcrawl.listing.presets.wordpress import read_wordpress
 from xxcrawl.listing.rows import candidate_in_row
 from xxcrawl.listing.sitemap import read_sitemap
+from xxcrawl.listing.xmlapi import read_xml_api
 
 __all__ = [
     "candidate_in_element",
@@ -39,8 +41,10 @@ READERS: tuple[Callable[[Page, bool], Listing | None], ...] = (
     read_wordpress,
     read_sitemap,
     read_feed,
+    read_xml_api,
     read_json_feed,
     read_directory,
+    read_fragment,
     read_api,
 )
 

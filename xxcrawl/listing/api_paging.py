@@ -22,6 +22,7 @@ _CURSORS = {
     "cursor": "cursor",
     "continuation": "continuation",
     "nexttoken": "next_token",
+    "nextoffset": "offset",
     "next": "cursor",
 }
 _CURSOR_NAMES = ("cursor", "after", "pagetoken", "continuation", "nexttoken", "nextcursor")
@@ -30,7 +31,8 @@ _LAST_PAGE_NAMES = ("pagecount", "totalpages", "totalpage", "lastpage", "pages",
 _OFFSET_NAMES = ("offset", "start", "skip", "startindex")
 _SIZE_NAMES = ("perpage", "pagesize", "limit", "size")
 _TOTAL_NAMES = ("total", "totalcount", "totalresults", "totalitems", "numfound")
-_SMALLEST_FULL_PAGE = 10
+_OWN_PAGE_NAME = "page name"  # a reply that says `pageNum` is asked so too
+_SMALLEST_FULL_PAGE = 5
 
 
 @dataclass(frozen=True)
@@ -67,10 +69,10 @@ class _Reply:
         return any(self.fields.get(name) in (True, 1) for name in _MORE_FIELDS)
 
 
-def paged_api(listing: Listing, page: Page, size: int) -> Listing:
-    """`listing` with its next page. `size` counts the reply's rows."""
+def paged_api(listing: Listing, page: Page, size: int, state: object = None) -> Listing:
+    """`listing` with its next page. `size` counts the rows of the reply, or of the `state` in an HTML page."""
     names = {"".join(words_of(name)): name for name in parameters_of(page.url)}
-    reply = _Reply(page.url, size, _envelope(page.json), names)
+    reply = _Reply(page.url, size, _envelope(page.json or state), names)
     if not size or any(reply.fields.get(name) in (False, 0) for name in _MORE_FIELDS):
         return listing
     following = _by_link(reply) or _by_cursor(reply) or (None if reply.would_name_next_page else _by_count(reply))
@@ -87,6 +89,8 @@ def _envelope(value: object, depth: int = 0) -> dict[str, Any]:
     for name, inner in own.items():
         if name not in ("prev", "previous", "first", "last", "self"):
             fields.update(_envelope(inner, depth + 1))
+    for name in value.keys() & {"pageNum", "pageNo", "pageIndex", "page_no"}:
+        fields[_OWN_PAGE_NAME] = name
     fields.update({name: inner for name, inner in own.items() if name in _NEXT_FIELDS or not isinstance(inner, dict)})
     return fields
 
@@ -120,11 +124,13 @@ def _by_count(reply: _Reply) -> _Next | None:
         following = offset + reply.size
         is_last = total is not None and following >= total
         return None if is_last else _Next(with_parameter(reply.url, name, following), f"the offset {following}")
-    number = next((n for n in (reply.asked(_PAGE_NAMES), reply.number(_PAGE_NAMES)) if n is not None), None)
+    stated = (*_PAGE_NAMES, "number") if "totalelements" in reply.fields else _PAGE_NAMES  # Spring's name for it
+    number = next((n for n in (reply.asked(_PAGE_NAMES), reply.number(stated)) if n is not None), None)
     if not _has_page_after(reply, number, total):
         return None
     following = (1 if number is None else number) + 1
-    return _Next(with_parameter(reply.url, reply.parameter(_PAGE_NAMES) or "page", following), f"page {following}")
+    name = reply.parameter(_PAGE_NAMES) or text_in(reply.fields, _OWN_PAGE_NAME) or "page"
+    return _Next(with_parameter(reply.url, name, following), f"page {following}")
 
 
 def _has_page_after(reply: _Reply, number: int | None, total: int | None) -> bool:

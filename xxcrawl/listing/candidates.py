@@ -9,13 +9,13 @@ from dataclasses import replace
 from lxml.html import HtmlElement
 
 from xxcrawl.extract import videos_in_element
-from xxcrawl.extract.model import Cover, Video
+from xxcrawl.extract.model import Cover, Facts, Video
 from xxcrawl.extract.page import Page
 from xxcrawl.listing.captions import facts_of
 from xxcrawl.listing.cards import Card, cards_in
 from xxcrawl.listing.episodes import with_episodes
 from xxcrawl.listing.files import file_at, file_candidate, is_video_file, ranked
-from xxcrawl.listing.inline import captioned
+from xxcrawl.listing.inline import captioned, heading_before, titled
 from xxcrawl.listing.model import Candidate
 from xxcrawl.listing.pictures import covers_in
 
@@ -26,7 +26,7 @@ def candidates_of(cards: Sequence[Card], page: Page) -> list[Candidate]:
     covers = _own_covers([covers_in(card.elements, page) for card in cards])
     return [
         candidate
-        for card, facts, pictures in zip(cards, facts_of(cards), covers, strict=True)
+        for card, facts, pictures in zip(cards, _under_headings(cards, facts_of(cards)), covers, strict=True)
         for candidate in _candidates(card, Video(facts, covers=pictures), page)
     ]
 
@@ -37,6 +37,16 @@ def candidate_in_element(element: HtmlElement, page: Page) -> Candidate | None:
         return candidates_of(cards[:1], page)[0]
     playing = [video for video in videos_in_element(element, page) if video.media]
     return file_candidate(captioned(playing[0], element)) if playing else None
+
+
+def _under_headings(cards: Sequence[Card], found: list[Facts]) -> list[Facts]:
+    """Where no element wraps a card, its title may be the heading before it."""
+    if any(facts.title and not facts.title_is_guess for facts in found):
+        return found
+    titles = [heading_before(card.blocks[0].element) for card in cards]
+    if not all(titles) or len(set(titles)) < len(titles):
+        return found
+    return [titled(facts, title, "the heading before it") for facts, title in zip(found, titles, strict=True)]
 
 
 def _own_covers(pictures: list[list[Cover]]) -> list[tuple[Cover, ...]]:

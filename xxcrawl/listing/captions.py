@@ -43,7 +43,8 @@ _RUNNING_TIME = re.compile(
 )
 _CLOCK_AT_END = re.compile(rf" [-–|(\[]? ?({_CLOCK})[)\]]?$")
 _NO_TITLE = re.compile(
-    r"[\W\d]*|hd|4k|\d+p|new|play|watch(?: now| video)?|download|(?:read|view|see) more|more|video|view"
+    r"[\W\d]*|hd|4k|\d+p|new|(?:read|view|see) more|more|view|[^/]*\.(?:mp4|webm|mov|mkv|m4v)"
+    r"|(?:play|watch|download|video|mp4|webm)(?: (?:now|the|this|video|file|mp4|webm|hd|\d+p))*"
     r"|[\d.,]+ ?[km]? (?:views?|comments?)|.{1,20} ago|(?:立即)?播放|下载",
     re.IGNORECASE,
 )
@@ -83,7 +84,8 @@ def _facts(card: Card, texts: list[_Text], sameness: dict[Hashable, float]) -> F
         published_at=next(filter(None, map(parse_date, dates)), ""),
     )
     if title := _title(card, texts, sameness):
-        is_guess = title.weight < 2 or title.value.endswith(("...", "…"))
+        is_only_text = len(texts) == 1 and sameness[title.slot] == 0
+        is_guess = (title.weight < 2 and not is_only_text) or title.value.endswith(("...", "…"))
         facts = replace(facts, title=title.value, title_is_guess=is_guess)
     stated = (name for name in ("author", "duration_seconds", "published_at") if getattr(facts, name))
     return replace(facts, evidence=dict.fromkeys(stated, "the card") | ({"title": title.source} if title else {}))
@@ -161,6 +163,7 @@ def _texts_in(card: Card) -> Iterator[_Text]:
 
 def _telling_words(element: HtmlElement) -> frozenset[str]:
     words = words_of(f"{element.get('class', '')} {element.get('itemprop', '')}")
+    words += ("caption",) * (element.tag == "figcaption")
     telling = {word if word in _TELLING_WORDS else "title" for word in words if _is_telling(word)}
     return frozenset(telling | {"date"} if element.get("datetime") else telling)
 
@@ -178,10 +181,14 @@ def _weight_of(words: frozenset[str]) -> float:
 
 def _naming_attributes(element: HtmlElement, is_own_link: bool, in_link: int) -> list[tuple[str, float]]:
     if is_own_link:
-        return [("title", 3), ("aria-label", 1.5), ("data-title", 3)]
+        return [("title", 3), ("aria-label", 1.5), ("data-title", 3), ("data-caption", 3)]
     if element.tag == "img" and in_link >= 0:
-        return [("alt", 1.5), ("title", 1)] if is_picture(element) else []
+        return [("alt", 1.5), ("title", 1)] if is_picture(element) or _is_in_picture(element) else []
     return [("data-title", 3)] if in_link >= 0 else []
+
+
+def _is_in_picture(image: HtmlElement) -> bool:
+    return next(image.iterancestors("picture"), None) is not None
 
 
 def _own_text(element: HtmlElement) -> str:

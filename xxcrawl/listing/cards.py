@@ -60,7 +60,9 @@ class Card:
         by_looks = 3 * any(link.is_pictured for link in self.links) + 2 * any(link.is_headline for link in self.links)
         by_address = -2 if self.link.is_file else by_nature + shape.has_key
         by_wording = len(text_of(self.link.place.element, 50)) / 100
-        return by_address + by_looks + (len(self.links) > 1) + by_wording
+        # An uploader is linked often too, but from several cards.
+        is_repeated = len(self.links) > 1 and (len(self.blocks) == 1 or by_looks > 0)
+        return by_address + by_looks + is_repeated + by_wording
 
 
 def cards_on(page: Page, regions: Regions) -> list[Card]:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import html
 import re
 from collections import defaultdict
 from urllib.parse import quote, unquote
 
-from xxcrawl.extract.filekinds import is_image_url, is_media_url, is_playlist_url
+from xxcrawl.extract.filekinds import is_image_url, is_media_url, is_playlist_url, path_of
 from xxcrawl.extract.model import Cover, Video
 from xxcrawl.extract.page import Page
 from xxcrawl.listing.files import file_at, file_candidate, ranked, stem_of
@@ -15,6 +16,7 @@ from xxcrawl.listing.model import Group, Listing
 _HEADING = re.compile(
     r"<(?:title|h1)[^<>]{0,200}>\s{0,20}(?:index of |directory listing (?:for|--) |[\w.:-]{1,99} - )/", re.I
 )
+_BARE_PATH = re.compile(r"<title>([^<]{1,1000})</title>")
 _COVER_ENDINGS = ("", "-poster", "-thumb", "_thumb", "-cover", ".poster")
 _MASTER_PLAYLISTS = ("master", "playlist", "index")
 
@@ -39,10 +41,18 @@ def _links_in_json(rows: object, folder: str) -> list[str] | None:
 
 
 def _links_in_html(page: Page, folder: str) -> list[str] | None:
-    if not _HEADING.search(page.text, 0, 20_000):
+    if not _HEADING.search(page.text, 0, 20_000) and not _is_titled_by_its_path(page, folder):
         return None
     hrefs = (link.get("href", "") for link in page.tree.iter("a"))
     return [folder + href if _is_plain_name(href) else page.join(href) for href in hrefs]
+
+
+def _is_titled_by_its_path(page: Page, folder: str) -> bool:
+    """As Caddy's index is, which also has links that sort it."""
+    title = _BARE_PATH.search(page.text, 0, 2000)
+    if not title or "?sort=size" not in page.text:
+        return False
+    return unquote(path_of(folder)).rstrip("/").endswith(html.unescape(title[1]).rstrip("/"))
 
 
 def _is_plain_name(href: str) -> bool:

@@ -12,15 +12,18 @@ from xxcrawl.listing.address import MAX_LINK_LENGTH, words_of
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _MAX_TEXT_NODES = 40
-_SCRIPTED_LINK = re.compile(r"""(?:location(?:\.href)? ?= ?|window\.open\()['"]([^'"]{1,2048})['"](?! ?\+)""")
+_SCRIPTED_LINK = re.compile(
+    r"""(?:location(?:\.href)? ?= ?|window\.open\(|\((?=.(?:/|http)))['"]([^'"]{1,2048})['"](?! ?\+)"""
+)
+_LINK_ATTRIBUTES = ("data-href", "data-url", "data-link", "data-permalink")
 
 
 def link_of(element: HtmlElement, page: Page) -> str:
     """Where a click on the element leads, or "" if to no other web page."""
     href = element.get("href", "").strip()
     if not href or href.startswith("javascript:") or (href[0] == "#" and not href.startswith(("#/", "#!/"))):
-        scripted = _SCRIPTED_LINK.search(element.get("onclick", "")[:MAX_LINK_LENGTH])
-        href = element.get("data-href") or element.get("data-url") or (scripted[1] if scripted else "")
+        scripted = _SCRIPTED_LINK.search(f"{element.get('onclick', '')} {href}"[:MAX_LINK_LENGTH])
+        href = next(filter(None, map(element.get, _LINK_ATTRIBUTES)), scripted[1] if scripted else "")
     return page.join(href) if len(href) <= MAX_LINK_LENGTH else ""
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from xxcrawl.extract import videos_in_element
+from xxcrawl.extract.hidden import may_name_media
 from xxcrawl.extract.model import Video
 from xxcrawl.extract.page import Page
 from xxcrawl.listing.address import address_of
@@ -59,8 +60,8 @@ def _id_without_page(entry: Entry) -> str:
 
 
 def videos_in_markup(markup: str, url: str) -> list[Video]:
-    """The players in an entry's HTML."""
-    if "<video" not in markup:
+    """The players and linked files in an entry's HTML."""
+    if "<video" not in markup and not ("href" in markup and may_name_media(markup)):
         return []
     content = Page(url, markup.encode(errors="replace"), "text/html; charset=utf-8")
     return [video for video in videos_in_element(content.tree, content) if video.media]

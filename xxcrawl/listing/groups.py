@@ -25,12 +25,18 @@ def groups_of(cards: list[Card], page: Page, continued: bool) -> list[Group]:
     clusters = [cluster for cluster in plausible[:_MAX_CLUSTERS_READ] if not _is_teasers(cluster)]
     content = [cluster for cluster in clusters if cluster.region < Region.SIDE and cluster.cards[0].is_on_site_of(here)]
     chosen = [cluster for cluster in content if cluster.is_sure or _is_rival(cluster, content, here)]
+    if continued:  # a last page may hold one card, of a kind that the crawl knows by now
+        chosen += [c for c in content if len(c) == 1 and c not in chosen and not signs.reads_like_menu(c.cards[0])]
     spares = [] if any(cluster.is_sure for cluster in chosen) else _spares(clusters, content, continued)
     has_cards = any(cluster.looks_like_cards and len(cluster) > 1 for cluster in chosen)
     if spares and not has_cards:
         chosen.insert(0, spares.pop(0))
     chosen.sort(key=lambda cluster: not cluster.is_sure)
     trusted = [(cluster, cluster.is_sure) for cluster in chosen] + [(cluster, False) for cluster in spares]
+    if not (trusted or continued):  # a front page may only name the site's sections
+        trusted = [
+            (c, False) for c in found if c.nature is Nature.CATEGORY and c.region is Region.CONTENT and len(c) > 1
+        ]
     return _as_groups(trusted[:MAX_GROUPS])
 
 
@@ -48,7 +54,7 @@ def _is_teasers(cluster: Cluster) -> bool:
 def _is_rival(cluster: Cluster, content: list[Cluster], here: Address) -> bool:
     """Whether a cluster without signs of videos is worth a trial beside the others."""
     has_files = any(other.cards[0].link.is_file for other in content)
-    if (cluster.is_pictured or has_files) and cluster.mostly(lambda card: _is_subfolder(card, here)):
+    if (cluster.is_pictured or has_files) and cluster.mostly(lambda card: signs.is_subfolder(card, here)):
         return True
     most_sure = max((len(other) for other in content if other.is_sure), default=0)
     grids = [other for other in content if other.looks_like_cards and len(other) > 1]
@@ -63,13 +69,9 @@ def _is_rival(cluster: Cluster, content: list[Cluster], here: Address) -> bool:
     if cluster.looks_like_cards:
         return len(cluster) > 1 or not grids
     if grids:
-        return max(map(len, grids)) < min(6, len(cluster)) and not cluster.mostly(signs.reads_like_menu)
+        is_outdone = any(len(grid) >= min(6, len(cluster)) and not grid.mostly(signs.reads_like_menu) for grid in grids)
+        return len(cluster) > 1 and not is_outdone and not cluster.mostly(signs.reads_like_menu)
     return len(cluster) > 1 or len(content) == 1
-
-
-def _is_subfolder(card: Card, here: Address) -> bool:
-    there = card.link.address
-    return card.link.url.endswith(("/", "/index.html")) and bool(there.segments) and there.segments[:-1] == here.folder
 
 
 def _spares(clusters: list[Cluster], content: list[Cluster], continued: bool) -> list[Cluster]:

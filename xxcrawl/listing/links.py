@@ -21,7 +21,10 @@ from xxcrawl.listing.regions import Place, Region, Regions
 from xxcrawl.listing.shapes import Nature, Shape, shape_of
 
 MAX_LINKS = 50_000
-_CLICKABLE = XPath("descendant-or-self::*[self::a or @data-href or @onclick]")
+_CLICKABLE = XPath(
+    "descendant-or-self::*[self::a or @data-href or @onclick or @href and contains(name(), '-')"
+    " or (@data-url or @data-link or @data-permalink) and .//img and not(.//a or ancestor::a)]"
+)
 _FILES = Shape("files", Nature.UNKNOWN, has_key=False)
 
 
@@ -75,12 +78,16 @@ def possible_cards(page: Page, regions: Regions) -> Iterator[Link]:
     """The page's links without those to tags, users, accounts and the listing's own pages."""
     here = address_of(page.url)
     for link in links_in(page.tree, page, regions):
-        if link.place.region is Region.NAMED_MENU and not (link.is_pictured or link.is_headline):
+        if link.place.region is Region.NAMED_MENU and not _stands_out(link):
             continue
         if link.shape.nature in (Nature.FURNITURE, Nature.CATEGORY) and _is_in_gallery(link, here):
             yield replace(link, shape=replace(link.shape, nature=Nature.UNKNOWN))
         elif link.shape.nature is not Nature.FURNITURE and not _is_in_a_pager(link, here):
             yield link
+
+
+def _stands_out(link: Link) -> bool:
+    return link.is_pictured or link.is_headline or (link.shape.nature is Nature.VIDEO and link.shape.has_key)
 
 
 def _is_in_gallery(link: Link, here: Address) -> bool:

@@ -21,6 +21,10 @@ def page_number(address: Address) -> int | None:
     return int(in_path[1]) if in_path else None
 
 
+def is_page_parameter(name: str) -> bool:
+    return "".join(words_of(name)) in _PAGE_PARAMETERS
+
+
 def offset(address: Address) -> int | None:
     return _parameter(address, _OFFSET_PARAMETERS)
 

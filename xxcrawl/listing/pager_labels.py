@@ -13,7 +13,7 @@ from xxcrawl.listing.address import words_of
 from xxcrawl.listing.elements import class_words, text_of
 
 _NEXT = re.compile(
-    r"(?:go to |view |show |see )?(?:the )?(?:next|older)(?: \d+)?(?: (?:page|posts|entries|videos|results|articles))?"
+    r"(?:go to |view |show |see )?(?:the )?(?:next|older|earlier)(?: \d+)?(?: page| (?!steps)[a-z]{3,12}s)?"
     r"|下一?[页頁]|[后後]一?[页頁]|较早的?文章|較舊的?文章|次へ|次のページへ?|次|다음(?: 페이지)?"
     r"|nächste|(?:zur )?nächsten? seite(?: \w+)?|(?:eine seite )?(?:weiter|vor)|vorwärts|ältere beiträge"
     r"|(?:page )?suivante?|(?:página )?(?:siguiente|seguinte)|próxim[ao](?: página)?|(?:pagina )?successiv[ao]|avanti"
@@ -21,11 +21,13 @@ _NEXT = re.compile(
     r"|следующая(?: страница)?|далее|дальше|впер[её]д|التالي|ถัดไป|(?:trang )?(?:sau|tiếp)|berikutnya|selanjutnya"
 )
 _MORE = re.compile(
-    r"(?:(?:load|show|view|see) )?more(?: (?:videos|results|posts|episodes))?|(?:加载|查看)?更多|もっと見る"
+    r"(?:(?:load|show|view|see) )?more(?: (?:videos|clips|results|posts|episodes))?"
+    r"|(?:点击)?(?:加载|查看)?更多|もっと見る"
     r"|mehr(?: laden| anzeigen)?|(?:voir|afficher) plus|(?:ver|cargar) más|показать ещ[её]"
 )
 _ELSEWHERE = re.compile(r"(?:prev|previous|newer|first|last)(?: page| posts)?|back|上一?[页頁]|[首尾末][页頁]")
 _NUMBER = re.compile(r"(?:(?:go to )?(?:page|seite|página) |第 ?)?(\d{1,6})(?: ?[-–] ?\d{1,6}| ?页| page .*| current)?")
+_BUTTON_PICTURE = re.compile(r"(?:^|/)(?:btn|page|arrow)?[-_]?(next|prev|first|last)(?:[-_]?page)?\.(?:gif|png|svg)$")
 NEXT_ARROWS = word_set("> › → ❯ ▶ ► 〉 ＞ ⟩")
 NEXT_OR_LAST_ARROWS = word_set("» >> ≫")
 _DECORATION = "".join(NEXT_ARROWS | NEXT_OR_LAST_ARROWS) + "<‹«←.…:[]()| \n\t\xa0"
@@ -38,7 +40,7 @@ MAX_LABEL_LENGTH = 60
 
 
 def label_of(element: HtmlElement) -> str:
-    return text_of(element, MAX_LABEL_LENGTH).lower()
+    return (element.get("value", "") if element.tag == "input" else text_of(element, MAX_LABEL_LENGTH)).lower()
 
 
 def number_in(label: str) -> int | None:
@@ -57,10 +59,10 @@ def says_more(label: str) -> bool:
 
 def is_pager_label(element: HtmlElement, is_pictured: bool) -> bool:
     label = label_of(element)
-    if word_for_next(element, label):
+    if word_for_next(element, label) or label.strip(_DECORATION) in ("load more", "show more", "加载更多"):
         return True
     if is_pictured or not label:
-        return False
+        return not label and any(map(_ELSEWHERE.fullmatch, _labels(element, label)))
     bare = label.strip(_DECORATION)
     return not bare or (number_in(label) or _YEARS) < _YEARS or bool(_ELSEWHERE.fullmatch(bare))
 
@@ -71,13 +73,17 @@ def _labels(element: HtmlElement, label: str) -> Iterator[str]:
         for name in ("aria-label", "title", "alt"):
             if stated := part.get(name):
                 yield stated[:MAX_LABEL_LENGTH].lower().strip(_DECORATION)
+        if not label and (button := _BUTTON_PICTURE.search(part.get("src", "")[-40:])):
+            yield button[1]
 
 
 def marks_of(element: HtmlElement) -> set[str]:
     """The class words of a link, its icon and its wrapper."""
     parent = element.getparent()
     wrapper = [parent] if parent is not None and len(list(islice(parent, 2))) == 1 else []
-    return {word for near in (*islice(element.iter("*"), 3), *wrapper) for word in class_words(near)}
+    marks = {word for near in (*islice(element.iter("*"), 3), *wrapper) for word in class_words(near)}
+    icons = (icon.get("href") or icon.get("xlink:href", "") for icon in islice(element.iter("use"), 1))
+    return marks.union(*(words_of(icon.rpartition("#")[2]) for icon in icons))
 
 
 def rules_out_next(marks: set[str]) -> bool:
@@ -101,4 +107,5 @@ def is_in_pager(element: HtmlElement) -> bool:
 
 
 def is_current(element: HtmlElement) -> bool:
-    return element.get("aria-current", "false") != "false" or not _CURRENT_CLASSES.isdisjoint(class_words(element))
+    is_marked = element.get("aria-current", "false") != "false" or element.get("selected") is not None
+    return is_marked or not _CURRENT_CLASSES.isdisjoint(class_words(element))

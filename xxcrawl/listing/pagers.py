@@ -1,11 +1,11 @@
-"""The link to an HTML listing's next page. Links are followed, never computed.
+"""The link to an HTML listing's next page. It is computed only where a script hides it.
 
 Each way of finding it makes an offer with a weight. An address that continues the listing's own adds to that.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -14,19 +14,20 @@ from lxml.html import HtmlElement
 from xxcrawl.extract.page import Page
 from xxcrawl.listing import pager_labels as labels
 from xxcrawl.listing.address import Address, address_of
-from xxcrawl.listing.elements import link_of
 from xxcrawl.listing.page_numbers import goes_back, is_page_of, may_continue, offset, page_number
-from xxcrawl.listing.regions import Regions
+from xxcrawl.listing.pager_controls import controls_on, likely_address, scripted_number, stated_next
+from xxcrawl.listing.regions import Region, Regions
 
 _ENOUGH = 4
 _MAX_PAGER_ENTRIES = 2000
-_LOAD_MORE_ATTRIBUTES = ("data-next-url", "data-next")
 
 
 @dataclass(frozen=True)
 class NextPage:
     url: str
     evidence: str
+    control: HtmlElement
+    is_guess: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,41 +48,51 @@ class _Offer:
 def next_page(page: Page, card_urls: frozenset[str] = frozenset()) -> NextPage | None:
     """`card_urls` are the page's videos: one of those may well be called "Next"."""
     here, regions = address_of(page.url), Regions(page.tree)
-    links = list(_links(page, here, card_urls))
-    marked = filter(None, (_by_label(link) for link in links))
+    controls = list(controls_on(page))
+    links = list(_links((control for control in controls if control[1] not in card_urls), here))
+    marked = filter(None, (_by_label(link, page) for link in links))
 
     def weight(offer: _Offer) -> int:
-        is_aside = regions.place_of(offer.link.element).is_aside
+        is_aside = regions.place_of(offer.link.element).is_within(Region.SIDE)
         return offer.weight + _ENOUGH * may_continue(here, offer.link.address) - 5 * is_aside
 
     best = max((*marked, *_by_numbers(links, here), *_by_address(links, here)), key=weight, default=None)
-    return NextPage(best.link.url, best.evidence) if best and weight(best) >= _ENOUGH else None
+    if best and weight(best) >= _ENOUGH:
+        control = best.link.element  # what a script asks for may be refused to any other client
+        return NextPage(best.link.url, best.evidence, control, is_guess=control.tag not in ("a", "link"))
+    scripted = (element for element, url in controls if not url and scripted_number(element))
+    return _by_script((e for e in scripted if not regions.place_of(e).is_within(Region.SIDE)), page, here)
 
 
-def _links(page: Page, here: Address, card_urls: frozenset[str]) -> Iterator[_Link]:
-    for element in page.tree.iter("a", "link", "button"):
-        if element.tag == "link" and "next" not in element.get("rel", "").lower():
-            continue
-        stored = (element.get(name, "") for name in _LOAD_MORE_ATTRIBUTES)
-        url = link_of(element, page) or next(
-            (page.join(link) for link in stored if link.startswith(("/", "?", "http"))), ""
-        )
-        if not url or url in card_urls:
-            continue
+def _links(controls: Iterable[tuple[HtmlElement, str]], here: Address) -> Iterator[_Link]:
+    for element, url in controls:
         there = address_of(url)
-        if (
-            there != here
-            and (there.segments or there.query)
-            and there.is_on_site_of(here)
-            and not goes_back(here, there)
-        ):
+        is_elsewhere = there != here and bool(there.segments or there.query)
+        if url and is_elsewhere and there.is_on_site_of(here) and not goes_back(here, there):
             yield _Link(element, url, there, labels.label_of(element))
 
 
-def _by_label(link: _Link) -> _Offer | None:
+def _by_script(controls: Iterable[HtmlElement], page: Page, here: Address) -> NextPage | None:
+    current = page_number(here)
+    for element in controls:
+        if not (number := scripted_number(element)) or labels.rules_out_next(labels.marks_of(element)):
+            continue
+        label, following = labels.label_of(element), (current or 1) + 1
+        if labels.word_for_next(element, label) or labels.says_more(label) or label in labels.NEXT_ARROWS:
+            following = max(following, number)  # a button may hold the page that is shown
+        elif not labels.number_in(label) == number == following:
+            continue
+        return NextPage(likely_address(page, following), f"a script's page {following}", element, is_guess=True)
+    return None
+
+
+def _by_label(link: _Link, page: Page) -> _Offer | None:
     element, label = link.element, link.label
     if "next" in element.get("rel", "").lower().split():
         return _Offer(9, link, "rel=next")
+    loads_when_seen = element.get("hx-trigger", "").startswith(("revealed", "intersect"))
+    if (loads_when_seen or link.url == stated_next(element, page)) and _has_counter(link.address):
+        return _Offer(5, link, "a box that loads more")
     word = labels.word_for_next(element, label)
     if not word and len(label) > 20:
         return None
@@ -95,18 +106,26 @@ def _by_label(link: _Link) -> _Offer | None:
         return _Offer(5 if labels.is_in_pager(element) else 2, link, "a link of the class next")
     if label in labels.NEXT_ARROWS or (labels.is_arrow_icon(marks) and labels.is_in_pager(element)):
         return _Offer(3 + labels.is_in_pager(element), link, "an arrow")
+    if labels.says_more(label) and link.url != page.join(element.get("href", "")):
+        return _Offer(4 * _has_counter(link.address), link, f'the button "{label}"')
     if label in labels.NEXT_OR_LAST_ARROWS or labels.says_more(label):
         return _Offer(0, link, f'the link "{label}"')
     return None
 
 
+def _has_counter(address: Address) -> bool:
+    names = {name for name, _ in address.query}
+    return bool(page_number(address) or offset(address)) or not names.isdisjoint(("p", "cursor", "after", "before"))
+
+
 def _by_numbers(links: list[_Link], here: Address) -> Iterator[_Offer]:
     """In each row of page numbers, the link after the current page."""
     numbered = {link.element: link for link in links if labels.number_in(link.label) is not None}
+    has_page_zero = bool(numbered) and any(page_number(link.address) == 0 for link in links)
     for row in dict.fromkeys(map(_row_of, numbered)):
         entries = list(_entries(row, numbered))
         marked = [number for number, link in entries if link is None]
-        current = max(marked) if marked else _unmarked_current(row, entries, here)
+        current = max(marked) if marked else _unmarked_current(entries, has_page_zero, here)
         later = [(number, link) for number, link in entries if link and number > current]
         if not later:
             continue
@@ -116,15 +135,15 @@ def _by_numbers(links: list[_Link], here: Address) -> Iterator[_Offer]:
             yield _Offer(4 if is_plain else 2, link, f"the page number {link.label}")
 
 
-def _unmarked_current(row: HtmlElement, entries: list[tuple[int, _Link | None]], here: Address) -> int:
-    """The page that we are on, by our address or by the gap in the numbers."""
-    if stated := page_number(here):
-        return stated
+def _unmarked_current(entries: list[tuple[int, _Link | None]], has_page_zero: bool, here: Address) -> int:
+    """The page that we are on, by our address or by the gap in the numbers. Addresses may count from zero."""
+    shift = any(link and page_number(link.address) == number - 1 for number, link in entries)
+    if (stated := page_number(here)) is not None:
+        return stated + shift
     numbers = {number for number, _ in entries}
     if gap := next((n + 1 for n in sorted(numbers) if n + 1 not in numbers and n + 2 in numbers), None):
         return gap
-    hrefs = (link.get("href", "") for link in islice(row.iter("a"), _MAX_PAGER_ENTRIES))
-    return 0 if any(page_number(address_of(href)) == 0 for href in hrefs) and 1 in numbers else 1
+    return 0 if has_page_zero and 1 in numbers and not shift else 1
 
 
 def _row_of(element: HtmlElement) -> HtmlElement:

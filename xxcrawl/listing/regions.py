@@ -12,14 +12,14 @@ from lxml.html import HtmlElement
 
 from xxcrawl.extract.words import word_set
 from xxcrawl.listing.address import words_of
-from xxcrawl.listing.elements import HEADINGS
+from xxcrawl.listing.elements import HEADINGS, text_of
 
 
 class Region(IntEnum):
     """An element is in the highest region that it or an ancestor declares."""
 
     CONTENT = 0
-    CAROUSEL = 1
+    CAROUSEL = 1  # also a shelf of the site's popular videos
     SIDE = 2
     NAMED_MENU = 3  # by a class name, which may mislead
     MENU = 4
@@ -43,6 +43,9 @@ _NAME_PART = re.compile(r"[A-Za-z0-9]+")
 _RELATED_HEADING = re.compile(
     r"related\b|similar\b|you (?:may|might) (?:also )?like|up next|猜你喜欢|相关", re.IGNORECASE
 )
+_POPULAR = re.compile(
+    r"popular|trending|featured|\bhot\b|most[ _-]?(?:viewed|watched)|top[ _-]?rated|热门|热播|排行|推荐", re.IGNORECASE
+)
 _MENU_ROLES = frozenset({"navigation", "menu", "menubar", "banner", "contentinfo"})
 _SECTIONS = frozenset({"article", "section", "main", "li", "figure", "a"})
 
@@ -57,9 +60,9 @@ class Place:
     is_in_section: bool
     is_in_heading: bool
 
-    @property
-    def is_aside(self) -> bool:
-        return self.region is Region.SIDE or bool(self.parent and self.region > Region.SIDE and self.parent.is_aside)
+    def is_within(self, region: Region) -> bool:
+        """Also where a higher region, such as a pager's, lies inside that one."""
+        return self.region is region or bool(self.parent and self.region > region and self.parent.is_within(region))
 
     def ancestor_at(self, depth: int) -> Place:
         place = self
@@ -91,6 +94,8 @@ class Regions:
 
         heading = tree.find(".//h1") if reads_names else None
         self._around_heading = set() if heading is None else set(heading.iterancestors())
+        subjects = (heading, tree.find(".//title"))
+        self._lists_popular = any(_POPULAR.search(text_of(tag, 200)) for tag in subjects if tag is not None)
 
     def is_frame(self, element: HtmlElement) -> bool:
         return element in self._frame
@@ -114,6 +119,8 @@ class Regions:
         declared = Region.CONTENT if is_content else _declared(element, parent)
         if declared is Region.SIDE and tag != "aside" and element in self._around_heading:
             declared = Region.CONTENT
+        if not (is_content or declared or self._lists_popular) and _is_shelf_of_popular(element):
+            declared = Region.CONTENT if element in self._around_heading else Region.CAROUSEL
         region = max(parent.region, declared)
         return Place(
             element,
@@ -129,7 +136,7 @@ class Regions:
 def _declared(element: HtmlElement, parent: Place) -> Region:
     tag, role = element.tag, element.get("role")
     if tag == "nav" or role in _MENU_ROLES:
-        return Region.MENU
+        return Region.NAMED_MENU if parent.is_in_section else Region.MENU
     if tag == "a" and "sponsored" in element.get("rel", ""):
         return Region.ADVERT
     named = _named(f"{element.get('class', '')} {element.get('id', '')}", parent.depth <= 3)
@@ -137,7 +144,8 @@ def _declared(element: HtmlElement, parent: Place) -> Region:
         named = Region.CONTENT  # a card's box that also holds its tags or its buttons
     if tag in ("header", "footer") and not parent.is_in_section:
         return max(named, Region.NAMED_MENU)
-    is_side = tag == "aside" or role == "complementary" or _opens_with_related_heading(element)
+    is_aside = tag == "aside" and element.find("article/h1") is None  # a theme may set its latest post apart
+    is_side = is_aside or role == "complementary" or _RELATED_HEADING.match(_opening_heading(element))
     return max(named, Region.SIDE) if is_side else named
 
 
@@ -145,9 +153,18 @@ def _is_headline(element: HtmlElement) -> bool:
     return element.tag in HEADINGS and element.find("a") is not None
 
 
-def _opens_with_related_heading(element: HtmlElement) -> bool:
+def _opening_heading(element: HtmlElement) -> str:
     first = next(element.iterchildren("*"), None)
-    return first is not None and first.tag in HEADINGS and bool(_RELATED_HEADING.match((first.text or "").lstrip()))
+    if first is not None and len(first) <= 2 and first.tag in ("div", "header"):  # a box's title bar
+        first = next(first.iterchildren("*"), None)
+    return (first.text or "").strip() if first is not None and first.tag in HEADINGS else ""
+
+
+def _is_shelf_of_popular(element: HtmlElement) -> bool:
+    if element.tag not in ("div", "section", "ul"):
+        return False
+    names = f"{element.get('class', '')[:200]} {element.get('id', '')} {_opening_heading(element)[:20]}"
+    return bool(_POPULAR.search(names)) and len(list(islice(element.iter("img"), 3))) == 3
 
 
 @lru_cache(maxsize=2048)

@@ -15,10 +15,11 @@ from xxcrawl.listing.model import Candidate
 Row = Mapping[str, Any]
 
 # Ids are made from these, so their order must never change.
-_KEY_FIELDS = ("videoid", "vodid", "vid", "id", "uuid", "guid", "key")
+_KEY_FIELDS = ("videoid", "vodid", "vid", "id", "uuid", "guid", "key", "pk")
 _LINK_FIELDS = (
     *("pageurl", "detailurl", "watchurl", "weburl", "webpageurl", "htmlurl", "frontendlink", "permalink"),
-    *("permalinkurl", "canonicalurl", "link", "vodlink", "url", "href", "shareurl", "path", "page", "embedurl"),
+    *("permalinkurl", "canonicalurl", "link", "vodlink", "url", "href", "shareurl", "path", "page", "uri"),
+    "embedurl",
 )
 _WRAPPERS = ("node", "attributes", "video", "item", "data", "snippet", "fields", "source")
 

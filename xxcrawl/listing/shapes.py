@@ -28,7 +28,7 @@ _NATURES = {
         Nature.CATEGORY: "category categories cat genre genres channel channels topic topics vodtype vodshow type list",
         Nature.FURNITURE: "tag tags label user users u member members profile author authors uploader actor actors "
         "speaker speakers people person account accounts login logout signin signup register search vodsearch about "
-        "contact privacy terms help faq cart share sharer feed rss comments ad ads click out go redirect",
+        "contact privacy terms help faq cart share sharer feed rss comments ad ads click out go redirect edit",
     }.items()
     for word in words.split()
 }
@@ -66,10 +66,11 @@ def shape_of(address: Address, listing: Address = _NOWHERE) -> Shape:
         parts[0] = address.segments[0]
     pattern = "/" + "/".join(parts) + (f".{address.extension}" if address.extension else "")
     nature = _nature_of_path(address, listing, has_key)
+    has_own_key = any("".join(words_of(name)) not in _PARAMETER_NATURES for name in keys)
     says_play = has_key and any(value in ("play", "watch", "video") for _, value in address.query)
     if (says_play or parameters & _VIDEO_PARAMETERS) and nature is not Nature.FURNITURE:
         nature = Nature.VIDEO
-    elif parameters.isdisjoint(_KEY_PARAMETERS) and "{id}" not in parts and nature is Nature.UNKNOWN:
+    elif not has_own_key and "{id}" not in parts and nature is Nature.UNKNOWN:
         nature = next((_PARAMETER_NATURES[name] for name in sorted(parameters) if name in _PARAMETER_NATURES), nature)
     return Shape(pattern + (f"?{keys[0]}" if keys else ""), nature, has_key)
 
@@ -138,5 +139,6 @@ def _nature_of_path(address: Address, listing: Address, has_key: bool) -> Nature
         # The name of the listing's own folder says nothing of the pages in it.
         is_in_folder = distance > 0 and address.segments[:-1] == listing.folder
         is_within = is_in_folder and (nature is Nature.FURNITURE or bool(address.extension))
-        return nature if is_its_subject and not is_within else Nature.UNKNOWN
+        is_one_of_many = word in ("list", "topic") and is_number(address.name) and is_long_key(address.name)
+        return nature if is_its_subject and not (is_within or is_one_of_many) else Nature.UNKNOWN
     return Nature.VIDEO if has_key and words_of(address.name) in (("video",), ("watch",)) else Nature.UNKNOWN

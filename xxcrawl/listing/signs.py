@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from xxcrawl.extract.words import word_set
-from xxcrawl.listing.address import words_of
+from xxcrawl.listing.address import Address, words_of
 from xxcrawl.listing.cards import Card
 from xxcrawl.listing.elements import HEADINGS, text_of
 from xxcrawl.listing.shapes import Nature
@@ -31,12 +31,24 @@ def shows_album(card: Card) -> bool:
     return bool(_COUNT_OF_VIDEOS.search(text_of(card.blocks[0].element, 300)))
 
 
+def is_subfolder(card: Card, here: Address) -> bool:
+    there = card.link.address
+    return card.link.url.endswith(("/", "/index.html")) and bool(there.segments) and there.segments[:-1] == here.folder
+
+
+def is_album_folder(card: Card, here: Address) -> bool:
+    """A gallery's album. Its page may play its videos, so a trial would take it for one of them."""
+    if not (is_subfolder(card, here) and card.is_pictured):
+        return False
+    return any("album" in words_of(element.get("class", "")) for element in card.elements)
+
+
 def is_labelled_advert(card: Card) -> bool:
     """An advert in a grid has the cards' markup, and only a badge to tell it by."""
     badges = (element.text for element in card.elements if element.tag != "a" and element.tag not in HEADINGS)
-    return card.link.shape.nature is not Nature.VIDEO and any(
-        text.strip().lower() in _ADVERT_BADGES for text in badges if text and len(text) < 80
-    )
+    found = _ADVERT_BADGES.intersection(text.strip().lower() for text in badges if text and len(text) < 80)
+    # On a video's card, "AD" stands for audio description.
+    return bool(found - {"ad"} if card.link.shape.nature is Nature.VIDEO else found)
 
 
 def is_in_prose(card: Card) -> bool:
@@ -46,7 +58,8 @@ def is_in_prose(card: Card) -> bool:
 
 
 def reads_like_menu(card: Card) -> bool:
-    return not card.link.shape.has_key and len(text_of(card.link.place.element, 40).encode()) <= _LONGEST_MENU_ENTRY
+    worded = card.blocks[0] if card.is_pictured else card.link.place
+    return not card.link.shape.has_key and len(text_of(worded.element, 40).encode()) <= _LONGEST_MENU_ENTRY
 
 
 def without_photos(cards: list[Card]) -> list[Card]:

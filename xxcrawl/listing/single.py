@@ -23,14 +23,15 @@ def is_own_page(page: Page, reading: Reading, listing: Listing) -> bool:
     is_like_its_links = any(group.shape.endswith(f" {shape.pattern}") for group in listing.groups)
     best = listing.groups[0] if listing.groups else Group("", ())
     size = len(best.candidates) if best.is_sure or best.shape.startswith("cards") else 0
-    is_paged = bool(listing.next_url) and size > 2
+    is_paged = bool(listing.next_url) and not listing.next_is_guess and size > 2
     is_video_path = shape.nature is Nature.VIDEO
     if is_video_path and shape.has_key:
         has_player = bool(reading.video.media) or (bool(reading.hops) and not is_paged)
         return has_player or (not is_paged and (is_like_its_links or not listing.groups))
+    og_type = _og_type(page)
     if is_paged or not (reading.video.media or reading.hops):
-        return False
-    is_said_to_be = _og_type(page).startswith(("video", "article"))
+        return not is_paged and is_like_its_links and og_type in ("video.other", "video.movie", "video.episode")
+    is_said_to_be = og_type.startswith("video") or (og_type == "article" and (size <= 6 or is_like_its_links))
     if playing := [candidate for candidate in best.candidates if candidate.video.media]:
         files = {media.url for media in reading.video.media}
         are_its_copies = all(not c.detail_url and files & {media.url for media in c.video.media} for c in playing)

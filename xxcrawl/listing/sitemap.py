@@ -25,7 +25,7 @@ _OF_NO_VIDEOS = frozenset({"tag", "tags", "category", "categories", "taxonomies"
 def read_sitemap(page: Page, continued: bool) -> Listing | None:
     root = root_of(page, "urlset", "sitemapindex")
     if root is None:
-        return None
+        return _read_plain_list(page)
     located = ((join(page.url, fields.raw("loc")), fields) for fields in map(Fields, root.iterchildren("*")))
     if name_of(root) == "sitemapindex":
         return Listing("sitemap index", sublistings=_likeliest_first([url for url, _ in located if url]))
@@ -37,6 +37,13 @@ def read_sitemap(page: Page, continued: bool) -> Listing | None:
         return Listing("sitemap", _groups_by_shape(list(pages)))
     candidates = {c.source_id: c for url, videos in pages.items() for c in _candidates(url, videos)}
     return Listing("video sitemap", (Group("videos", tuple(candidates.values()), id_rule="the page's link"),))
+
+
+def _read_plain_list(page: Page) -> Listing | None:
+    """The protocol also allows a text file of addresses."""
+    urls = page.text.split() if page.text.startswith("http") else []
+    is_list = bool(urls) and all(url.startswith(("http://", "https://")) for url in urls)
+    return Listing("sitemap", _groups_by_shape(urls)) if is_list else None
 
 
 def _likeliest_first(sitemaps: list[str]) -> tuple[str, ...]:

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from xxcrawl.extract import read_video
 from xxcrawl.extract.page import Page
 from xxcrawl.listing.address import address_of
 from xxcrawl.listing.cards import cards_on
-from xxcrawl.listing.embedded import embedded_group, scripted_players
+from xxcrawl.listing.embedded import embedded_listing, scripted_players
 from xxcrawl.listing.groups import groups_of
 from xxcrawl.listing.ids import id_for_file
-from xxcrawl.listing.inline import inline_candidates
-from xxcrawl.listing.model import Group, Listing
+from xxcrawl.listing.inline import inline_candidates, scripted_candidates
+from xxcrawl.listing.model import Candidate, Group, Listing
 from xxcrawl.listing.page_numbers import page_number
-from xxcrawl.listing.pagers import next_page
-from xxcrawl.listing.regions import Regions
+from xxcrawl.listing.pagers import NextPage, next_page
+from xxcrawl.listing.regions import Region, Regions
 from xxcrawl.listing.shapes import is_front_page, names_a_listing
+from xxcrawl.listing.shell import listing_behind
+from xxcrawl.listing.signs import is_album_folder
 from xxcrawl.listing.single import is_own_page, single_video
 
 KIND = "HTML"
@@ -25,15 +28,23 @@ KIND = "HTML"
 def read_webpage(page: Page, continued: bool) -> Listing:
     here = address_of(page.url)
     is_surely_listing = continued or is_front_page(here) or page_number(here) is not None
-    listing = paged(KIND, _groups(page, continued, is_surely_listing), page)
-    if continued or (any(map(_is_a_list, listing.groups)) and (is_surely_listing or names_a_listing(here))):
+    listing = _listing(page, continued, is_surely_listing)
+    if (
+        continued
+        or listing.sublistings
+        or (any(map(_is_a_list, listing.groups)) and (is_surely_listing or names_a_listing(here)))
+    ):
         return listing
     reading = read_video(page)
-    if not is_own_page(page, reading, listing):
-        return listing
-    # A front page's only video must keep its id when a second one joins it.
     media = reading.video.media
-    return single_video(page, reading, id_for_file(media[0].url) if is_surely_listing and media else "")
+    if is_own_page(page, reading, listing):
+        # A front page's only video must keep its id when a second one joins it.
+        listing = single_video(page, reading, id_for_file(media[0].url) if is_surely_listing and media else "")
+        if media or not is_surely_listing:
+            return listing
+    elif listing.groups:
+        return listing
+    return replace(listing, better_url=listing_behind(page))
 
 
 def _is_a_list(group: Group) -> bool:
@@ -42,23 +53,62 @@ def _is_a_list(group: Group) -> bool:
 
 
 def paged(kind: str, groups: Sequence[Group], page: Page) -> Listing:
-    card_urls = frozenset(candidate.detail_url for group in groups for candidate in group.candidates)
-    following = next_page(page, card_urls) if groups else None
+    return _with_next(Listing(kind, tuple(groups)), _next_after(groups, page))
+
+
+def _next_after(groups: Sequence[Group], page: Page) -> NextPage | None:
+    return next_page(page, _card_urls(groups)) if groups else None
+
+
+def _card_urls(groups: Sequence[Group]) -> frozenset[str]:
+    return frozenset(candidate.detail_url for group in groups for candidate in group.candidates) - {""}
+
+
+def _with_next(listing: Listing, following: NextPage | None) -> Listing:
     if not following:
-        return Listing(kind, tuple(groups))
-    return Listing(kind, tuple(groups), following.url, following.evidence)
+        return listing
+    return replace(listing, next_url=following.url, pager=following.evidence, next_is_guess=following.is_guess)
 
 
-def _groups(page: Page, continued: bool, is_surely_listing: bool) -> list[Group]:
-    regions = Regions(page.tree)
-    groups = groups_of(cards_on(page, regions), page, continued)
-    listed = {media.url for group in groups for candidate in group.candidates for media in candidate.video.media}
-    players = [c for c in inline_candidates(page, regions) if listed.isdisjoint(media.url for media in c.video.media)]
-    has_cards = any(g.is_sure or (g.shape.startswith("cards") and len(g.candidates) > 2) for g in groups)
-    inline = Group("players", tuple(players), id_rule="the file's path") if players else None
-    if len(players) < 2:
-        # A lone player above cards is a featured video, which a card offers too.
-        if has_cards:
-            return groups
-        inline = embedded_group(page) or ((scripted_players(page) or inline) if is_surely_listing else None)
-    return [inline, *groups] if inline else groups
+def _listing(page: Page, continued: bool, is_surely_listing: bool) -> Listing:
+    regions, here = Regions(page.tree), address_of(page.url)
+    cards = cards_on(page, regions)
+    albums = {card: card.link.url for card in cards if is_album_folder(card, here)}
+    groups = groups_of([card for card in cards if card not in albums], page, continued)
+    listing = _shown_in_place(page, regions, groups, continued, is_surely_listing or bool(albums))
+    groups = [*listing.groups, *groups]
+    following = _next_after(groups, page)
+    if continued or (following and not regions.place_of(following.control).is_within(Region.CAROUSEL)):
+        shelved = {card.link.url for card in cards if card.region is Region.CAROUSEL}
+        groups = [_without(group, shelved) for group in groups]
+    return _with_next(replace(listing, groups=tuple(groups), sublistings=tuple(albums.values())), following)
+
+
+def _without(group: Group, shelved: set[str]) -> Group:
+    """Beside a list that has pages, a carousel shows videos from elsewhere, or some that the list will come to."""
+    listed = tuple(candidate for candidate in group.candidates if candidate.detail_url not in shelved)
+    return replace(group, candidates=listed) if listed else group
+
+
+def _shown_in_place(page: Page, regions: Regions, cards: list[Group], continued: bool, is_listing: bool) -> Listing:
+    """The videos that have no card: players, or else the rows in the page's data."""
+    listed = {media.url for group in cards for candidate in group.candidates for media in candidate.video.media}
+    card_urls = _card_urls([g for g in cards if g.is_sure or g.shape.startswith("cards")])
+    found = inline_candidates(page, regions, card_urls)
+    players = [c for c in found if listed.isdisjoint(media.url for media in c.video.media)]
+    if len(players) > 1:
+        return _of_players(players)
+    if any(g.is_sure or (g.shape.startswith("cards") and len(g.candidates) > 2) for g in cards):
+        return Listing(KIND)  # a lone player above cards is a featured video, which a card offers too
+    fewest = 1 if continued else 2
+    if len(scripted := scripted_candidates(page, regions, card_urls)) >= fewest + (not is_listing):
+        return _of_players(scripted)
+    if (embedded := embedded_listing(page, KIND)) and len(embedded.candidates) >= fewest:
+        return embedded
+    if is_listing and (group := scripted_players(page)):
+        return Listing(KIND, (group,))
+    return _of_players(players) if is_listing and players else Listing(KIND)
+
+
+def _of_players(players: list[Candidate]) -> Listing:
+    return Listing(KIND, (Group("players", tuple(players), id_rule="the file's path, or the frame's link"),))

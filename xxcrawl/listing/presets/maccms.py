@@ -71,16 +71,32 @@ def _collection(page: Page, envelope: Row, rows: list[Row], full_form: str = "de
 
 
 def _read_ajax_theme(page: Page, continued: bool) -> Listing | None:
-    holder = page.tree.find(".//*[@data-list-mode='ajax'][@data-type-id]") if "data-list-mode" in page.text else None
-    if holder is None or holder.get("data-mid", _VIDEO_MODULE) != _VIDEO_MODULE:
+    if "maccms" not in page.text and "data-list-mode" not in page.text:
         return None
     installed = _INSTALL_PATH.search(page.text)
     folder = installed[1].replace("\\", "").strip("/") if installed else ""
-    url = join(page.url, f"{'/' * bool(folder)}{folder}/api.php/vod/get_list")
-    size = whole_number(holder.get("data-page-size")) or _DEFAULT_PAGE_SIZE
-    for name, value in (("type_id", holder.get("data-type-id")), ("offset", 0), ("limit", size)):
+    folder = "/" * bool(folder) + folder
+    is_home = bool(installed) and page.url in (join(page.url, f"{folder}/{name}") for name in ("", "index.php"))
+    if (asked := _asked_by_script(page)) is None and not is_home:
+        return None
+    url = join(page.url, f"{folder}/api.php/vod/get_list")
+    for name, value in {**(asked or {}), "offset": 0, "limit": _page_size(page)}.items():
         url = with_parameter(url, name, value)
     return replace(read_webpage(page, continued), kind=KIND, better_url=url)
+
+
+def _asked_by_script(page: Page) -> dict[str, str] | None:
+    """What a category's or a search's page asks the API for."""
+    holder = page.tree.find(".//*[@data-list-mode='ajax'][@data-type-id]")
+    if holder is not None and holder.get("data-mid", _VIDEO_MODULE) == _VIDEO_MODULE:
+        return {"type_id": holder.get("data-type-id", "")}
+    search = page.tree.find(".//*[@data-search-wd][@data-api-base]")
+    return None if search is None else {"vod_name": search.get("data-search-wd", "")}
+
+
+def _page_size(page: Page) -> int:
+    holder = page.tree.find(".//*[@data-page-size]")
+    return (holder is not None and whole_number(holder.get("data-page-size"))) or _DEFAULT_PAGE_SIZE
 
 
 def _groups(rows: list[Row], page: Page) -> tuple[Group, ...]:
