@@ -179,3 +179,9 @@ def test_the_front_page_and_the_search_of_maccms() -> None:
 def test_a_video_page_whose_related_cards_load_more() -> None:
     related = f'{grid(link="/kite-{n}")}<button data-url="/related?page=2">Load more</button>'
     assert ids(read(html(f'<video controls src="/a.mp4"></video>{related}'), "/kites-at-dawn")) == ["kites-at-dawn"]
+
+
+@pytest.mark.parametrize("wider", ["a = [" + "a," * 20 + "];", "a = {" + repeated("k{n}: a,", range(50)) + "};"])
+def test_a_value_that_a_script_repeats_is_searched_once(wider: str) -> None:
+    code = f"var a = [1]; {wider * 9} var state = {{other: a, rows: {json.dumps(ROWS)}}}"
+    assert ids(read(html(f"<script>{code}</script>"))) == ["1", "2", "3"]

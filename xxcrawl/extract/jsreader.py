@@ -143,6 +143,8 @@ class ScriptReader:
 
     def _applied(self, value: Any, method: str, arguments: list[Any]) -> Any:
         result = result_of(value, method, arguments)
+        if isinstance(result, list):
+            self._tokens_left -= len(result)
         return self._spend(result) if isinstance(result, str) else result
 
     def _operand(self) -> Any:

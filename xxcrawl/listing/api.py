@@ -43,7 +43,7 @@ class _List(NamedTuple):
 
 
 def likeliest_rows(data: object, page: Page) -> Rows | None:
-    lists = islice(_lists_in(data, "$"), _MAX_LISTS)
+    lists = islice(_lists_in(data, "$", {}), _MAX_LISTS)
     weighed = ((_promise(found.rows, page), *found) for found in lists)
     promise, path, rows, holder = max(weighed, key=lambda entry: entry[0], default=(0, "", [], None))
     if not promise:
@@ -66,27 +66,31 @@ def read_api(page: Page, continued: bool) -> Listing | None:
 
 def next_reply_url(page: Page) -> str | None:
     """Takes the longest list for the rows."""
-    size = max((len(found.rows) for found in islice(_lists_in(page.json, "$"), _MAX_LISTS)), default=0)
+    size = max((len(found.rows) for found in islice(_lists_in(page.json, "$", {}), _MAX_LISTS)), default=0)
     return paged_api(Listing(KIND), page, size).next_url
 
 
-def _lists_in(value: object, path: str, holder: object = None, depth: int = 0) -> Iterator[_List]:
-    if depth > _MAX_DEPTH:
+def _lists_in(
+    value: object, path: str, seen: dict[int, object], holder: object = None, depth: int = 0
+) -> Iterator[_List]:
+    """`seen` holds what was searched: a script's variables can repeat one value any number of times."""
+    if depth > _MAX_DEPTH or id(value) in seen:
         return
+    seen[id(value)] = value
     if rows := objects_in(value) or _keyed_rows(value):
         yield _List(path, rows, holder)
         # Shelves, each with a list of its own, are one listing.
         for name in [name for name, inner in rows[0].items() if objects_in(inner)][:20]:
             shelves = {name: [row for shelf in rows for row in objects_in(shelf.get(name))]}
-            yield from _lists_in(shelves, f"{path}[*]", holder, depth + 1)
+            yield from _lists_in(shelves, f"{path}[*]", seen, holder, depth + 1)
     if isinstance(value, list):  # React writes its elements as lists, and Nuxt wraps its page's data in one
         wrapped = len(rows) == 1 or not all(isinstance(item, dict) for item in value)
         for item in value[:20] if wrapped else ():
-            yield from _lists_in(item, f"{path}[*]", holder, depth + isinstance(item, list))
+            yield from _lists_in(item, f"{path}[*]", seen, holder, depth + isinstance(item, list))
     elif isinstance(value, dict) and value.get("@type") != "BreadcrumbList":
         for name, inner in value.items():
             if isinstance(inner, (dict, list)) and _NOT_THE_ROWS.isdisjoint(words_of(name)):
-                yield from _lists_in(inner, f"{path}.{name}", value, depth + 1)
+                yield from _lists_in(inner, f"{path}.{name}", seen, value, depth + 1)
 
 
 def _keyed_rows(value: object) -> list[Row]:

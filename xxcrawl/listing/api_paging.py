@@ -72,7 +72,7 @@ class _Reply:
 def paged_api(listing: Listing, page: Page, size: int, state: object = None) -> Listing:
     """`listing` with its next page. `size` counts the rows of the reply, or of the `state` in an HTML page."""
     names = {"".join(words_of(name)): name for name in parameters_of(page.url)}
-    reply = _Reply(page.url, size, _envelope(page.json or state), names)
+    reply = _Reply(page.url, size, _envelope(page.json or state, set()), names)
     if not size or any(reply.fields.get(name) in (False, 0) for name in _MORE_FIELDS):
         return listing
     following = _by_link(reply) or _by_cursor(reply) or (None if reply.would_name_next_page else _by_count(reply))
@@ -81,14 +81,15 @@ def paged_api(listing: Listing, page: Page, size: int, state: object = None) -> 
     return replace(listing, next_url=following.url, pager=following.evidence, next_is_guess=following.is_guess)
 
 
-def _envelope(value: object, depth: int = 0) -> dict[str, Any]:
-    if not isinstance(value, dict) or depth > 4:
+def _envelope(value: object, seen: set[int], depth: int = 0) -> dict[str, Any]:
+    if not isinstance(value, dict) or depth > 4 or id(value) in seen:
         return {}
+    seen.add(id(value))
     own = by_plain_names(value)
     fields: dict[str, Any] = {}
     for name, inner in own.items():
         if name not in ("prev", "previous", "first", "last", "self"):
-            fields.update(_envelope(inner, depth + 1))
+            fields.update(_envelope(inner, seen, depth + 1))
     for name in value.keys() & {"pageNum", "pageNo", "pageIndex", "page_no"}:
         fields[_OWN_PAGE_NAME] = name
     fields.update({name: inner for name, inner in own.items() if name in _NEXT_FIELDS or not isinstance(inner, dict)})

@@ -27,12 +27,15 @@ _ADDRESS_BY_SUM = re.compile(
 )
 _ENDS_IN_PAGE = re.compile(r"(?:[?&/_-](?:page|paged|pg|p)[=/_-]?)$", re.IGNORECASE)
 _MAX_FORM_FIELDS = 30
+_MAX_OPTIONS = 2000
 _MAX_SCRIPT_LENGTH = 20_000
 
 
 def controls_on(page: Page) -> Iterator[tuple[HtmlElement, str]]:
     """Each with its address, which is "" where only a script knows it."""
-    for element in _CONTROLS(page.tree):
+    controls = _CONTROLS(page.tree)
+    options = [control for control in controls if control.tag == "option"]
+    for element in (*(control for control in controls if control.tag != "option"), *options[:_MAX_OPTIONS]):
         if element.tag != "link" or "next" in element.get("rel", "").lower():
             url = link_of(element, page) or stated_next(element, page)
             url = url or _stored(element, page, "hx-get", "value")
