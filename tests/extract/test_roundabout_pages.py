@@ -92,3 +92,17 @@ def test_the_title_that_the_listing_bears_out(read, page):
 def test_a_stock_poster_is_only_a_guess(read):
     (cover,) = read('<video poster="/default-poster.jpg" src="/m/kite.mp4"></video>').video.covers
     assert cover.is_guess
+
+
+@pytest.mark.parametrize(
+    "decoy",
+    [
+        '<script type="application/ld+json">'
+        '{"@type": "VideoObject", "name": "Boats", "url": "/w/77", "contentUrl": "/m/boat.mp4"}</script>',
+        "<script>var state = {item: {title: 'Boats', link: '/w/77', src: '/m/boat.mp4'}}</script>",
+        '<a href="/m/cut.mp4">Watch the trailer</a>',
+    ],
+)
+def test_a_video_that_is_said_to_be_another(files, decoy):
+    assert files(f"<h1>Box kites</h1>{decoy}") == []
+    assert files(f"<h1>Box kites</h1>{decoy}<script>v.src = '/m/kite.mp4'</script>") == ["/m/kite.mp4"]

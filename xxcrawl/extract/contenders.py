@@ -22,6 +22,8 @@ NAMES_THE_PAGE = 40
 HAS_THE_TITLE = 30
 HAS_THE_KEY = 15
 SUSPECT_NAME = -20
+HAS_ANOTHER_TITLE = -1
+NAMES_ANOTHER_PAGE = -50
 
 _SUSPECT_WORDS = {
     words.ADVERT: r"ads|(?<=/)ad(?=[-_0-9]*\.)|advert(?:ising|isement)?s?|(?:pre|mid|post)-?roll|banners(?=/)",
@@ -40,6 +42,7 @@ class Contender:
     rejects: list[Rival] = field(default_factory=list)
     score: float = 0
     is_this_page: bool = False  # it has the page's title, id or address
+    is_another_page: bool = False  # it has the title and the address of another
 
     @property
     def standing(self) -> Standing:
@@ -104,6 +107,11 @@ def _weighed(sightings: list[Sighting], identity: Identity) -> Contender:
     is_named = any(identity.is_named_by(name) for seen in trusted for name in seen.names)
     has_key = any(identity.has_key_in(file.url) for file in contender.files[:MAX_MEDIA])
     contender.is_this_page = is_named or has_key or likeness > 0
+    has_another_title = not contender.is_this_page and any(seen.facts.title for seen in trusted)
+    # A player's link may be one to share, or the page that frames it.
+    if has_another_title and all(seen.standing is not Standing.PLAYER for seen in trusted):
+        contender.is_another_page = any(identity.is_sibling(name) for seen in trusted for name in seen.names)
+    is_only_in_state = contender.standing <= Standing.DATA and all(seen.technique == "scripts" for seen in trusted)
     contender.score = (
         contender.standing
         + SECOND_TECHNIQUE * min(len({seen.technique for seen in trusted if seen.standing > Standing.MENTION}) - 1, 2)
@@ -111,6 +119,8 @@ def _weighed(sightings: list[Sighting], identity: Identity) -> Contender:
         + HAS_THE_TITLE * likeness
         + HAS_THE_KEY * has_key
         + SUSPECT_NAME * (not clean)
+        + HAS_ANOTHER_TITLE * (has_another_title and is_only_in_state)
+        + NAMES_ANOTHER_PAGE * contender.is_another_page
     )
     return contender
 

@@ -52,7 +52,7 @@ def hops_from(document: Document, notes: list[Sighting], links: list[PlayLink]) 
         *declared_players(document, notes),
         *named_addresses(document),
         *(Hop(url, "frame") for url, likeness in frames if 0 < likeness < _SURELY_A_PLAYER),
-        *[Hop(url, "frame") for url, likeness in frames if not likeness][:1],
+        *[Hop(url, "frame") for url, likeness in frames if not likeness][:2],
     )
     return worth_a_request(hops, document)
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from urllib.parse import unquote
 
 from xxcrawl.extract.document import Document, text_of
-from xxcrawl.extract.filekinds import path_of
+from xxcrawl.extract.filekinds import is_media_url, path_of
 from xxcrawl.extract.words import comparable
 
 _SHORTEST_PARTIAL_TITLE = 8
@@ -50,6 +50,13 @@ class Identity:
     def is_named_by(self, name: str) -> bool:
         """`name` is the page's address, slug or id."""
         return _address(name) == self._address if "/" in name else unquote(name).lower() in self._names
+
+    def is_sibling(self, name: str) -> bool:
+        """`name` is the address of another page like this one."""
+        if not (self._titles and name.startswith(("http", "/"))) or is_media_url(name):
+            return False
+        mine, theirs = (address.partition("?")[0].split("/") for address in (self._address, _address(name)))
+        return len(mine) == len(theirs) and (len(mine) == 2 or mine[1:2] == theirs[1:2]) and not self.is_named_by(name)
 
     def has_key_in(self, url: str) -> bool:
         """`url` holds the page's id or slug."""

@@ -39,7 +39,7 @@ def rank(sightings: list[Sighting], identity: Identity) -> Verdict:
     # A main video that can't be downloaded still wins, so that no lesser video is taken in its place.
     eligible = [contender for contender in contenders if contender.files or _is_unsupported(contender)]
     best = max(eligible, key=lambda contender: contender.score, default=None)
-    main = best if best and not _is_one_of_many(best, eligible) else None
+    main = best if best and not best.is_another_page and not _is_one_of_many(best, eligible) else None
     parts = _later_parts(main, eligible) if main else []
     rivals = list(main.rejects) if main else []
     for contender in contenders:

@@ -13,6 +13,7 @@ from xxcrawl.extract.files import look_like_copies
 from xxcrawl.extract.hidden import may_name_media
 from xxcrawl.extract.sighting import Sighting, Standing, file_at
 from xxcrawl.extract.surroundings import doubt_about
+from xxcrawl.extract.words import PREVIEW, role_of
 
 MAX_LINKS = 500
 
@@ -45,5 +46,14 @@ def _leads_to_a_file(link: HtmlElement) -> bool:
 
 
 def _linked(link: HtmlElement, document: Document) -> Sighting:
-    files = file_at(document.page, link.get("href", ""), "link", link.get("type", ""), text_of(link))
-    return Sighting(Standing.LINK, files, doubt=doubt_about(link, document, is_player=True), series="links")
+    label = text_of(link)
+    files = file_at(document.page, link.get("href", ""), "link", link.get("type", ""), label)
+    doubt = doubt_about(link, document, is_player=True) or (PREVIEW if _offers_a_trailer(label, document) else "")
+    return Sighting(Standing.LINK, files, doubt=doubt, series="links")
+
+
+def _offers_a_trailer(label: str, document: Document) -> bool:
+    """Unless the page is about one."""
+    if len(label) > 20 or role_of(label) != PREVIEW:
+        return False
+    return all(role_of(text_of(tag)) != PREVIEW for tag in document.tags("title")[:1] + document.tags("h1")[:1])
