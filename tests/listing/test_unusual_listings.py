@@ -73,6 +73,7 @@ def test_state_that_counts_its_pages() -> None:
 
 def test_a_gallery_whose_rows_hold_players() -> None:
     rows = repeated("""{title: "Kite {n}", thumb: "/{n}.jpg", layer: "<video><source src='{n}.mp4'></video>"},""")
+    rows = rows.replace("thumb:", 'image: "/empty.png", thumb:')
     listing = read(html(f"<script>var data = [{rows}]</script>"), "/trip/")
     assert (titles(listing), covers(listing)) == (KITES, ["/1.jpg", "/2.jpg", "/3.jpg"])
 

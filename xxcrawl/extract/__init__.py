@@ -53,4 +53,5 @@ def video_in_row(row: object, page: Page) -> Video:
     main = rank(sightings, Identity("", titles)).main
     video = main.video if main else Video()
     covers = {cover.url: cover for cover in (*(cover for seen in statements for cover in seen.covers), *video.covers)}
-    return Video(merge_facts([*(seen.facts for seen in statements), video.facts]), video.media, tuple(covers.values()))
+    surest_first = tuple(sorted(covers.values(), key=lambda cover: cover.is_guess))
+    return Video(merge_facts([*(seen.facts for seen in statements), video.facts]), video.media, surest_first)

@@ -75,7 +75,7 @@ def _listing(page: Page, continued: bool, is_surely_listing: bool) -> Listing:
     cards = cards_on(page, regions)
     albums = {card: card.link.url for card in cards if is_album_folder(card, here)}
     groups = groups_of([card for card in cards if card not in albums], page, continued)
-    listing = _shown_in_place(page, regions, groups, continued, is_surely_listing or bool(albums))
+    listing = _shown_in_place(page, regions, groups, continued or bool(albums), is_surely_listing or bool(albums))
     groups = [*listing.groups, *groups]
     following = _next_after(groups, page)
     if continued or (following and not regions.place_of(following.control).is_within(Region.CAROUSEL)):
@@ -90,7 +90,7 @@ def _without(group: Group, shelved: set[str]) -> Group:
     return replace(group, candidates=listed) if listed else group
 
 
-def _shown_in_place(page: Page, regions: Regions, cards: list[Group], continued: bool, is_listing: bool) -> Listing:
+def _shown_in_place(page: Page, regions: Regions, cards: list[Group], may_be_one: bool, is_listing: bool) -> Listing:
     """The videos that have no card: players, or else the rows in the page's data."""
     listed = {media.url for group in cards for candidate in group.candidates for media in candidate.video.media}
     card_urls = _card_urls([g for g in cards if g.is_sure or g.shape.startswith("cards")])
@@ -100,7 +100,7 @@ def _shown_in_place(page: Page, regions: Regions, cards: list[Group], continued:
         return _of_players(players)
     if any(g.is_sure or (g.shape.startswith("cards") and len(g.candidates) > 2) for g in cards):
         return Listing(KIND)  # a lone player above cards is a featured video, which a card offers too
-    fewest = 1 if continued else 2
+    fewest = 1 if may_be_one else 2
     if len(scripted := scripted_candidates(page, regions, card_urls)) >= fewest + (not is_listing):
         return _of_players(scripted)
     if (embedded := embedded_listing(page, KIND)) and len(embedded.candidates) >= fewest:
