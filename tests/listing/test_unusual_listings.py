@@ -186,3 +186,8 @@ def test_a_video_page_whose_related_cards_load_more() -> None:
 def test_a_value_that_a_script_repeats_is_searched_once(wider: str) -> None:
     code = f"var a = [1]; {wider * 9} var state = {{other: a, rows: {json.dumps(ROWS)}}}"
     assert ids(read(html(f"<script>{code}</script>"))) == ["1", "2", "3"]
+
+
+def test_a_later_page_gives_every_row_of_its_script() -> None:
+    rows = repeated("{title: 'Kite {n}', src: '/{n}.mp4'},")
+    assert titles(read(html(f"<script>var clips = [{rows}]</script>"), "/videos?page=2", continued=True)) == KITES

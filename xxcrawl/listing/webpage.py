@@ -101,10 +101,12 @@ def _shown_in_place(page: Page, regions: Regions, cards: list[Group], may_be_one
     if any(g.is_sure or (g.shape.startswith("cards") and len(g.candidates) > 2) for g in cards):
         return Listing(KIND)  # a lone player above cards is a featured video, which a card offers too
     fewest = 1 if may_be_one else 2
-    if len(scripted := scripted_candidates(page, regions, card_urls)) >= fewest + (not is_listing):
-        return _of_players(scripted)
-    if (embedded := embedded_listing(page, KIND)) and len(embedded.candidates) >= fewest:
+    scripted = scripted_candidates(page, regions, card_urls)
+    embedded = embedded_listing(page, KIND)
+    if embedded and len(embedded.candidates) >= max(fewest, len(scripted)):
         return embedded
+    if len(scripted) >= fewest + (not is_listing):
+        return _of_players(scripted)
     if is_listing and (group := scripted_players(page)):
         return Listing(KIND, (group,))
     return _of_players(players) if is_listing and players else Listing(KIND)
