@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import threading
+import traceback
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
@@ -22,7 +23,8 @@ def contained(url: str) -> Iterator[None]:
         yield
     except RecursionError:
         raise CrawlError(Reason.OVER_LIMIT, f"{url} is nested too deeply") from None
-    except XxcrawlError:
+    except XxcrawlError as error:
+        traceback.clear_frames(error.__traceback__)  # they hold the page and its tree for as long as the fault lives
         raise
     except Exception as error:
         raise CrawlError(Reason.INTERNAL, f"reading {url} raised {type(error).__name__}: {error}") from error

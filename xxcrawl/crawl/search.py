@@ -14,6 +14,7 @@ from xxcrawl.extract import read_video
 from xxcrawl.extract.model import Hop, Media, Reading, Rival, Video
 from xxcrawl.extract.page import Page
 from xxcrawl.listing import read_listing
+from xxcrawl.listing.model import Listing
 from xxcrawl.merge import merged
 from xxcrawl.net import formats
 from xxcrawl.net.fetcher import Fetcher, checked
@@ -23,6 +24,7 @@ from xxcrawl.profile.model import Profile
 from xxcrawl.urls import is_within, origin
 
 _UNSUPPORTED = "unsupported: "
+_ALBUM_BYTES = 2 << 20  # a larger page without a video is not worth the seconds that its links would take
 
 
 @dataclass(frozen=True)
@@ -141,5 +143,6 @@ async def _why_no_video(page: Page, faults: list[tuple[str, CrawlError]], trace:
             return fault
     behind = f"; behind it, {faults[0][1]}" if faults else ""
     further = f", nor on the {len(trace.pages) - 1} that it leads to" if trace.pages[1:] else ""
-    listing = await read(page, lambda page: read_listing(page, continued=True))
+    is_album_sized = len(page.body) < _ALBUM_BYTES
+    listing = await read(page, lambda page: read_listing(page, continued=True)) if is_album_sized else Listing("none")
     return NoVideo(f"no video found on the page {page.url}{further}{behind}", page.url, listing)

@@ -5,17 +5,17 @@ from __future__ import annotations
 import html
 import re
 from collections import defaultdict
-from contextlib import suppress
 
-import lxml.etree
 from lxml.etree import _Element as Element
 
 from xxcrawl.extract.page import Page
+from xxcrawl.extract.parsing import parsed_xml
 from xxcrawl.text import one_line
 
 _FIRST_TAG = re.compile(r"<(?:[\w.-]{1,40}:)?([A-Za-z][\w.-]{0,40})[\s>/]")
 _COMMENT_OR_TAG = re.compile(rf"<!--|{_FIRST_TAG.pattern}")
 _MAX_PROLOGUE = 20_000
+_MAX_BROKEN_LENGTH = 8 << 20
 _BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});)")
 
 __all__ = ["Element", "Fields", "name_of", "root_of"]
@@ -30,18 +30,8 @@ def root_of(page: Page, *names: str) -> Element | None:
         return None
     # Starting at the root leaves out the DTD, so no entity is ever defined.
     document = text[found.start() :]
-    with suppress(lxml.etree.LxmlError):
-        return _parsed(document, recover=False)
-    with suppress(lxml.etree.LxmlError):
-        return _parsed(_with_ampersands_escaped(document), recover=True)
-    return None
-
-
-def _parsed(document: str, recover: bool) -> Element | None:
-    parser = lxml.etree.XMLParser(
-        encoding="utf-8", recover=recover, resolve_entities=False, no_network=True, remove_comments=True
-    )
-    return lxml.etree.fromstring(document.encode(errors="replace"), parser)
+    root = parsed_xml(document, recover=False)
+    return parsed_xml(_with_ampersands_escaped(document[:_MAX_BROKEN_LENGTH]), recover=True) if root is None else root
 
 
 def _with_ampersands_escaped(document: str) -> str:

@@ -1,0 +1,86 @@
+"""Parsers held to limits, so that a hostile page costs neither minutes nor gigabytes.
+
+The host's libxml2 reports every fault in the markup, and lxml keeps some 300 bytes for each report.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from contextlib import suppress
+from typing import Any
+
+import lxml.etree
+import lxml.html
+
+MAX_TAGS = 300_000
+MAX_ATTRIBUTES = 2000  # of one tag: the parser's time grows with their square
+MAX_FAULTS = 150_000
+MAX_XML_TAGS = 1_500_000  # a full video sitemap has about a million
+MAX_JSON_CONTAINERS = 500_000
+
+_SLICE = 1 << 16
+_FEW_FAULTS_LENGTH = 1 << 19
+_OVERLOADED_TAG = rf"""<\w[\w:-]*(?:\s+[^\s<>="']+(?:=(?:"[^"<]*"|'[^'<]*'|[^\s<>"']+))?){{{MAX_ATTRIBUTES}}}"""
+
+
+def parsed_html(markup: str) -> lxml.html.HtmlElement:
+    """What stands before the first limit is passed; an empty document if it is no HTML."""
+    if len(markup) > _SLICE:
+        markup = _first_tags(markup, MAX_TAGS)
+        overloaded = re.search(_OVERLOADED_TAG, markup)
+        markup = markup[: overloaded.start()] if overloaded else markup
+    data = markup.encode(errors="replace")
+    if len(data) > _FEW_FAULTS_LENGTH:
+        data = _before_too_many_faults(data)
+    try:
+        return lxml.html.document_fromstring(data, lxml.html.HTMLParser(encoding="utf-8"))
+    except lxml.etree.LxmlError:
+        return lxml.html.Element("html")
+
+
+def parsed_xml(document: str, recover: bool) -> lxml.etree._Element | None:
+    """None if it is not well-formed, and `recover` is off or can't mend it."""
+    parser = lxml.etree.XMLParser(
+        encoding="utf-8", recover=recover, resolve_entities=False, no_network=True, remove_comments=True
+    )
+    data = _first_tags(document, MAX_XML_TAGS).encode(errors="replace")
+    with suppress(lxml.etree.LxmlError):
+        for start in range(0, len(data), _SLICE):
+            parser.feed(data[start : start + _SLICE])
+            if len(parser.feed_error_log) > MAX_FAULTS:
+                break
+        return parser.close()
+    return None
+
+
+def parsed_json(text: str) -> Any:
+    """None if it is no JSON."""
+    if not text.lstrip().startswith(("{", "[")) or text.count("{") + text.count("[") > MAX_JSON_CONTAINERS:
+        return None
+    try:
+        return json.loads(text, strict=False)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _first_tags(markup: str, most: int) -> str:
+    counted = 0
+    for start in range(0, len(markup), _SLICE):
+        counted += markup.count("<", start, start + _SLICE)
+        if counted > most:
+            return markup[:start]
+    return markup
+
+
+def _before_too_many_faults(data: bytes) -> bytes:
+    """Each slice is tried alone, since the HTML parser would hold fed text back and then report it all at once."""
+    faults = 0
+    for start in range(0, len(data), _SLICE):
+        parser = lxml.html.HTMLParser(encoding="iso-8859-1")  # a slice may start inside a character
+        with suppress(lxml.etree.LxmlError):
+            lxml.etree.fromstring(data[start : start + _SLICE], parser)
+        faults += len(parser.error_log)
+        if faults > MAX_FAULTS:
+            return data[:start]
+    return data
