@@ -85,7 +85,11 @@ def test_it_holds_unedited_scrapy_with_licences_and_nothing_of_the_desk(bundle):
     licensed = {name.split("/")[1] for name in archive.namelist() if re.match("LICENCES/.*/LICEN", name)}
     assert set(payload.PINNED) - licensed == {"PyDispatcher"}  # its wheel has no licence file
     assert b"License: BSD" in archive.read("LICENCES/PyDispatcher/CREDITS")
-    assert not [name for name in archive.namelist() if re.search(r"\.(so|pyc|pyd)$|^xxcrawl/(cli|host|demo|store/browser)", name)]
+    assert not [
+        name
+        for name in archive.namelist()
+        if re.search(r"\.(so|pyc|pyd)$|^xxcrawl/(cli|host|demo|store/browser)", name)
+    ]
 
 
 @pytest.mark.parametrize("file", ["pyproject.toml", "requirements.txt"])

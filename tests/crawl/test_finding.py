@@ -87,6 +87,15 @@ def test_frames_that_never_end_are_left_at_the_limit_of_hops(site):
     assert len(site.web.asked("/embed/")) == limits.HOP_DEPTH
 
 
+def test_an_api_is_paged_by_its_link_header(site):
+    def rows(*ids):
+        return {"items": [{"id": n, "title": f"Flight {n}", "file": f"{site.cdn.origin}/{n}.mp4"} for n in ids]}
+
+    links = '</api?at=z>; rel="last", </api?at=b,c>; rel="next"'
+    site.web.routes |= {"/api": Reply(rows(1, 2), headers={"Link": links}), "/api?at=b,c": rows(3)}
+    assert crawl(f"{site.web.origin}/api").ids == site.ids
+
+
 def test_a_removed_video_is_not_replaced_by_the_front_pages(site):
     site.web.routes |= {"/watch/1": redirect("/"), "/": site.web.routes["/watch/2"]}
     assert crawl(site.url).skipped == {Reason.NOT_FOUND: 1}
@@ -122,6 +131,7 @@ def test_later_episodes_are_left_out_unless_the_profile_asks_and_the_first_keeps
     site.play(1, f"<script>jwplayer('p').setup({{playlist: {parts}}})</script>")
     plain, with_episodes = crawl(site.url), crawl(site.url, episodes=True)
     assert (plain.ids, plain.tally.episodes_left_out) == (site.ids, 1)
+    assert crawl(f"{site.web.origin}/watch/1").tally.episodes_left_out == 1
     [later] = set(with_episodes.ids) - set(site.ids)
     assert with_episodes.items["1"]["media_url"] == plain.items["1"]["media_url"] == f"{site.web.origin}/one.mp4"
     assert with_episodes.items[later]["media_url"].endswith("/two.mp4")

@@ -84,6 +84,7 @@ class Resolver:
         if candidate.video.media and not is_scripted:
             player_url = lead.place.url if lead.plays_in_listing else candidate.detail_url or lead.place.url
             source = Source(lead.place.url, player_url)
+            trace.episodes_left_out = 0 if profile.episodes else candidate.later_episodes
             yield Find((await self._with_young_links(lead)).video, source)
             if fresh := await self._listings.afresh(lead.place, candidate.source_id):  # its links may have expired
                 yield Find(fresh.video, source)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -33,6 +34,7 @@ _SIZE_NAMES = ("perpage", "pagesize", "limit", "size")
 _TOTAL_NAMES = ("total", "totalcount", "totalresults", "totalitems", "numfound")
 _OWN_PAGE_NAME = "page name"  # a reply that says `pageNum` is asked so too
 _SMALLEST_FULL_PAGE = 5
+_NEXT_IN_HEADER = re.compile(r'<([^<>]*)>[^<]{0,200}?\brel="?next\b')
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,8 @@ def paged_api(listing: Listing, page: Page, size: int, state: object = None) -> 
     reply = _Reply(page.url, size, _envelope(page.json or state, set()), names)
     if not size or any(reply.fields.get(name) in (False, 0) for name in _MORE_FIELDS):
         return listing
-    following = _by_link(reply) or _by_cursor(reply) or (None if reply.would_name_next_page else _by_count(reply))
+    following = _by_link(reply) or _by_header(page) or _by_cursor(reply)
+    following = following or (None if reply.would_name_next_page else _by_count(reply))
     if not following or not following.url:
         return listing
     return replace(listing, next_url=following.url, pager=following.evidence, next_is_guess=following.is_guess)
@@ -94,6 +97,11 @@ def _envelope(value: object, seen: set[int], depth: int = 0) -> dict[str, Any]:
         fields[_OWN_PAGE_NAME] = name
     fields.update({name: inner for name, inner in own.items() if name in _NEXT_FIELDS or not isinstance(inner, dict)})
     return fields
+
+
+def _by_header(page: Page) -> _Next | None:
+    link = _NEXT_IN_HEADER.search(page.link_header)
+    return _Next(join(page.url, link[1]), "the Link header", is_guess=False) if link else None
 
 
 def _by_link(reply: _Reply) -> _Next | None:

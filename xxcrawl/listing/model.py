@@ -17,6 +17,7 @@ class Candidate:
     video: Video = field(default_factory=Video)
     data_url: str = ""  # where the media are, if not on the detail page
     values: Mapping[str, str] = field(default_factory=dict)  # a profile's own fields
+    later_episodes: int = 0  # on its page, where that is the listing itself
 
 
 @dataclass(frozen=True)

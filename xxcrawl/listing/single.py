@@ -13,7 +13,9 @@ KIND = "video page"
 
 
 def single_video(page: Page, reading: Reading, source_id: str = "") -> Listing:
-    candidate = Candidate(source_id or id_for_link(page.url), page.url, reading.video)
+    candidate = Candidate(
+        source_id or id_for_link(page.url), page.url, reading.video, later_episodes=len(reading.episodes)
+    )
     return Listing(KIND, (Group(KIND, (candidate,), id_rule="the page's own link"),))
 
 

@@ -77,7 +77,7 @@ class Fetcher:
         if refusal := refusal_in(response):
             raise refusal
         content = gunzipped(url, response.body, max_bytes) if gzip_magic_number(response) else response.body
-        return Page(response.url, content, header(response, "Content-Type"))
+        return Page(response.url, content, header(response, "Content-Type"), header(response, "Link"))
 
 
 def checked(url: str) -> str:

@@ -17,7 +17,7 @@ from xxcrawl.store.capture import Capture, now
 from xxcrawl.text import loggable
 
 _KEPT_HEADERS = (
-    *("content-type", "content-range", "content-disposition", "content-language"),
+    *("content-type", "content-range", "content-disposition", "content-language", "link"),
     *("etag", "last-modified", "retry-after", "cf-mitigated", "x-amzn-waf-action"),
 )
 _DECLINES = (Reason.ROBOTS, Reason.PRIVATE)
