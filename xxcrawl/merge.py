@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any
+from dataclasses import replace
 
 from xxcrawl.extract.model import Facts, Video
-
-_PLAIN_FACTS = ("author", "tags", "description", "duration_seconds", "published_at")
+from xxcrawl.extract.records import merge_facts
 
 
 def has_whole_title(facts: Facts) -> bool:
@@ -15,15 +14,10 @@ def has_whole_title(facts: Facts) -> bool:
 
 def merged(*accounts: Video) -> Video:
     """Earlier accounts win, except that a guess gives way to what is sure. Media are never mixed."""
-    facts = [account.facts for account in accounts]
-    titled = min(facts, key=lambda some: (not some.title, not has_whole_title(some)))
-    sources = {name: next((some for some in facts if getattr(some, name)), facts[0]) for name in _PLAIN_FACTS}
-    sources["title"] = titled
-    values: dict[str, Any] = {name: getattr(source, name) for name, source in sources.items()}
-    evidence = {name: source.evidence.get(name, "") for name, source in sources.items() if values[name]}
+    facts = merge_facts(replace(one.facts, title_is_guess=not has_whole_title(one.facts)) for one in accounts)
     covers = sorted((cover for account in accounts for cover in account.covers), key=lambda cover: cover.is_guess)
     return Video(
-        Facts(**values, title_is_guess=titled.title_is_guess, evidence=evidence),
+        facts,
         next((account.media for account in accounts if account.media), ()),
         tuple({cover.url: cover for cover in covers}.values()),
     )

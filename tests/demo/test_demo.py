@@ -23,7 +23,7 @@ def test_the_demo_finds_every_live_video_at_its_best(capsys):
     assert sorted((row[0], row[3]) for row in rows) == sorted((str(v.id), v.title) for v in VIDEOS if not v.is_dead)
     assert {row[2] for row in rows} == {"720p.mp4", "stream.m3u8"}
     assert "404" in shown.partition("dead on purpose")[2]
-    assert shown.endswith("xxcrawl check site.py\n")
+    assert shown.endswith("xxcrawl check kites-v3.py\n")
 
 
 def test_serve_prints_the_url_of_a_live_site():

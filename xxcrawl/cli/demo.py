@@ -21,9 +21,9 @@ from xxcrawl.text import clock
 EXAMPLE = "xxcrawl demo"
 
 _NEXT_STEPS = """
-Now try a site of your own, then upload site.py on the host's crawler page:
-  xxcrawl bundle https://example.test/videos -o site.py
-  xxcrawl check site.py"""
+Now try a site of your own:
+  xxcrawl bundle https://example.test/videos --name kites
+  xxcrawl check kites-v3.py"""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

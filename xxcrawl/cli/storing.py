@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import argparse
 import contextlib
-import json
-import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -13,12 +11,11 @@ from typing import TYPE_CHECKING, Any
 
 from xxcrawl.cli.options import count
 from xxcrawl.logs import log_to_stderr
-from xxcrawl.text import loggable
+from xxcrawl.text import json_line, loggable
 
 if TYPE_CHECKING:
     from xxcrawl.store.api import Hit, Store
 
-_LEFT_RAW_BY_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _CAPTURES_SHOWN = 3
 
 
@@ -64,7 +61,7 @@ def opened_store(options: argparse.Namespace) -> Iterator[Store]:
 
 
 def print_json(fields: Mapping[str, Any]) -> None:
-    print(_LEFT_RAW_BY_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(fields, ensure_ascii=False)))
+    print(json_line(fields))
 
 
 def print_hits(hits: Sequence[Hit], as_json: bool, if_none: str) -> int:

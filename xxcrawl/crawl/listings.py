@@ -12,10 +12,9 @@ from xxcrawl.crawl.containment import read
 from xxcrawl.crawl.model import Place
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.extract import read_video
-from xxcrawl.extract.filekinds import file_name
-from xxcrawl.extract.model import Facts, Media, Video
+from xxcrawl.extract.model import Facts, Video
 from xxcrawl.extract.page import Page
-from xxcrawl.listing import id_for_file
+from xxcrawl.listing.files import file_candidate, media_at
 from xxcrawl.listing.model import Candidate, Group, Listing
 from xxcrawl.listing.single import later_episodes
 from xxcrawl.merge import merged
@@ -88,8 +87,7 @@ class Listings:
 
 
 def _one_file(url: str) -> Listing:
-    facts = Facts(file_name(url).rpartition(".")[0] or file_name(url), title_is_guess=True)
-    candidate = Candidate(id_for_file(url), video=Video(facts, (Media(url, "the address itself"),)))
+    candidate = file_candidate(Video(media=(media_at(url, "the address itself"),)))
     return Listing("one file", (Group("file", (candidate,), id_rule="the file's path"),))
 
 

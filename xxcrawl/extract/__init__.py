@@ -24,19 +24,19 @@ def read_video(page: Page, expected_title: str = "") -> Reading:
     document = Document(page)
     identity = Identity.of(document, expected_title)
     sightings = sightings_in(document)
-    verdict = rank(sightings, identity)
-    if verdict.is_weak and frames_its_own_player(document):
-        verdict = verdict.overruled("the page frames a player of its own")
+    ranking = rank(sightings, identity)
+    if ranking.is_weak and frames_its_own_player(document):
+        ranking = ranking.overruled("the page frames a player of its own")
     notes = notes_on_main_video(sightings, identity)
-    video = described(verdict.main.video if verdict.main else Video(), notes, document, identity)
+    video = described(ranking.main.video if ranking.main else Video(), notes, document, identity)
     links = play_links(document)
     if video.media:
         files = {media.url for media in video.media}
         hops = worth_a_request([hop for hop in declared_players(document, notes) if hop.url not in files], document)
     else:
         hops = hops_from(document, notes, links)
-    episodes = shown_episodes(verdict.later_parts) or linked_episodes(page.url, links)
-    return Reading(video, hops, tuple(episodes), tuple(verdict.rivals))
+    episodes = shown_episodes(ranking.later_parts) or linked_episodes(page.url, links)
+    return Reading(video, hops, tuple(episodes), tuple(ranking.rivals))
 
 
 def videos_in_element(element: HtmlElement, page: Page) -> list[Video]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from xxcrawl.extract import words
 from xxcrawl.extract.filekinds import Kind, file_name, path_of, stream_format
 from xxcrawl.extract.files import File, best_first
+from xxcrawl.extract.grouping import Groups
 from xxcrawl.extract.identity import Identity
 from xxcrawl.extract.model import Rival, Video
 from xxcrawl.extract.records import merge_facts
@@ -62,26 +63,18 @@ def contenders_among(sightings: list[Sighting], identity: Identity) -> list[Cont
 
 def _same_videos(sightings: list[Sighting]) -> list[list[Sighting]]:
     """Sightings that share a file, or a file's family, are of one video. One in doubt joins but never bridges."""
-    leader = list(range(len(sightings)))
-
-    def leader_of(index: int) -> int:
-        while leader[index] != index:
-            leader[index] = leader[leader[index]]
-            index = leader[index]
-        return index
-
+    videos = Groups()
     first_with: dict[str, int] = {}
     for index, seen in sorted(enumerate(sightings), key=lambda pair: bool(pair[1].doubt)):
         keys = [key for file in seen.files for key in (file.address, *([] if seen.doubt else [f"~{file.family}"]))]
         known = [first_with[key] for key in keys if key in first_with]
         for other in known[:1] if seen.doubt else known:
-            low, high = sorted((leader_of(other), leader_of(index)))
-            leader[high] = low
+            videos.join(other, index)
         for key in keys:
             first_with.setdefault(key, index)
-    groups: dict[int, list[Sighting]] = {}
+    groups: dict[object, list[Sighting]] = {}
     for index, seen in enumerate(sightings):
-        groups.setdefault(leader_of(index), []).append(seen)
+        groups.setdefault(videos.leader_of(index), []).append(seen)
     return list(groups.values())
 
 

@@ -18,7 +18,7 @@ _ONE_OF_MANY = "one of several clips, none of them marked as the page's own"
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Ranking:
     main: Contender | None
     later_parts: list[Contender]
     rivals: list[Rival]
@@ -29,12 +29,12 @@ class Verdict:
         main = self.main
         return main is not None and main.standing in (Standing.MENTION, Standing.DATA) and not main.is_this_page
 
-    def overruled(self, why: str) -> Verdict:
+    def overruled(self, why: str) -> Ranking:
         files = self.main.files if self.main else []
-        return Verdict(None, [], [*(Rival(file.media, why) for file in files), *self.rivals])
+        return Ranking(None, [], [*(Rival(file.media, why) for file in files), *self.rivals])
 
 
-def rank(sightings: list[Sighting], identity: Identity) -> Verdict:
+def rank(sightings: list[Sighting], identity: Identity) -> Ranking:
     contenders = contenders_among(sightings, identity)
     # A main video that can't be downloaded still wins, so that no lesser video is taken in its place.
     eligible = [contender for contender in contenders if contender.files or _is_unsupported(contender)]
@@ -49,7 +49,7 @@ def rank(sightings: list[Sighting], identity: Identity) -> Verdict:
                 rivals += [Rival(file.media, words.RELATED if main else _ONE_OF_MANY) for file in contender.files]
         if len(rivals) >= MAX_RIVALS:
             break
-    return Verdict(main, parts, rivals[:MAX_RIVALS])
+    return Ranking(main, parts, rivals[:MAX_RIVALS])
 
 
 def _is_unsupported(contender: Contender) -> bool:

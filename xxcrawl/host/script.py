@@ -79,7 +79,7 @@ def _check_file_name(script: Script) -> None:
             "A v2 host stores this file as crawler.py, over any other script of that name. "
             "Name it after its site, in ASCII letters.",
         )
-    elif stem in sys.stdlib_module_names or stem in HOST_PACKAGES:
+    elif stem != "site" and stem in sys.stdlib_module_names | HOST_PACKAGES:  # Python loads `site` before the script
         script.warn(_FILE, f"The file's name hides Python's module {stem} from the script. Rename the file.")
 
 

@@ -14,7 +14,7 @@ from xxcrawl.extract.page import Page
 from xxcrawl.listing.captions import facts_of
 from xxcrawl.listing.cards import Card, cards_in
 from xxcrawl.listing.episodes import with_episodes
-from xxcrawl.listing.files import file_at, file_candidate, is_video_file, ranked
+from xxcrawl.listing.files import file_candidate, is_video_file, listed_file, ranked
 from xxcrawl.listing.inline import captioned, heading_before, titled
 from xxcrawl.listing.model import Candidate
 from xxcrawl.listing.pictures import covers_in
@@ -58,7 +58,7 @@ def _own_covers(pictures: list[list[Cover]]) -> list[tuple[Cover, ...]]:
 
 def _candidates(card: Card, shown: Video, page: Page) -> list[Candidate]:
     if card.link.is_file:
-        media = ranked(file_at(link.url, "a link to the file") for link in card.links)
+        media = ranked(listed_file(link.url, "a link to the file") for link in card.links)
         return [file_candidate(replace(shown, media=media))]
     return with_episodes(Candidate(card.link.source_id, card.link.url, shown), _full_videos_in(card, page))
 

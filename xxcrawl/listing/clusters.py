@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from xxcrawl.extract.grouping import Groups
 from xxcrawl.extract.page import Page
 from xxcrawl.listing import signs
 from xxcrawl.listing.address import Address, address_of
@@ -75,21 +76,14 @@ class Cluster:
 def clusters_of(cards: list[Card], page: Page) -> list[Cluster]:
     here = address_of(page.url)
     strangers = _of_other_series(cards, here)
-    leaders: dict[Hashable, Hashable] = {}
-
-    def leader_of(trait: Hashable) -> Hashable:
-        while (leader := leaders.setdefault(trait, trait)) != trait:
-            leaders[trait] = leaders[leader]
-            trait = leader
-        return trait
-
+    kinds = Groups()
     traits = [[(card in strangers, trait) for trait in _traits(card, here)] for card in cards]
     for first, *others in traits:
         for other in others:
-            leaders[leader_of(other)] = leader_of(first)
+            kinds.join(first, other)
     members: dict[Hashable, list[Card]] = defaultdict(list)
     for card, (first, *_) in zip(cards, traits, strict=True):
-        members[leader_of(first)].append(card)
+        members[kinds.leader_of(first)].append(card)
     return [Cluster(signs.without_photos(alike), page, alike[0] in strangers) for alike in members.values()]
 
 

@@ -10,7 +10,7 @@ from urllib.parse import quote, unquote
 from xxcrawl.extract.filekinds import is_image_url, is_media_url, is_playlist_url, path_of
 from xxcrawl.extract.model import Cover, Video
 from xxcrawl.extract.page import Page
-from xxcrawl.listing.files import file_at, file_candidate, ranked, stem_of
+from xxcrawl.listing.files import file_candidate, listed_file, ranked, stem_of
 from xxcrawl.listing.model import Group, Listing
 
 _HEADING = re.compile(
@@ -79,7 +79,7 @@ def _videos_among(files: list[str]) -> list[Video]:
     master = next((stem for stem in _MASTER_PLAYLISTS if any(map(is_playlist_url, copies.get(stem, ())))), None)
     return [
         Video(
-            media=ranked(file_at(url, "the folder's index") for url in urls),
+            media=ranked(listed_file(url, "the folder's index") for url in urls),
             covers=tuple(
                 Cover(pictures[stem + ending], "a picture of the same name")
                 for ending in _COVER_ENDINGS

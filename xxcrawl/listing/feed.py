@@ -10,7 +10,7 @@ from xxcrawl.extract.filekinds import Kind, is_image_url, is_media_url, kind_of
 from xxcrawl.extract.model import Cover, Facts, Media, Video
 from xxcrawl.extract.page import Page, join
 from xxcrawl.listing.entries import Entry, group_of, plain_text, videos_in_markup
-from xxcrawl.listing.files import file_at, is_video_file, media_at, ranked
+from xxcrawl.listing.files import is_video_file, listed_file, media_at, ranked
 from xxcrawl.listing.model import Listing
 from xxcrawl.listing.queries import whole_number
 from xxcrawl.listing.xmldoc import Element, Fields, name_of, root_of
@@ -75,7 +75,7 @@ def _media(item: Fields, page: Page) -> tuple[Media, ...]:
             heights[url] = heights.get(url) or whole_number(tag.get("height")) or 0
             sizes[url] = sizes.get(url) or whole_number(tag.get("fileSize") or tag.get("length")) or 0
     largest_first = sorted(types, key=lambda url: -sizes[url])
-    return ranked(file_at(url, "the feed's enclosure", types[url], heights[url] or None) for url in largest_first)
+    return ranked(listed_file(url, "the feed's enclosure", types[url], heights[url] or None) for url in largest_first)
 
 
 def _covers(item: Fields, page: Page) -> Iterator[Cover]:

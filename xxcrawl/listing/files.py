@@ -23,7 +23,7 @@ def stem_of(url: str) -> str:
     return name.rpartition(".")[0] or name
 
 
-def file_at(url: str, evidence: str, stated_type: str = "", height: int | None = None) -> File:
+def listed_file(url: str, evidence: str, stated_type: str = "", height: int | None = None) -> File:
     return File(url, kind_of(url, stated_type), evidence, stated_height=height)
 
 
@@ -37,7 +37,7 @@ def ranked(files: Iterable[File]) -> tuple[Media, ...]:
 
 def family_of(url: str) -> str:
     """Equal for the qualities and formats of one video."""
-    return file_at(url, "").family
+    return listed_file(url, "").family
 
 
 def file_candidate(video: Video) -> Candidate:

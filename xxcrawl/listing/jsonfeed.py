@@ -8,7 +8,7 @@ from xxcrawl.extract.filekinds import is_media_url
 from xxcrawl.extract.model import Cover, Facts, Video
 from xxcrawl.extract.page import Page, join
 from xxcrawl.listing.entries import Entry, group_of, videos_in_markup
-from xxcrawl.listing.files import file_at, ranked
+from xxcrawl.listing.files import listed_file, ranked
 from xxcrawl.listing.model import Listing
 from xxcrawl.listing.queries import whole_number
 from xxcrawl.listing.rows import Row, objects_in, text_in
@@ -33,7 +33,7 @@ def _entry(item: Row, page: Page) -> Entry:
         if (url := join(page.url, text_in(file, "url"))) and is_media_url(url, text_in(file, "mime_type"))
     ]
     files.sort(key=lambda entry: -(whole_number(entry[1].get("size_in_bytes")) or 0))
-    media = ranked(file_at(url, "the feed's attachment", text_in(file, "mime_type")) for url, file in files)
+    media = ranked(listed_file(url, "the feed's attachment", text_in(file, "mime_type")) for url, file in files)
     authors, tags = objects_in(item.get("authors") or [item.get("author")]), item.get("tags")
     facts = Facts(
         title=one_line(text_in(item, "title")),
