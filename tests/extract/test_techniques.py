@@ -116,6 +116,11 @@ def test_a_file_needs_no_extension_where_its_place_says_what_it_is(files, page):
     assert files(page) == ["/get/7"]
 
 
+@pytest.mark.parametrize("link", ["https://sh.test/aB3dE_fG9h", "https://tube.test/76979871?share=1", "/watch?v=7"])
+def test_a_share_link_offered_as_a_file_is_a_page(files, link):
+    assert files(linked_data(contentUrl=link)) == []
+
+
 def test_a_stated_type_marks_a_playlist(read):
     (media,) = read('<video><source src="/get/7" type="application/x-mpegURL"></video>').video.media
     assert media.is_playlist

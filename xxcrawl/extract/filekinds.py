@@ -33,7 +33,7 @@ _BY_TYPE = {
     "dash": Kind.UNSUPPORTED,
     "audio/": Kind.AUDIO,
     "image/": Kind.IMAGE,
-    **dict.fromkeys(("html", "shockwave", "youtube", "vimeo"), Kind.PAGE),
+    **dict.fromkeys(("html", "shockwave", "youtube", "vimeo"), Kind.PAGE),  # the last two are Video.js plug-ins' types
     "video/": Kind.VIDEO,
 }
 

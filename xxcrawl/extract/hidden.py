@@ -22,7 +22,8 @@ _CODED_SIGNS = ("aHR0c", "JTY4JTc0", "PGlmcmFt", "PHZpZGVv", "PHNvdXJj", "687474
 _SIGNS = ("mp4", "m3u8", "webm", "rtmp://", "mpegURL", "mpegurl", *_CODED_SIGNS)
 _BASE64 = re.compile(r"[A-Za-z0-9+/_-]{16,}={0,2}")
 _PERCENT_CODED = re.compile(r"[\w.-]{0,40}%(?:3[AaCc]|2[Ff]|[57][Bb]|[46][0-9A-Fa-f]|u00)")
-_PAGE_ADDRESS = re.compile(r"youtu\.?be|vimeo\.com/[0-9]|/embed|/watch\b|/player\b|/iframe", re.IGNORECASE)
+_PAGE_ADDRESS = re.compile(r"/embed|/watch\b|/player\b|/iframe", re.IGNORECASE)
+_SHARE_LINK = re.compile(r"(?:https?:)?//[^/]{1,100}/(?:v/)?(?=[a-z_-]{0,11}[A-Z0-9])[\w-]{6,12}(?:[?#&]|$)")
 _PLAYER_TAG = re.compile(r"<(?:video|source|iframe|embed)\b", re.IGNORECASE)
 
 
@@ -38,7 +39,7 @@ def may_link_to_media(code: str) -> bool:
 
 def looks_like_a_page(link: str) -> bool:
     """For a link with no extension that is offered as a file."""
-    return _PAGE_ADDRESS.search(link) is not None or link.endswith("/")
+    return bool(_PAGE_ADDRESS.search(link) or _SHARE_LINK.match(link)) or link.endswith("/")
 
 
 def has_player_markup(text: str) -> bool:

@@ -26,11 +26,9 @@ MAX_HOPS = 4
 MAX_SOURCES = 2  # of one episode
 MAX_STUB_LINKS = 5  # a page with more is no mere redirect
 
-# Widgets, adverts, and players that never name a file.
-_FRUITLESS = re.compile(
-    r"//(?:[\w-]+\.){0,4}(?:youtube(?:-nocookie)?|youtu|google\w*|doubleclick|facebook|twitter|x|instagram|disqus"
-    r"|addthis|sharethis|spotify|soundcloud|linkedin|pinterest|amazon-adsystem|taboola|outbrain|cloudflare)\.\w+/"
-    r"|//ads?[0-9]*\.|/(?:ads?|adverts?|banners?|widgets?|comments?|recaptcha|likes?|consent|login)[/.?]"
+_WIDGET_OR_ADVERT = re.compile(
+    r"//ads?[0-9]*\."
+    r"|/(?:ads?|pagead|adverts?|banners?|widgets?|comments?|recaptcha|likes?|buttons?|consent|login|maps)[/.?]"
 )
 _PLAYER_ADDRESS = re.compile(r"embed|play|video|/[ev]/|/share/|m3u8", re.IGNORECASE)
 _REDIRECT = re.compile(r"(?:^|\.)location(?:\.(?:href|replace|assign))?$")
@@ -84,7 +82,7 @@ def worth_a_request(hops: Iterable[Hop], document: Document) -> tuple[Hop, ...]:
     for hop in hops:
         url = document.page.join(hop.url).partition("#")[0] if len(hop.url) <= MAX_URL_LENGTH else ""
         is_readable = hop.is_data or (kind_of(url) in (Kind.PAGE, Kind.UNKNOWN) and extension(url) != "swf")
-        if url and url != document.page.url and is_readable and not _FRUITLESS.search(url[:300]):
+        if url and url != document.page.url and is_readable and not _WIDGET_OR_ADVERT.search(url[:300]):
             distinct.setdefault(url.partition("//")[2], Hop(url, hop.evidence, hop.is_data))
     return tuple(distinct.values())[:MAX_HOPS]
 
