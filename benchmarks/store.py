@@ -10,6 +10,7 @@ import argparse
 import hashlib
 import itertools
 import json
+import os
 import platform
 import random
 import statistics
@@ -82,6 +83,7 @@ def measure(captures: int) -> dict[str, str]:
     with tempfile.TemporaryDirectory() as folder:
         store = Store(folder)
         fill(store, captures)
+        os.sync()  # or the disk would still be writing the blobs while `reindex` is timed
         began = time.perf_counter()
         report = store.reindex()
         seconds = time.perf_counter() - began
