@@ -33,6 +33,8 @@ async def run(crawler: Crawler, profile: Profile, driver: Driver | None = None) 
     try:
         await asyncio.shield(crawling)  # the engine would swallow a cancellation, and Ctrl-C would look like success
     except asyncio.CancelledError:
+        if isinstance(crawler.spider, XxSpider):
+            crawler.spider.stop()  # first, or its work would go on asking an engine that is closing
         await crawler.stop_async()
         raise
     assert isinstance(crawler.spider, XxSpider)

@@ -72,6 +72,10 @@ class XxSpider(Spider):
         if self._driving:
             self._driving.cancel()
 
+    def closed(self, reason: str) -> None:
+        """An engine that is stopped while it holds an item leaves `start` suspended, so its `finally` has not run."""
+        self.stop()
+
     async def _drive(self) -> None:
         try:
             seen_file = self.settings["XX_SEEN_FILE"]
