@@ -13,6 +13,7 @@ from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.extract import read_video
 from xxcrawl.extract.model import Hop, Media, Reading, Rival, Video
 from xxcrawl.extract.page import Page
+from xxcrawl.extract.words import UNSUPPORTED
 from xxcrawl.listing import read_listing
 from xxcrawl.listing.model import Listing
 from xxcrawl.merge import merged
@@ -23,7 +24,6 @@ from xxcrawl.profile.fields import stated_video
 from xxcrawl.profile.model import Profile
 from xxcrawl.urls import is_within, origin
 
-_UNSUPPORTED = "unsupported: "
 _ALBUM_BYTES = 2 << 20  # a larger page without a video is not worth the seconds that its links would take
 
 
@@ -132,8 +132,8 @@ class _Hops:
 
 async def _why_no_video(page: Page, faults: list[tuple[str, CrawlError]], trace: Trace) -> CrawlError:
     for rival in trace.rivals:
-        if rival.why.startswith(_UNSUPPORTED):
-            what = rival.why.removeprefix(_UNSUPPORTED)
+        if rival.why.startswith(UNSUPPORTED):
+            what = rival.why.removeprefix(UNSUPPORTED)
             return NoWorkingFile(Reason.UNSUPPORTED, f"{page.url} offers only {what}, which the host can't import")
     if wall := wall_in(page):
         return wall

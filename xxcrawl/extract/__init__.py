@@ -40,7 +40,10 @@ def read_video(page: Page, expected_title: str = "") -> Reading:
 
 
 def videos_in_element(element: HtmlElement, page: Page) -> list[Video]:
-    """The videos that play inside `element`, such as a listing's card, without hover previews and adverts."""
+    """The videos that play inside `element`, such as a listing's card, without hover previews and adverts.
+
+    Each has media.
+    """
     contenders = contenders_among(sightings_in(Document(page, element)), Identity(page.url))
     return [contender.video for contender in contenders if contender.files]
 

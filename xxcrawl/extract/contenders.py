@@ -91,10 +91,10 @@ def _weighed(sightings: list[Sighting], identity: Identity) -> Contender:
             contender.rejects.append(Rival(file.media, why))
         else:
             contender.files.append(file)
-    clean = [file for file in contender.files if not _suspicion(file, identity)]
+    suspicions = [(file, _suspicion(file, identity)) for file in contender.files]
+    clean = [file for file, why in suspicions if not why]
     if clean:
-        suspects = ((file, _suspicion(file, identity)) for file in contender.files)
-        contender.rejects += [Rival(file.media, why) for file, why in suspects if why]
+        contender.rejects += [Rival(file.media, why) for file, why in suspicions if why]
         contender.files = clean
     likeness = max(identity.title_likeness(seen.facts.title) for seen in trusted)
     is_named = any(identity.is_named_by(name) for seen in trusted for name in seen.names)
@@ -140,7 +140,7 @@ def _names_page(seen: Sighting, identity: Identity) -> bool:
 
 def _fault_of(file: File, sightings: list[Sighting], identity: Identity) -> str:
     if file.kind is Kind.UNSUPPORTED:
-        return f"unsupported: {stream_format(file.url)}"
+        return words.UNSUPPORTED + stream_format(file.url)
     if file.kind is Kind.AUDIO:
         return words.AUDIO
     why = _suspicion(file, identity)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from urllib.parse import unquote
 
+from xxcrawl.extract.contenders import MAX_COVERS
 from xxcrawl.extract.document import Document
 from xxcrawl.extract.filekinds import file_name
 from xxcrawl.extract.identity import Identity
@@ -15,7 +16,6 @@ from xxcrawl.extract.titles import page_title, site_names, without_site
 from xxcrawl.extract.words import comparable
 from xxcrawl.text import one_line
 
-MAX_COVERS = 6
 MAX_IMAGES = 200
 
 _SHORTEST_FREE_TITLE = 12  # bytes

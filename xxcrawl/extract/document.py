@@ -110,7 +110,7 @@ def _root_of(page: Page) -> HtmlElement:
 
 
 def parse_fragment(markup: str) -> HtmlElement:
-    return Page("", markup[:MAX_FRAGMENT_LENGTH].encode(errors="replace"), "text/html; charset=utf-8").tree
+    return Page.of_markup("", markup[:MAX_FRAGMENT_LENGTH]).tree
 
 
 def text_of(element: HtmlElement) -> str:

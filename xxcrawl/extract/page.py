@@ -22,6 +22,11 @@ class Page:
         self.content_type = content_type
         self.link_header = link_header
 
+    @classmethod
+    def of_markup(cls, url: str, markup: str) -> Page:
+        """HTML that is already text."""
+        return cls(url, markup.encode(errors="replace"), "text/html; charset=utf-8")
+
     @cached_property
     def text(self) -> str:
         return TextResponse(self.url, headers={"Content-Type": self.content_type}, body=self.body).text

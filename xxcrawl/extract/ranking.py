@@ -53,7 +53,7 @@ def rank(sightings: list[Sighting], identity: Identity) -> Ranking:
 
 
 def _is_unsupported(contender: Contender) -> bool:
-    return not contender.files and any(rival.why.startswith("unsupported: ") for rival in contender.rejects)
+    return not contender.files and any(rival.why.startswith(words.UNSUPPORTED) for rival in contender.rejects)
 
 
 def _is_one_of_many(best: Contender, eligible: list[Contender]) -> bool:

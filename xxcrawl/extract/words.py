@@ -13,6 +13,7 @@ RELATED = "another video"
 AUDIO = "audio"
 DECORATION = "decoration"
 LOOP = "a muted looping clip"
+UNSUPPORTED = "unsupported: "  # the name of the format follows
 
 
 def word_set(words: str) -> frozenset[str]:

@@ -74,3 +74,8 @@ def _without_page_extension(segment: str) -> tuple[str, str]:
 def words_of(name: str) -> tuple[str, ...]:
     """The words of a class name, a path's segment or a field's name: `videoList-item` has three."""
     return tuple(word.lower() for word in _WORD.findall(name[:500]))
+
+
+def plain_name(name: str) -> str:
+    """`videoId`, `video_id` and `VideoID` are one name."""
+    return "".join(words_of(name))

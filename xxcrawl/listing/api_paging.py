@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from xxcrawl.extract.page import Page, join
-from xxcrawl.listing.address import words_of
+from xxcrawl.listing.address import plain_name
 from xxcrawl.listing.model import Listing
 from xxcrawl.listing.queries import parameters_of, whole_number, with_parameter
 from xxcrawl.listing.rows import by_plain_names, text_in
@@ -73,7 +73,7 @@ class _Reply:
 
 def paged_api(listing: Listing, page: Page, size: int, state: object = None) -> Listing:
     """`listing` with its next page. `size` counts the rows of the reply, or of the `state` in an HTML page."""
-    names = {"".join(words_of(name)): name for name in parameters_of(page.url)}
+    names = {plain_name(name): name for name in parameters_of(page.url)}
     reply = _Reply(page.url, size, _envelope(page.json or state, set()), names)
     if not size or any(reply.fields.get(name) in (False, 0) for name in _MORE_FIELDS):
         return listing

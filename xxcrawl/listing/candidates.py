@@ -35,7 +35,7 @@ def candidate_in_element(element: HtmlElement, page: Page) -> Candidate | None:
     """The video that one card offers, by a link or a player."""
     if cards := cards_in(element, page):
         return candidates_of(cards[:1], page)[0]
-    playing = [video for video in videos_in_element(element, page) if video.media]
+    playing = videos_in_element(element, page)
     return file_candidate(captioned(playing[0], element)) if playing else None
 
 
@@ -69,7 +69,7 @@ def _full_videos_in(card: Card, page: Page) -> list[Video]:
     downloads = {page.join(href) for e in card.elements if e.tag == "a" and is_video_file(href := e.get("href", ""))}
     if not (has_player or downloads):
         return []
-    videos = [video for block in card.blocks for video in videos_in_element(block.element, page) if video.media]
+    videos = [video for block in card.blocks for video in videos_in_element(block.element, page)]
     return videos if has_player else [video for video in videos if video.media[0].url in downloads][:1]
 
 

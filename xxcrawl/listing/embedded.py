@@ -41,7 +41,7 @@ def embedded_listing(page: Page, kind: str) -> Listing | None:
 
 def scripted_players(page: Page) -> Group | None:
     """Files that a script hands to one player, as in a lightbox or a playlist."""
-    playing = (video for video in videos_in_element(page.tree, page) if video.media)
+    playing = videos_in_element(page.tree, page)
     candidates = {c.source_id: c for c in map(file_candidate, playing)}
     return Group("players", tuple(candidates.values()), id_rule="the file's path") if len(candidates) > 1 else None
 

@@ -63,12 +63,12 @@ def videos_in_markup(markup: str, url: str) -> list[Video]:
     """The players and linked files in an entry's HTML."""
     if "<video" not in markup and not ("href" in markup and may_name_media(markup)):
         return []
-    content = Page(url, markup.encode(errors="replace"), "text/html; charset=utf-8")
-    return [video for video in videos_in_element(content.tree, content) if video.media]
+    content = Page.of_markup(url, markup)
+    return videos_in_element(content.tree, content)
 
 
 def plain_text(markup: str) -> str:
     markup = markup[: 4 * _MAX_DESCRIPTION_LENGTH]
     if "<" in markup or "&" in markup:
-        markup = Page("", markup.encode(errors="replace"), "text/html; charset=utf-8").tree.text_content()
+        markup = Page.of_markup("", markup).tree.text_content()
     return one_line(markup)[:_MAX_DESCRIPTION_LENGTH]

@@ -19,7 +19,7 @@ def read_fragment(page: Page, continued: bool) -> Listing | None:
     markup = next((text for text in map(fields.get, _FIELDS) if isinstance(text, str) and "href=" in text), "")
     if not markup or "title" in fields:  # with a title, it is one post's text
         return None
-    cards = Page(page.url, markup.encode(errors="replace"), "text/html; charset=utf-8")
+    cards = Page.of_markup(page.url, markup)
     listing = replace(read_webpage(cards, continued=True), kind="HTML in JSON")
     if not listing.groups:
         return None

@@ -84,7 +84,7 @@ def _text(element: HtmlElement) -> str:
 
 def _played_in(block: HtmlElement, page: Page) -> Candidate | None:
     video = next(iter(videos_in_element(block, page)), None)
-    if not (video and video.media):
+    if video is None:
         return None
     covers = video.covers or tuple(covers_in(islice(block.iter("img"), 1), page))
     return file_candidate(captioned(replace(video, covers=covers), block))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from xxcrawl.extract.words import word_set
-from xxcrawl.listing.address import Address, words_of
+from xxcrawl.listing.address import Address, plain_name
 from xxcrawl.listing.queries import whole_number
 
 _PAGE_PARAMETERS = word_set("page paged pg pn pageno pagenum pagenumber pageindex querypage")
@@ -22,7 +22,7 @@ def page_number(address: Address) -> int | None:
 
 
 def is_page_parameter(name: str) -> bool:
-    return "".join(words_of(name)) in _PAGE_PARAMETERS
+    return plain_name(name) in _PAGE_PARAMETERS
 
 
 def offset(address: Address) -> int | None:
@@ -30,7 +30,7 @@ def offset(address: Address) -> int | None:
 
 
 def _parameter(address: Address, names: frozenset[str]) -> int | None:
-    return next((whole_number(value) for name, value in address.query if "".join(words_of(name)) in names), None)
+    return next((whole_number(value) for name, value in address.query if plain_name(name) in names), None)
 
 
 def goes_back(here: Address, there: Address) -> bool:
@@ -48,7 +48,7 @@ def is_page_of(here: Address, there: Address) -> bool:
 
 def _without_counters(address: Address) -> tuple[str, set[tuple[str, str]]]:
     counters = _PAGE_PARAMETERS | _OFFSET_PARAMETERS
-    query = {(name, value) for name, value in address.query if "".join(words_of(name)) not in counters}
+    query = {(name, value) for name, value in address.query if plain_name(name) not in counters}
     return _PAGE_IN_PATH.sub("", address.path), query
 
 

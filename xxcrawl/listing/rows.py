@@ -8,7 +8,7 @@ from typing import Any
 from xxcrawl.extract import video_in_row
 from xxcrawl.extract.filekinds import Kind, kind_of
 from xxcrawl.extract.page import Page, join
-from xxcrawl.listing.address import address_of, words_of
+from xxcrawl.listing.address import address_of, plain_name
 from xxcrawl.listing.ids import id_for_file, id_for_link, id_for_name
 from xxcrawl.listing.model import Candidate
 
@@ -35,8 +35,7 @@ def text_in(row: Row, *names: str) -> str:
 
 
 def by_plain_names(row: Row) -> dict[str, Any]:
-    """`videoId`, `video_id` and `VideoID` are one name."""
-    return {"".join(words_of(name)): value for name, value in reversed(list(row.items()))}
+    return {plain_name(name): value for name, value in reversed(list(row.items()))}
 
 
 def unwrapped(row: Row) -> Row:

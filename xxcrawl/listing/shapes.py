@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from enum import Enum
 
-from xxcrawl.listing.address import Address, words_of
+from xxcrawl.listing.address import Address, plain_name, words_of
 from xxcrawl.listing.keys import is_date, is_long_key, is_number, is_token, key_in_slug
 
 
@@ -57,7 +57,7 @@ class Shape:
 
 
 def shape_of(address: Address, listing: Address = _NOWHERE) -> Shape:
-    parameters = {"".join(words_of(name)) for name, _ in address.query}
+    parameters = {plain_name(name) for name, _ in address.query}
     keys = sorted(parameters & _KEY_PARAMETERS)
     keys += [name for name, value in address.query if is_long_key(value) and _is_script(address)]
     parts = [_generalised(segment, is_last=segment is address.name) for segment in address.segments]
@@ -66,7 +66,7 @@ def shape_of(address: Address, listing: Address = _NOWHERE) -> Shape:
         parts[0] = address.segments[0]
     pattern = "/" + "/".join(parts) + (f".{address.extension}" if address.extension else "")
     nature = _nature_of_path(address, listing, has_key)
-    has_own_key = any("".join(words_of(name)) not in _PARAMETER_NATURES for name in keys)
+    has_own_key = any(plain_name(name) not in _PARAMETER_NATURES for name in keys)
     says_play = has_key and any(value in ("play", "watch", "video") for _, value in address.query)
     if (says_play or parameters & _VIDEO_PARAMETERS) and nature is not Nature.FURNITURE:
         nature = Nature.VIDEO

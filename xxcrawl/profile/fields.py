@@ -9,9 +9,9 @@ from typing import Any
 
 from xxcrawl.extract.dates import parse_date
 from xxcrawl.extract.durations import parse_duration
-from xxcrawl.extract.filekinds import is_playlist_url
-from xxcrawl.extract.model import Cover, Facts, Media, Video
+from xxcrawl.extract.model import Cover, Facts, Video
 from xxcrawl.extract.page import Page
+from xxcrawl.listing.files import media_at
 from xxcrawl.profile.expression import Compiler, Expression
 from xxcrawl.profile.steps import Scope
 from xxcrawl.profile.table import Table
@@ -78,5 +78,5 @@ def stated_video(values: Mapping[str, str]) -> Video:
             ("title", "author", "tags", "description", "duration_seconds", "published_at"), "profile"
         ),
     )
-    media = tuple(Media(url, "profile", is_playlist=is_playlist_url(url)) for url in lines("media"))
+    media = tuple(media_at(url, "profile") for url in lines("media"))
     return Video(facts, media, tuple(Cover(url, "profile") for url in lines("cover")))

@@ -96,9 +96,7 @@ class _Visit:
             await asyncio.sleep(_POLL_SECONDS)
             before = text
             with contextlib.suppress(Error):  # it is between two addresses
-                self._shown = Page(
-                    self._shell.url, (await tab.content()).encode(errors="replace"), "text/html; charset=utf-8"
-                )
+                self._shown = Page.of_markup(self._shell.url, await tab.content())
                 text = self._shown.tree.text_content()
             if self._loading or text != before:
                 still_since = time.monotonic()
@@ -128,7 +126,7 @@ class _Visit:
             return None
         self._requests += 1
         if self._requests == 1:
-            return 200, Page(request.url, self._shell.text.encode(), "text/html; charset=utf-8")
+            return 200, Page.of_markup(request.url, self._shell.text)
         headers = {
             name.title(): value
             for name, value in request.headers.items()
