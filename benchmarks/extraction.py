@@ -9,7 +9,7 @@ from yt_dlp import YoutubeDL
 from yt_dlp.networking import Response
 
 from xxcrawl.extract import read_video
-from xxcrawl.extract.page import Page
+from xxcrawl.parse.page import Page
 
 CDN, TYPE = "https://cdn.example.test", "text/html; charset=utf-8"
 PAGES = {

@@ -11,7 +11,7 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from xxcrawl import cli
+from xxcrawl.desk import cli
 
 HOST_PYTHON = os.environ.get("XX_HOST_PYTHON") or Path(__file__).parent.parent / ".venv-host" / "bin" / "python"
 

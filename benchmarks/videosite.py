@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from importlib import resources
 
 PER_PAGE = 20
-MEDIA = resources.files("xxcrawl.demo") / "media"
+MEDIA = resources.files("xxcrawl.desk.demo") / "media"
 FILES = {"mp4": (MEDIA / "720p.mp4").read_bytes(), "jpg": (MEDIA / "cover.jpg").read_bytes()}
 MENU = "".join(f'<li><a href="/tag/{n}">Topic {n}</a></li>' for n in range(30))
 TEXT = "<p>The wind rose at noon, and the kites went up one after another over the harbour wall.</p>" * 40

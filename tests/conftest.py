@@ -11,8 +11,9 @@ from pathlib import Path
 import pytest
 
 from tests.support.site import Site
-from xxcrawl import cli, limits
-from xxcrawl.host import Job, read_script, run_script
+from xxcrawl import limits
+from xxcrawl.desk import cli
+from xxcrawl.desk.host import Job, read_script, run_script
 
 ROOT = Path(__file__).parent.parent
 

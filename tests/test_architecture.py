@@ -9,7 +9,7 @@ import pytest
 SOURCE = Path(__file__).parent.parent / "xxcrawl"
 IO = r"asyncio|socket|ssl|subprocess|pathlib|os|sqlite3|urllib3|urllib\.request|http\.client|xxcrawl\.(net|crawl|store)"
 PROTOCOL = r"xxcrawl\.protocol(?!\.ids)"
-HTML = r"lxml|parsel|html|xxcrawl\.(extract|listing|profile|crawl)"
+HTML = r"lxml|parsel|html|xxcrawl\.(parse|extract|listing|plan|crawl)"
 POSIX_ONLY = r"fcntl|termios|pwd|resource|select\.poll|os\.(gete?uid|killpg|setsid|fork)|signal\.SIG(KILL|PIPE|HUP)"
 
 
@@ -26,13 +26,13 @@ def names_used_in(path):
 @pytest.mark.parametrize(
     ("files", "banned"),
     [
-        (r"(listing|extract)/", f"{IO}|{PROTOCOL}|xxcrawl.profile"),
+        (r"(listing|extract)/", f"{IO}|{PROTOCOL}|xxcrawl.plan"),
         (r"extract/", r"xxcrawl\.listing"),
         (r"protocol/", HTML),
-        (r"(?!cli/|__main__)", r"xxcrawl\.cli"),
+        (r"(?!desk/|__main__)", r"xxcrawl\.desk"),
         (r"(?!posix\.py)", POSIX_ONLY),
         (r"(?!net/(transport|handler)\.py)", r"urllib3|requests|urllib\.request\.urlopen"),
-        (r"host/(?!downloads\.py)", r"xxcrawl\.(protocol|crawl|adapter|engine)"),
+        (r"desk/host/(?!downloads\.py)", r"xxcrawl\.(protocol|crawl|adapter|engine)"),
     ],
 )
 def test_imports(files, banned):

@@ -1,5 +1,5 @@
 import sys
 
-from xxcrawl.cli import main
+from xxcrawl.desk.cli import main
 
 sys.exit(main())

@@ -71,7 +71,7 @@ def _run(job: Job, site: Mapping[str, Any], channel: Channel, started_at: float)
     gc.disable()  # importing makes many objects and no garbage
     from xxcrawl import engine
     from xxcrawl.crawl.serve import Server
-    from xxcrawl.profile.load import profile_for_job
+    from xxcrawl.plan.load import profile_for_job
 
     gc.freeze()
     gc.enable()

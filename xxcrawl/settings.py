@@ -12,7 +12,7 @@ import xxcrawl
 from xxcrawl import limits
 
 if TYPE_CHECKING:
-    from xxcrawl.profile.model import Profile
+    from xxcrawl.plan.model import Profile
 
 BOT_NAME = "xxcrawl"
 SPIDER_MODULES = ["xxcrawl.spiders"]

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
-from xxcrawl import cli
 from xxcrawl.bundle import payload, script, standins
+from xxcrawl.desk import cli
+from xxcrawl.desk.host import read_script
 from xxcrawl.errors import XxcrawlError
-from xxcrawl.host import read_script
-from xxcrawl.profile.model import compile_profile
+from xxcrawl.plan.model import compile_profile
 
 ROOT = Path(__file__).parents[2]
 URL = "https://www.example.test/videos"

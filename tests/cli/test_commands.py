@@ -12,9 +12,9 @@ import pytest
 from tests.support.proxies import Proxy
 from tests.support.site import html
 from tests.support.web import Reply
-from xxcrawl import cli
+from xxcrawl.desk import cli
+from xxcrawl.desk.report.advice import advice_on
 from xxcrawl.errors import Reason
-from xxcrawl.report.advice import advice_on
 
 ROOT = Path(__file__).parents[2]
 HOSTILE = "<script>document.title='ran'</script><img src=x> \x1b[31m"

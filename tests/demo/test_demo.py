@@ -6,9 +6,9 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from xxcrawl.cli import main
-from xxcrawl.demo.pages import VIDEOS
-from xxcrawl.demo.server import demo_site
+from xxcrawl.desk.cli import main
+from xxcrawl.desk.demo.pages import VIDEOS
+from xxcrawl.desk.demo.server import demo_site
 
 
 def get(url):

@@ -4,7 +4,7 @@ import pytest
 
 from xxcrawl.extract import read_video
 from xxcrawl.extract.model import Reading
-from xxcrawl.extract.page import Page
+from xxcrawl.parse.page import Page
 
 
 @pytest.fixture(scope="session")

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from xxcrawl.extract.dates import parse_date
-from xxcrawl.extract.durations import parse_duration
-from xxcrawl.extract.filekinds import Kind, kind_of
+from xxcrawl.parse.dates import parse_date
+from xxcrawl.parse.durations import parse_duration
+from xxcrawl.parse.filekinds import Kind, kind_of
 
 SITE = '<meta property="og:site_name" content="Reels">'
 

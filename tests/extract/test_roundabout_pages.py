@@ -3,7 +3,7 @@
 import pytest
 
 from xxcrawl.extract import read_video
-from xxcrawl.extract.page import Page
+from xxcrawl.parse.page import Page
 
 SITE = "https://example.test"
 KITE = f"{SITE}/m/kite.mp4"

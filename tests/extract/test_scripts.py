@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from xxcrawl.extract.decoding import base64_decode, js_unescape, percent_decode
-from xxcrawl.extract.jsreader import ScriptReader
-from xxcrawl.extract.page import Page, join
-from xxcrawl.extract.script import script_variable
+from xxcrawl.parse.decoding import base64_decode, js_unescape, percent_decode
+from xxcrawl.parse.jsreader import ScriptReader
+from xxcrawl.parse.page import Page, join
+from xxcrawl.parse.scripts import script_variable
 
 quick = settings(derandomize=True, max_examples=60, deadline=None, database=None)
 values = st.recursive(

@@ -5,7 +5,7 @@ from urllib.parse import quote
 import pytest
 
 from xxcrawl.extract import video_in_row, videos_in_element
-from xxcrawl.extract.page import Page
+from xxcrawl.parse.page import Page
 
 KITE = "https://example.test/m/kite.mp4"
 CODED = quote(KITE, safe="")

@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 
-from xxcrawl.host import Job, read_script, run_script
+from xxcrawl.desk.host import Job, read_script, run_script
 
 PREAMBLE = """\
 import json, os, subprocess, sys, time

@@ -6,10 +6,10 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from xxcrawl.cli import main
-from xxcrawl.host.model import HOST_USER_AGENT
+from xxcrawl.desk.cli import main
+from xxcrawl.desk.host.model import HOST_USER_AGENT
 
-MEDIA = resources.files("xxcrawl.demo") / "media"
+MEDIA = resources.files("xxcrawl.desk.demo") / "media"
 FILM, PLAYLIST = (MEDIA / "360p.mp4").read_bytes(), (MEDIA / "stream.m3u8").read_bytes()
 VARIANT = b"#EXT-X-STREAM-INF:BANDWIDTH=%d,RESOLUTION=%s\n%s\n"
 FILES = {

@@ -1,7 +1,7 @@
 import pytest
 
-from xxcrawl.host import Dialogue, Failure, Job, Limits, read_script
-from xxcrawl.host.model import HOST_USER_AGENT
+from xxcrawl.desk.host import Dialogue, Failure, Job, Limits, read_script
+from xxcrawl.desk.host.model import HOST_USER_AGENT
 
 PATIENT = Limits(exit_after_stop=10)
 

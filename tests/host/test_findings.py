@@ -1,6 +1,6 @@
 import pytest
 
-from xxcrawl.host.findings import quoted, safe
+from xxcrawl.desk.host.findings import quoted, safe
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
+from xxcrawl.desk.host import Feed, Job, read_script, run_script
 from xxcrawl.errors import UsageError
-from xxcrawl.host import Feed, Job, read_script, run_script
 
 NAME = 'CRAWLER_NAME = "Kites"\n'
 V3 = NAME + 'CRAWLER_PROTOCOL = "crawler.v3"\n'

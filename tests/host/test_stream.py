@@ -1,9 +1,9 @@
 import psutil
 import pytest
 
+from xxcrawl.desk.host import Limits
+from xxcrawl.desk.host.model import HOST_USER_AGENT
 from xxcrawl.errors import UsageError
-from xxcrawl.host import Limits
-from xxcrawl.host.model import HOST_USER_AGENT
 
 
 def test_a_sound_v2_script(run):

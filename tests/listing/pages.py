@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable
 
-from xxcrawl.extract.page import Page
 from xxcrawl.listing import read_listing
 from xxcrawl.listing.model import Listing
+from xxcrawl.parse.page import Page
 
 SITE = "https://example.test"
 MENU = '<header><a href="/"><img src="/logo.png"></a><nav><a href="/news">News</a></nav></header>'

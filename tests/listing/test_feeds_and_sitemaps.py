@@ -3,8 +3,8 @@ from __future__ import annotations
 from pathlib import Path
 
 from tests.listing.pages import SITE, covers, files, ids, read, repeated, sureness, titles
-from xxcrawl.extract.page import Page
 from xxcrawl.listing import read_listing
+from xxcrawl.parse.page import Page
 
 SPACES = 'xmlns:m="http://search.yahoo.com/mrss/" xmlns:atom="http://www.w3.org/2005/Atom"'
 ENCLOSURE = '<enclosure url="/f/{n}.mp4" type="video/mp4"/>'

@@ -11,7 +11,7 @@ import pytest
 
 from tests.support.proxies import PASSWORD, Proxy
 from tests.support.web import Reply
-from xxcrawl.host import Job, Limits, read_script, run_script
+from xxcrawl.desk.host import Job, Limits, read_script, run_script
 
 RUNNER = Path(__file__).parents[2] / "runner.py"
 

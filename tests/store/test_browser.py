@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from tests.store.web import STORY, Reply, Site, article
-from xxcrawl.extract.page import Page
+from xxcrawl.parse.page import Page
 from xxcrawl.store import browser
 from xxcrawl.store.shells import needs_javascript
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests.store.web import STORY, Reply, article
-from xxcrawl.cli import main, storing
+from xxcrawl.desk.cli import main, storing
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import sys
 from mcp import Client, StdioServerParameters
 
 from tests.store.web import STORY, article
-from xxcrawl.demo.server import demo_site
+from xxcrawl.desk.demo.server import demo_site
 
 
 def talk(folder, conversation, *options):

@@ -4,7 +4,7 @@ from importlib import resources
 
 from tests.support.web import Server
 
-_MEDIA = resources.files("xxcrawl.demo") / "media"
+_MEDIA = resources.files("xxcrawl.desk.demo") / "media"
 MP4, JPEG, TS = ((_MEDIA / name).read_bytes() for name in ("360p.mp4", "cover.jpg", "part0.ts"))
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from xxcrawl.errors import CrawlError, Reason, XxcrawlError
-from xxcrawl.extract.page import Page
+from xxcrawl.parse.page import Page
 from xxcrawl.tasks import in_thread
 
 T = TypeVar("T")

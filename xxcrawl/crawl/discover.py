@@ -14,7 +14,7 @@ from xxcrawl.crawl.resolve import Resolver
 from xxcrawl.crawl.trials import Role, Trials, is_beneath
 from xxcrawl.listing.model import Group, Listing
 from xxcrawl.merge import has_whole_title
-from xxcrawl.profile.model import Profile
+from xxcrawl.plan.model import Profile
 
 
 @dataclass(frozen=True)

@@ -13,15 +13,15 @@ from xxcrawl.crawl.model import Place
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.extract import read_video
 from xxcrawl.extract.model import Facts, Video
-from xxcrawl.extract.page import Page
 from xxcrawl.listing.files import file_candidate, media_at
 from xxcrawl.listing.model import Candidate, Group, Listing
 from xxcrawl.listing.single import later_episodes
 from xxcrawl.merge import merged
-from xxcrawl.net import formats
 from xxcrawl.net.fetcher import Fetcher
 from xxcrawl.net.refusals import wall_in
-from xxcrawl.profile.model import Profile
+from xxcrawl.parse import fileheads
+from xxcrawl.parse.page import Page
+from xxcrawl.plan.model import Profile
 from xxcrawl.tasks import detached
 
 
@@ -79,7 +79,7 @@ class Listings:
         return Listed(place, page, listing)
 
     def _listing_on(self, page: Page, place: Place) -> Listing:
-        if formats.is_media(page.body):
+        if fileheads.is_media(page.body):
             return _one_file(place.url)
         if place.series:
             return _episodes(place.series, page)

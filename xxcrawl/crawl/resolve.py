@@ -19,7 +19,7 @@ from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.listing import id_for_link
 from xxcrawl.listing.model import Candidate
 from xxcrawl.net.fetcher import Fetcher
-from xxcrawl.profile.model import Profile
+from xxcrawl.plan.model import Profile
 from xxcrawl.tasks import detached
 
 _REHEARSAL_SECONDS = 30

@@ -11,13 +11,13 @@ from xxcrawl.crawl.search import Find, described, known_fields, reading_of
 from xxcrawl.crawl.verify import Source
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.extract.model import Video
-from xxcrawl.extract.page import Page, join
 from xxcrawl.merge import has_whole_title, merged
 from xxcrawl.net.fetcher import Fetcher, checked
-from xxcrawl.profile.fields import Fields
-from xxcrawl.profile.hooks import Hook
-from xxcrawl.profile.hops import Call
-from xxcrawl.profile.model import Profile
+from xxcrawl.parse.page import Page, join
+from xxcrawl.plan.fields import Fields
+from xxcrawl.plan.hooks import Hook
+from xxcrawl.plan.hops import Call
+from xxcrawl.plan.model import Profile
 from xxcrawl.tasks import in_thread
 
 

@@ -12,16 +12,16 @@ from xxcrawl.crawl.verify import Source
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.extract import read_video
 from xxcrawl.extract.model import Hop, Media, Reading, Rival, Video
-from xxcrawl.extract.page import Page
 from xxcrawl.extract.words import UNSUPPORTED
 from xxcrawl.listing import read_listing
 from xxcrawl.listing.model import Listing
 from xxcrawl.merge import merged
-from xxcrawl.net import formats
 from xxcrawl.net.fetcher import Fetcher, checked
 from xxcrawl.net.refusals import wall_in
-from xxcrawl.profile.fields import stated_video
-from xxcrawl.profile.model import Profile
+from xxcrawl.parse import fileheads
+from xxcrawl.parse.page import Page
+from xxcrawl.plan.fields import stated_video
+from xxcrawl.plan.model import Profile
 from xxcrawl.urls import is_within, origin
 
 _ALBUM_BYTES = 2 << 20  # a larger page without a video is not worth the seconds that its links would take
@@ -50,7 +50,7 @@ def known_fields(lead: Lead, url: str) -> dict[str, str]:
 
 
 async def reading_of(page: Page, expected_title: str) -> Reading:
-    if formats.is_media(page.body):
+    if fileheads.is_media(page.body):
         return Reading(Video(media=(Media(page.url, "the link itself"),)))
     return await read(page, lambda page: read_video(page, expected_title))
 
@@ -81,7 +81,7 @@ async def by_search(profile: Profile, lead: Lead, fetcher: Fetcher, trace: Trace
         trace.rivals += reading.rivals
         trace.episodes_left_out = max(trace.episodes_left_out, 0 if profile.episodes else len(reading.episodes))
         video = merged(step.known, reading.video) if step.known else described(lead, stated, reading.video)
-        is_played_elsewhere = step.hop.is_data or formats.is_media(page.body)
+        is_played_elsewhere = step.hop.is_data or fileheads.is_media(page.body)
         source = Source(page.url, step.source.player_url if is_played_elsewhere else page.url)
         trace.video = video
         if video.media or (profile.media.include and profile.media.choose((), reading.rivals)):

@@ -18,7 +18,7 @@ from xxcrawl.items import VideoItem
 from xxcrawl.net.fetcher import Fetcher
 from xxcrawl.net.guard import AddressGuard
 from xxcrawl.net.probe import Prober
-from xxcrawl.profile.model import Profile
+from xxcrawl.plan.model import Profile
 
 Pipeline = Callable[[VideoItem], Awaitable[dict[str, Any]]]
 

@@ -16,7 +16,7 @@ from xxcrawl.items import VideoItem
 from xxcrawl.net.credentials import CredentialsMiddleware, without_secrets
 from xxcrawl.net.fetcher import checked
 from xxcrawl.net.probe import Prober, Verified
-from xxcrawl.profile.model import Profile
+from xxcrawl.plan.model import Profile
 from xxcrawl.tasks import detached
 from xxcrawl.urls import is_within
 

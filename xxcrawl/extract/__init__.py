@@ -11,12 +11,12 @@ from xxcrawl.extract.episodes import linked_episodes, shown_episodes
 from xxcrawl.extract.hops import declared_players, frames_its_own_player, hops_from, worth_a_request
 from xxcrawl.extract.identity import Identity
 from xxcrawl.extract.model import Reading, Video
-from xxcrawl.extract.page import Page
 from xxcrawl.extract.playlinks import play_links
 from xxcrawl.extract.ranking import rank
 from xxcrawl.extract.records import merge_facts
 from xxcrawl.extract.techniques import sightings_in
 from xxcrawl.extract.techniques.reply import sightings_in_record
+from xxcrawl.parse.page import Page
 
 
 def read_video(page: Page, expected_title: str = "") -> Reading:

@@ -9,14 +9,14 @@ from typing import Any
 from urllib.parse import urlencode
 
 from xxcrawl.extract.document import SHORT_SCRIPT_LENGTH, Document, text_of
-from xxcrawl.extract.filekinds import Kind, extension, kind_of
 from xxcrawl.extract.files import MAX_URL_LENGTH, grade_of
 from xxcrawl.extract.hidden import reveal
 from xxcrawl.extract.identity import Identity
 from xxcrawl.extract.model import Hop
-from xxcrawl.extract.script import walk
 from xxcrawl.extract.surroundings import doubt_about
 from xxcrawl.extract.words import PLAYER_WORDS, VIDEO_WORDS, role_of, word_set, words_in
+from xxcrawl.parse.filekinds import Kind, extension, kind_of
+from xxcrawl.parse.scripts import walk
 
 MAX_NAMED_VALUES = 5000
 MAX_LINKS = 3000

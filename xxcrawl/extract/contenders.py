@@ -6,13 +6,13 @@ import re
 from dataclasses import dataclass, field
 
 from xxcrawl.extract import words
-from xxcrawl.extract.filekinds import Kind, file_name, path_of, stream_format
 from xxcrawl.extract.files import File, best_first
 from xxcrawl.extract.grouping import Groups
 from xxcrawl.extract.identity import Identity
 from xxcrawl.extract.model import Rival, Video
 from xxcrawl.extract.records import merge_facts
 from xxcrawl.extract.sighting import Sighting, Standing
+from xxcrawl.parse.filekinds import Kind, file_name, path_of, stream_format
 
 MAX_MEDIA = 12
 MAX_COVERS = 6

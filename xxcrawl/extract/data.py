@@ -6,16 +6,16 @@ import re
 from typing import Any
 
 from xxcrawl.extract.datalinks import files_named_by
-from xxcrawl.extract.filekinds import is_image_url
 from xxcrawl.extract.files import grade_of, look_like_copies
 from xxcrawl.extract.hidden import may_name_media, query_fields, reveal
-from xxcrawl.extract.jsreader import ScriptReader
 from xxcrawl.extract.model import Facts
-from xxcrawl.extract.page import Page
 from xxcrawl.extract.place import Place
 from xxcrawl.extract.records import covers_in, facts_in, merge_facts, names_in, plain_fields, stated_role
 from xxcrawl.extract.sighting import Sighting, Standing
 from xxcrawl.extract.words import COPY_WORDS, SOURCE_WORDS, VIDEO_WORDS, word_set, words_in
+from xxcrawl.parse.filekinds import is_image_url
+from xxcrawl.parse.jsreader import ScriptReader
+from xxcrawl.parse.page import Page
 
 MAX_DEPTH = 40
 MAX_NODES = 100_000

@@ -5,14 +5,14 @@ from __future__ import annotations
 from itertools import islice
 from typing import Any
 
-from xxcrawl.extract.filekinds import Kind, file_name, is_media_url, kind_of
 from xxcrawl.extract.files import File, pixels
 from xxcrawl.extract.hidden import looks_like_a_page, may_name_media
-from xxcrawl.extract.page import Page
 from xxcrawl.extract.place import Place
 from xxcrawl.extract.records import MAX_FIELDS
 from xxcrawl.extract.sighting import Standing, file_at
 from xxcrawl.extract.words import PLAYER_WORDS, SOURCE_WORDS, word_set
+from xxcrawl.parse.filekinds import Kind, file_name, is_media_url, kind_of
+from xxcrawl.parse.page import Page
 
 _TYPE_KEYS = ("mimeType", "mime_type", "mimetype", "mime", "contentType", "content_type", "type", "format", "container")
 _LABEL_KEYS = ("label", "quality", "res", "resolution", "definition", "size", "html", "name")

@@ -7,13 +7,13 @@ from urllib.parse import unquote
 
 from xxcrawl.extract.contenders import MAX_COVERS
 from xxcrawl.extract.document import Document
-from xxcrawl.extract.filekinds import file_name
 from xxcrawl.extract.identity import Identity
 from xxcrawl.extract.model import Cover, Facts, Video
 from xxcrawl.extract.records import facts_in, merge_facts
 from xxcrawl.extract.sighting import Sighting, Standing, cover_at
 from xxcrawl.extract.titles import page_title, site_names, without_site
 from xxcrawl.extract.words import comparable
+from xxcrawl.parse.filekinds import file_name
 from xxcrawl.text import one_line
 
 MAX_IMAGES = 200

@@ -11,10 +11,10 @@ from typing import NamedTuple
 from lxml.html import Element, HtmlElement
 
 from xxcrawl.extract.hidden import has_player_markup, may_link_to_media, may_name_media, reveal
-from xxcrawl.extract.jsreader import Binding, ScriptReader
-from xxcrawl.extract.packer import is_packed
-from xxcrawl.extract.page import Page
-from xxcrawl.extract.script import read_script, scripts_in, walk
+from xxcrawl.parse.jsreader import Binding, ScriptReader
+from xxcrawl.parse.packer import is_packed
+from xxcrawl.parse.page import Page
+from xxcrawl.parse.scripts import read_script, scripts_in, walk
 
 MAX_ELEMENTS = 50_000
 MAX_FRAGMENTS = 20

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from xxcrawl.extract.filekinds import Kind, extension, file_name, kind_of, path_of
 from xxcrawl.extract.model import Media
 from xxcrawl.extract.words import words_in
+from xxcrawl.parse.filekinds import Kind, extension, file_name, kind_of, path_of
 
 MAX_URL_LENGTH = 8192
 

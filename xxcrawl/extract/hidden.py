@@ -6,8 +6,8 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from xxcrawl.extract.decoding import base64_decode, percent_decode
-from xxcrawl.extract.filekinds import UNSUPPORTED_EXTENSIONS, VIDEO_EXTENSIONS
+from xxcrawl.parse.decoding import base64_decode, percent_decode
+from xxcrawl.parse.filekinds import UNSUPPORTED_EXTENSIONS, VIDEO_EXTENSIONS
 
 MAX_CODED_LENGTH = 1 << 20
 MAX_CODINGS = 3  # one upon another

@@ -10,7 +10,6 @@ from lxml.html import HtmlElement
 from xxcrawl.extract.addresses import named_addresses
 from xxcrawl.extract.document import Document
 from xxcrawl.extract.episodes import first_episode
-from xxcrawl.extract.filekinds import Kind, extension, is_media_url, kind_of
 from xxcrawl.extract.files import MAX_URL_LENGTH, pixels
 from xxcrawl.extract.model import Hop
 from xxcrawl.extract.playlinks import PlayLink, episode_of
@@ -21,6 +20,7 @@ from xxcrawl.extract.techniques.frames import frames_in
 from xxcrawl.extract.techniques.maccms import played_link, player_record
 from xxcrawl.extract.techniques.peertube import peertube_api_url
 from xxcrawl.extract.words import VIDEO_WORDS, words_in
+from xxcrawl.parse.filekinds import Kind, extension, is_media_url, kind_of
 
 MAX_HOPS = 4
 MAX_SOURCES = 2  # of one episode

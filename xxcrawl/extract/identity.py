@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from urllib.parse import unquote
 
 from xxcrawl.extract.document import Document, text_of
-from xxcrawl.extract.filekinds import is_media_url, path_of
 from xxcrawl.extract.words import comparable
+from xxcrawl.parse.filekinds import is_media_url, path_of
 
 _SHORTEST_PARTIAL_TITLE = 8
 _SHORTEST_KEY = 4

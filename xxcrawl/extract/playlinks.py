@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass
 
 from xxcrawl.extract.document import Document, text_of
-from xxcrawl.extract.filekinds import Kind, kind_of
 from xxcrawl.extract.surroundings import doubt_about
+from xxcrawl.parse.filekinds import Kind, kind_of
 
 MAX_LINKS = 3000
 

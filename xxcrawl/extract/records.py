@@ -9,14 +9,14 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from xxcrawl.extract.dates import parse_date
-from xxcrawl.extract.durations import parse_duration
-from xxcrawl.extract.filekinds import is_media_url
 from xxcrawl.extract.files import is_quality_label
 from xxcrawl.extract.model import Cover, Facts
-from xxcrawl.extract.page import Page
 from xxcrawl.extract.sighting import cover_at
 from xxcrawl.extract.words import ADVERT, AUDIO, PREVIEW, comparable, role_of, words_in
+from xxcrawl.parse.dates import parse_date
+from xxcrawl.parse.durations import parse_duration
+from xxcrawl.parse.filekinds import is_media_url
+from xxcrawl.parse.page import Page
 from xxcrawl.text import one_line
 
 MAX_FIELDS = 300

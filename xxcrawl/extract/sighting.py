@@ -6,10 +6,10 @@ import re
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from xxcrawl.extract.filekinds import Kind, file_name, kind_of, path_of
 from xxcrawl.extract.files import MAX_URL_LENGTH, File
 from xxcrawl.extract.model import Cover, Facts
-from xxcrawl.extract.page import Page
+from xxcrawl.parse.filekinds import Kind, file_name, kind_of, path_of
+from xxcrawl.parse.page import Page
 
 _NOT_MEDIA = (Kind.PAGE, Kind.IMAGE, Kind.OTHER)
 _STOCK_PICTURE = re.compile(r"(?:^|[-_])(?:default|logo|placeholder|empty|blank|loading|no-?(?:image|poster))[-_.]")

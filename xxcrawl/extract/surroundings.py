@@ -8,7 +8,7 @@ from lxml.html import HtmlElement
 
 from xxcrawl.extract import words
 from xxcrawl.extract.document import Document
-from xxcrawl.extract.filekinds import is_media_url
+from xxcrawl.parse.filekinds import is_media_url
 
 MAX_ANCESTORS = 8
 MAX_CLASS_LENGTH = 500

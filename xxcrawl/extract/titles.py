@@ -9,10 +9,10 @@ from itertools import islice
 from lxml.html import HtmlElement
 
 from xxcrawl.extract.document import Document, text_of
-from xxcrawl.extract.filekinds import path_of
 from xxcrawl.extract.model import Facts
 from xxcrawl.extract.records import clean_text
 from xxcrawl.extract.words import comparable
+from xxcrawl.parse.filekinds import path_of
 from xxcrawl.text import one_line
 
 MAX_TITLE_LENGTH = 1000

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from xxcrawl.extract import read_video
-from xxcrawl.extract.page import Page
 from xxcrawl.listing import single, webpage
 from xxcrawl.listing.api import next_reply_url, read_api
 from xxcrawl.listing.candidates import candidate_in_element
@@ -22,6 +21,7 @@ from xxcrawl.listing.presets.wordpress import read_wordpress
 from xxcrawl.listing.rows import candidate_in_row
 from xxcrawl.listing.sitemap import read_sitemap
 from xxcrawl.listing.xmlapi import read_xml_api
+from xxcrawl.parse.page import Page
 
 __all__ = [
     "candidate_in_element",

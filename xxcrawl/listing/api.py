@@ -8,14 +8,14 @@ from itertools import islice
 from typing import NamedTuple
 
 from xxcrawl.extract import read_video
-from xxcrawl.extract.page import Page
 from xxcrawl.extract.words import word_set
-from xxcrawl.listing.address import words_of
 from xxcrawl.listing.api_paging import paged_api
 from xxcrawl.listing.entries import shows_video
 from xxcrawl.listing.model import Candidate, Group, Listing
 from xxcrawl.listing.rows import Row, candidate_in_row, objects_in, text_in
 from xxcrawl.listing.single import single_video
+from xxcrawl.parse.address import words_of
+from xxcrawl.parse.page import Page
 
 KIND = "JSON API"
 _MAX_DEPTH = 8

@@ -6,11 +6,11 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from xxcrawl.extract.page import Page, join
-from xxcrawl.listing.address import plain_name
 from xxcrawl.listing.model import Listing
 from xxcrawl.listing.queries import parameters_of, whole_number, with_parameter
 from xxcrawl.listing.rows import by_plain_names, text_in
+from xxcrawl.parse.address import plain_name
+from xxcrawl.parse.page import Page, join
 
 _NEXT_FIELDS = ("next", "nexturl", "nextpageurl", "nextpage", "nextlink", "nexthref", "odatanextlink")
 _MORE_FIELDS = ("hasmore", "hasnext", "hasnextpage", "more")

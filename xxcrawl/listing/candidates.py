@@ -10,7 +10,6 @@ from lxml.html import HtmlElement
 
 from xxcrawl.extract import videos_in_element
 from xxcrawl.extract.model import Cover, Facts, Video
-from xxcrawl.extract.page import Page
 from xxcrawl.listing.captions import facts_of
 from xxcrawl.listing.cards import Card, cards_in
 from xxcrawl.listing.episodes import with_episodes
@@ -18,6 +17,7 @@ from xxcrawl.listing.files import file_candidate, is_video_file, listed_file, ra
 from xxcrawl.listing.inline import captioned, heading_before, titled
 from xxcrawl.listing.model import Candidate
 from xxcrawl.listing.pictures import covers_in
+from xxcrawl.parse.page import Page
 
 _MAX_COVERS = 3
 

@@ -13,14 +13,14 @@ from itertools import islice
 
 from lxml.html import HtmlElement
 
-from xxcrawl.extract.dates import parse_date
-from xxcrawl.extract.durations import parse_duration
 from xxcrawl.extract.model import Facts
 from xxcrawl.extract.words import word_set
-from xxcrawl.listing.address import words_of
 from xxcrawl.listing.cards import Card
 from xxcrawl.listing.elements import HEADINGS, class_words
 from xxcrawl.listing.pictures import is_picture
+from xxcrawl.parse.address import words_of
+from xxcrawl.parse.dates import parse_date
+from xxcrawl.parse.durations import parse_duration
 from xxcrawl.text import one_line
 
 _MAX_TEXT_LENGTH = 400

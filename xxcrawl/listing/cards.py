@@ -10,13 +10,13 @@ from itertools import groupby, islice, pairwise
 
 from lxml.html import HtmlElement
 
-from xxcrawl.extract.page import Page
-from xxcrawl.listing.address import Address, address_of
 from xxcrawl.listing.elements import first_class, text_of
 from xxcrawl.listing.links import Link, links_in, possible_cards
 from xxcrawl.listing.pictures import is_picture
 from xxcrawl.listing.regions import Place, Region, Regions
 from xxcrawl.listing.shapes import Nature
+from xxcrawl.parse.address import Address, address_of
+from xxcrawl.parse.page import Page
 
 MAX_CARD_ELEMENTS = 300
 _MAX_LINKS_IN_CARD = 20

@@ -8,15 +8,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from xxcrawl.extract.grouping import Groups
-from xxcrawl.extract.page import Page
 from xxcrawl.listing import signs
-from xxcrawl.listing.address import Address, address_of
 from xxcrawl.listing.candidates import candidates_of
 from xxcrawl.listing.cards import Card
 from xxcrawl.listing.elements import first_class
 from xxcrawl.listing.model import Candidate
 from xxcrawl.listing.regions import Region
 from xxcrawl.listing.shapes import LISTING_NAMES, Nature
+from xxcrawl.parse.address import Address, address_of
+from xxcrawl.parse.page import Page
 
 _FEWEST_OF_A_SERIES = 3
 

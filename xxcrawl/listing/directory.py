@@ -7,11 +7,11 @@ import re
 from collections import defaultdict
 from urllib.parse import quote, unquote
 
-from xxcrawl.extract.filekinds import is_image_url, is_media_url, is_playlist_url, path_of
 from xxcrawl.extract.model import Cover, Video
-from xxcrawl.extract.page import Page
 from xxcrawl.listing.files import file_candidate, listed_file, ranked, stem_of
 from xxcrawl.listing.model import Group, Listing
+from xxcrawl.parse.filekinds import is_image_url, is_media_url, is_playlist_url, path_of
+from xxcrawl.parse.page import Page
 
 _HEADING = re.compile(
     r"<(?:title|h1)[^<>]{0,200}>\s{0,20}(?:index of |directory listing (?:for|--) |[\w.:-]{1,99} - )/", re.I

@@ -7,8 +7,8 @@ from itertools import islice
 
 from lxml.html import HtmlElement
 
-from xxcrawl.extract.page import Page
-from xxcrawl.listing.address import MAX_LINK_LENGTH, words_of
+from xxcrawl.parse.address import MAX_LINK_LENGTH, words_of
+from xxcrawl.parse.page import Page
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _MAX_TEXT_NODES = 40

@@ -11,15 +11,15 @@ from itertools import islice
 from lxml.etree import XPath
 
 from xxcrawl.extract import videos_in_element
-from xxcrawl.extract.jsreader import ScriptReader
-from xxcrawl.extract.page import Page
-from xxcrawl.extract.script import read_script, scripts_in
-from xxcrawl.extract.state import flight_rows, is_flight_chunk, revived
 from xxcrawl.listing.api import likeliest_rows
 from xxcrawl.listing.api_paging import paged_api
 from xxcrawl.listing.files import file_candidate
 from xxcrawl.listing.ids import id_for_link
 from xxcrawl.listing.model import Group, Listing
+from xxcrawl.parse.jsreader import ScriptReader
+from xxcrawl.parse.page import Page
+from xxcrawl.parse.scripts import read_script, scripts_in
+from xxcrawl.parse.state import flight_rows, is_flight_chunk, revived
 
 _MAX_BLOCKS = 200
 _JSON_ATTRIBUTES = XPath("""//body//@*[starts-with(., '{"') or starts-with(., '[{"')]""")

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from xxcrawl.extract import videos_in_element
 from xxcrawl.extract.hidden import may_name_media
 from xxcrawl.extract.model import Video
-from xxcrawl.extract.page import Page
-from xxcrawl.listing.address import address_of
 from xxcrawl.listing.episodes import with_episodes
 from xxcrawl.listing.ids import id_for_file, id_for_link, id_for_name
 from xxcrawl.listing.model import Candidate, Group
 from xxcrawl.listing.shapes import Nature, shape_of
+from xxcrawl.parse.address import address_of
+from xxcrawl.parse.page import Page
 from xxcrawl.text import one_line
 
 _MAX_DESCRIPTION_LENGTH = 5000

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from xxcrawl.extract.dates import parse_date
-from xxcrawl.extract.durations import parse_duration
-from xxcrawl.extract.filekinds import Kind, is_image_url, is_media_url, kind_of
 from xxcrawl.extract.model import Cover, Facts, Media, Video
-from xxcrawl.extract.page import Page, join
 from xxcrawl.listing.entries import Entry, group_of, plain_text, videos_in_markup
 from xxcrawl.listing.files import is_video_file, listed_file, media_at, ranked
 from xxcrawl.listing.model import Listing
 from xxcrawl.listing.queries import whole_number
-from xxcrawl.listing.xmldoc import Element, Fields, name_of, root_of
+from xxcrawl.parse.dates import parse_date
+from xxcrawl.parse.durations import parse_duration
+from xxcrawl.parse.filekinds import Kind, is_image_url, is_media_url, kind_of
+from xxcrawl.parse.page import Page, join
+from xxcrawl.parse.xmldoc import Element, Fields, name_of, root_of
 from xxcrawl.text import one_line
 
 

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from urllib.parse import unquote
 
-from xxcrawl.extract.filekinds import file_name, is_media_url, is_playlist_url, kind_of
 from xxcrawl.extract.files import File, best_first
 from xxcrawl.extract.model import Media, Video
 from xxcrawl.listing.ids import id_for_file
 from xxcrawl.listing.model import Candidate
+from xxcrawl.parse.filekinds import file_name, is_media_url, is_playlist_url, kind_of
 
 
 def is_video_file(url: str) -> bool:

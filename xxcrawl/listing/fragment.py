@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from xxcrawl.extract.page import Page
 from xxcrawl.listing.api_paging import paged_api
 from xxcrawl.listing.model import Listing
 from xxcrawl.listing.webpage import read_webpage
+from xxcrawl.parse.page import Page
 
 _FIELDS = ("html", "content", "markup", "data", "items", "result")
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 
-from xxcrawl.extract.page import Page
 from xxcrawl.listing import signs
-from xxcrawl.listing.address import Address, address_of
 from xxcrawl.listing.cards import Card
 from xxcrawl.listing.clusters import Cluster, clusters_of
 from xxcrawl.listing.model import Candidate, Group
 from xxcrawl.listing.regions import Region
 from xxcrawl.listing.shapes import Nature
+from xxcrawl.parse.address import Address, address_of
+from xxcrawl.parse.page import Page
 
 MAX_GROUPS = 4
 _MAX_CLUSTERS_READ = 12

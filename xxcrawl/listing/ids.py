@@ -9,8 +9,8 @@ import re
 from collections.abc import Sequence
 
 from xxcrawl.extract.words import word_set
-from xxcrawl.listing.address import Address, address_of, words_of
 from xxcrawl.listing.keys import is_date, is_long_key, is_number, is_token, key_in_slug, uuid_in_base58
+from xxcrawl.parse.address import Address, address_of, words_of
 from xxcrawl.protocol.ids import host_id
 
 Query = Sequence[tuple[str, str]]

@@ -15,13 +15,13 @@ from xxcrawl.extract.document import Document
 from xxcrawl.extract.hidden import may_link_to_media, may_name_media
 from xxcrawl.extract.hops import player_frames
 from xxcrawl.extract.model import Facts, Video
-from xxcrawl.extract.page import Page
 from xxcrawl.listing.elements import HEADINGS, class_words, link_of, text_of
 from xxcrawl.listing.files import file_candidate
 from xxcrawl.listing.ids import id_for_link
 from xxcrawl.listing.model import Candidate
 from xxcrawl.listing.pictures import covers_in
 from xxcrawl.listing.regions import Region, Regions
+from xxcrawl.parse.page import Page
 from xxcrawl.text import one_line
 
 MAX_PLAYERS = 5000

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from xxcrawl.extract.dates import parse_date
-from xxcrawl.extract.durations import parse_duration
-from xxcrawl.extract.filekinds import is_media_url
 from xxcrawl.extract.model import Cover, Facts, Video
-from xxcrawl.extract.page import Page, join
 from xxcrawl.listing.entries import Entry, group_of, videos_in_markup
 from xxcrawl.listing.files import listed_file, ranked
 from xxcrawl.listing.model import Listing
 from xxcrawl.listing.queries import whole_number
 from xxcrawl.listing.rows import Row, objects_in, text_in
+from xxcrawl.parse.dates import parse_date
+from xxcrawl.parse.durations import parse_duration
+from xxcrawl.parse.filekinds import is_media_url
+from xxcrawl.parse.page import Page, join
 from xxcrawl.text import one_line
 
 

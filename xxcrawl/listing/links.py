@@ -9,8 +9,6 @@ from itertools import islice
 from lxml.etree import XPath
 from lxml.html import HtmlElement
 
-from xxcrawl.extract.page import Page
-from xxcrawl.listing.address import Address, address_of
 from xxcrawl.listing.elements import HEADINGS, class_words, link_of
 from xxcrawl.listing.files import family_of, is_video_file
 from xxcrawl.listing.ids import id_for_file, id_for_link
@@ -19,6 +17,8 @@ from xxcrawl.listing.pager_labels import is_pager_label
 from xxcrawl.listing.pictures import is_picture
 from xxcrawl.listing.regions import Place, Region, Regions
 from xxcrawl.listing.shapes import Nature, Shape, shape_of
+from xxcrawl.parse.address import Address, address_of
+from xxcrawl.parse.page import Page
 
 MAX_LINKS = 50_000
 _CLICKABLE = XPath(

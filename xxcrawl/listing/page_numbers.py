@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from xxcrawl.extract.words import word_set
-from xxcrawl.listing.address import Address, plain_name
 from xxcrawl.listing.queries import whole_number
+from xxcrawl.parse.address import Address, plain_name
 
 _PAGE_PARAMETERS = word_set("page paged pg pn pageno pagenum pagenumber pageindex querypage")
 _OFFSET_PARAMETERS = word_set("offset start skip from limitstart")

@@ -9,10 +9,10 @@ from itertools import islice
 from lxml.etree import XPath
 from lxml.html import HtmlElement
 
-from xxcrawl.extract.page import Page
 from xxcrawl.listing.elements import link_of
 from xxcrawl.listing.page_numbers import is_page_parameter
 from xxcrawl.listing.queries import whole_number, with_parameter
+from xxcrawl.parse.page import Page
 
 _NEXT_ATTRIBUTES = ("data-next-url", "data-next", "data-next-page", "data-next-page-url", "data-next-href")
 _PAGE_ATTRIBUTES = ("data-next-page", "data-page", "data-page-number", "data-pagenum")

@@ -9,8 +9,8 @@ from itertools import islice
 from lxml.html import HtmlElement
 
 from xxcrawl.extract.words import word_set
-from xxcrawl.listing.address import words_of
 from xxcrawl.listing.elements import class_words, text_of
+from xxcrawl.parse.address import words_of
 
 _NEXT = re.compile(
     r"(?:go to |view |show |see )?(?:the )?(?:next|older|earlier)(?: \d+)?(?: page| (?!steps)[a-z]{3,12}s)?"

@@ -11,12 +11,12 @@ from itertools import islice
 
 from lxml.html import HtmlElement
 
-from xxcrawl.extract.page import Page
 from xxcrawl.listing import pager_labels as labels
-from xxcrawl.listing.address import Address, address_of
 from xxcrawl.listing.page_numbers import goes_back, is_page_of, may_continue, offset, page_number
 from xxcrawl.listing.pager_controls import controls_on, likely_address, scripted_number, stated_next
 from xxcrawl.listing.regions import Region, Regions
+from xxcrawl.parse.address import Address, address_of
+from xxcrawl.parse.page import Page
 
 _ENOUGH = 4
 _MAX_PAGER_ENTRIES = 2000

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 
 from lxml.html import HtmlElement
 
-from xxcrawl.extract.filekinds import path_of
 from xxcrawl.extract.model import Cover
-from xxcrawl.extract.page import Page
-from xxcrawl.listing.address import MAX_LINK_LENGTH, words_of
 from xxcrawl.listing.keys import is_number
+from xxcrawl.parse.address import MAX_LINK_LENGTH, words_of
+from xxcrawl.parse.filekinds import path_of
+from xxcrawl.parse.page import Page
 
 _DECORATIONS = frozenset({"logo", "logos", "icon", "icons", "avatar", "avatars", "gravatar", "emoji", "flag", "badge"})
 _PLACEHOLDER = re.compile(

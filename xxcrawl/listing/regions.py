@@ -11,8 +11,8 @@ from itertools import islice
 from lxml.html import HtmlElement
 
 from xxcrawl.extract.words import word_set
-from xxcrawl.listing.address import words_of
 from xxcrawl.listing.elements import HEADINGS, text_of
+from xxcrawl.parse.address import words_of
 
 
 class Region(IntEnum):

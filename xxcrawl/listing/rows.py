@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from xxcrawl.extract import video_in_row
-from xxcrawl.extract.filekinds import Kind, kind_of
-from xxcrawl.extract.page import Page, join
-from xxcrawl.listing.address import address_of, plain_name
 from xxcrawl.listing.ids import id_for_file, id_for_link, id_for_name
 from xxcrawl.listing.model import Candidate
+from xxcrawl.parse.address import address_of, plain_name
+from xxcrawl.parse.filekinds import Kind, kind_of
+from xxcrawl.parse.page import Page, join
 
 Row = Mapping[str, Any]
 

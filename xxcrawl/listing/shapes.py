@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass
 from enum import Enum
 
-from xxcrawl.listing.address import Address, plain_name, words_of
 from xxcrawl.listing.keys import is_date, is_long_key, is_number, is_token, key_in_slug
+from xxcrawl.parse.address import Address, plain_name, words_of
 
 
 class Nature(Enum):

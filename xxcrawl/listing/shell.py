@@ -8,8 +8,8 @@ from itertools import islice
 
 from xxcrawl.extract.document import Document
 from xxcrawl.extract.hops import redirects
-from xxcrawl.extract.page import Page
-from xxcrawl.listing.address import address_of
+from xxcrawl.parse.address import address_of
+from xxcrawl.parse.page import Page
 
 _MAX_SCRIPTS = 100
 _MAX_SCRIPT_LENGTH = 50_000

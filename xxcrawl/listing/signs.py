@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 
 from xxcrawl.extract.words import word_set
-from xxcrawl.listing.address import Address, words_of
 from xxcrawl.listing.cards import Card
 from xxcrawl.listing.elements import HEADINGS, text_of
 from xxcrawl.listing.shapes import Nature
+from xxcrawl.parse.address import Address, words_of
 
 _PLAY_MARKS = word_set("play video duration vod vodlist episode")
 _ALBUM_MARKS = word_set("album playlist folder")

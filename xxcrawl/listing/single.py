@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from xxcrawl.extract.model import Reading
-from xxcrawl.extract.page import Page
-from xxcrawl.listing.address import address_of
 from xxcrawl.listing.ids import episode_id, id_for_link
 from xxcrawl.listing.model import Candidate, Group, Listing
 from xxcrawl.listing.shapes import Nature, shape_of
+from xxcrawl.parse.address import address_of
+from xxcrawl.parse.page import Page
 
 KIND = "video page"
 

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
-from xxcrawl.extract.dates import parse_date
-from xxcrawl.extract.durations import parse_duration
-from xxcrawl.extract.filekinds import Kind, file_name, kind_of
 from xxcrawl.extract.model import Cover, Facts, Video
-from xxcrawl.extract.page import Page, join
-from xxcrawl.listing.address import address_of, words_of
 from xxcrawl.listing.files import file_candidate, is_video_file, media_at
 from xxcrawl.listing.ids import id_for_file, id_for_link
 from xxcrawl.listing.model import Candidate, Group, Listing
 from xxcrawl.listing.shapes import Nature, names_a_listing, shape_of
-from xxcrawl.listing.xmldoc import Fields, name_of, root_of
+from xxcrawl.parse.address import address_of, words_of
+from xxcrawl.parse.dates import parse_date
+from xxcrawl.parse.durations import parse_duration
+from xxcrawl.parse.filekinds import Kind, file_name, kind_of
+from xxcrawl.parse.page import Page, join
+from xxcrawl.parse.xmldoc import Fields, name_of, root_of
 from xxcrawl.text import one_line
 
 MAX_GROUPS = 8

@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from xxcrawl.extract import read_video
-from xxcrawl.extract.page import Page
-from xxcrawl.listing.address import address_of
 from xxcrawl.listing.cards import cards_on
 from xxcrawl.listing.embedded import embedded_listing, scripted_players
 from xxcrawl.listing.groups import groups_of
@@ -21,6 +19,8 @@ from xxcrawl.listing.shapes import is_front_page, names_a_listing
 from xxcrawl.listing.shell import listing_behind
 from xxcrawl.listing.signs import is_album_folder
 from xxcrawl.listing.single import is_own_page, single_video
+from xxcrawl.parse.address import address_of
+from xxcrawl.parse.page import Page
 
 KIND = "HTML"
 

@@ -6,12 +6,12 @@ from itertools import islice
 from urllib.parse import quote
 
 from xxcrawl.extract.model import Video
-from xxcrawl.extract.page import Page
 from xxcrawl.listing.api import likeliest_rows
 from xxcrawl.listing.files import file_candidate, is_video_file, media_at
 from xxcrawl.listing.model import Group, Listing
 from xxcrawl.listing.queries import parameters_of, with_parameter
-from xxcrawl.listing.xmldoc import Element, Fields, name_of, root_of
+from xxcrawl.parse.page import Page
+from xxcrawl.parse.xmldoc import Element, Fields, name_of, root_of
 
 _LIST_NAMES = ("videos", "videolist", "clips", "movies", "items", "playlist", "gallery", "response", "result", "root")
 _MAX_DEPTH = 6

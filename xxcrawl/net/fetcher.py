@@ -15,10 +15,10 @@ from scrapy.utils.gz import gunzip, gzip_magic_number
 
 from xxcrawl import limits
 from xxcrawl.errors import CrawlError, Reason, XxcrawlError
-from xxcrawl.extract.page import Page
 from xxcrawl.net.handler import too_large
 from xxcrawl.net.intent import META_KEY, Intent, Purpose
 from xxcrawl.net.refusals import header, refusal_in
+from xxcrawl.parse.page import Page
 from xxcrawl.urls import sendable
 
 _PAGE_HEADERS = {

@@ -10,13 +10,13 @@ from scrapy.http import Response
 
 from xxcrawl import limits
 from xxcrawl.errors import CrawlError, Reason
-from xxcrawl.net import formats
 from xxcrawl.net.credentials import without_secrets
 from xxcrawl.net.fetcher import Fetcher, checked
 from xxcrawl.net.guard import AddressGuard
 from xxcrawl.net.intent import Intent, Purpose
-from xxcrawl.net.playlist import Part, Playlist, Variant, read_playlist
 from xxcrawl.net.refusals import refusal_in
+from xxcrawl.parse import fileheads
+from xxcrawl.parse.hls import Part, Playlist, Variant, read_playlist
 from xxcrawl.urls import is_within, origin
 
 _COVER_BYTES = 1024
@@ -50,7 +50,7 @@ class Prober:
 
     async def cover(self, url: str, headers: Mapping[str, str], named_by: str = "") -> Verified:
         probe = _Probe(self._fetcher, self._guard, checked(url), headers, named_by)
-        if not formats.is_readable_cover((await probe.start(Part(probe.url), named_by, _COVER_BYTES)).body):
+        if not fileheads.is_readable_cover((await probe.start(Part(probe.url), named_by, _COVER_BYTES)).body):
             raise CrawlError(Reason.BAD_MEDIA, f"{url} is not a JPEG, PNG, GIF or still WebP picture")
         return Verified(probe.url, headers)
 
@@ -66,16 +66,16 @@ class _Probe:
     async def media(self) -> Verified:
         response = await self.start(Part(self.url), self.named_by)
         is_marked = ".m3u8" in self.url.lower()
-        if formats.is_playlist(response.body):
+        if fileheads.is_playlist(response.body):
             url, height = await self._stream(response)
             return Verified(url if ".m3u8" in url else f"{url}#.m3u8", self.headers, True, height or None)
-        if formats.is_dash(response.body):
+        if fileheads.is_dash(response.body):
             raise self._unsupported("a DASH stream")
-        if not formats.is_video_file(response.body):
-            raise CrawlError(Reason.BAD_MEDIA, f"{self.url} is not a video but {formats.described(response.body)}")
+        if not fileheads.is_video_file(response.body):
+            raise CrawlError(Reason.BAD_MEDIA, f"{self.url} is not a video but {fileheads.described(response.body)}")
         if is_marked:
             raise self._unsupported("a plain file with .m3u8 in its address")
-        if flaw := formats.flaw_in_video(response.body) or await self._flaw_at_the_end(response):
+        if flaw := fileheads.flaw_in_video(response.body) or await self._flaw_at_the_end(response):
             raise self._unsupported(flaw)
         return Verified(self.url, self.headers)
 
@@ -88,11 +88,11 @@ class _Probe:
         return _accepted(response)
 
     async def _flaw_at_the_end(self, start: Response) -> str:
-        offset = formats.late_movie_box_offset(start.body)
+        offset = fileheads.late_movie_box_offset(start.body)
         if offset is None or start.status != 206:
             return ""
         end = await self.start(Part(self.url, offset), self.named_by)
-        return formats.flaw_in_video(end.body) if end.status == 206 and end.body[4:8] == b"moov" else ""
+        return fileheads.flaw_in_video(end.body) if end.status == 206 and end.body[4:8] == b"moov" else ""
 
     async def _stream(self, response: Response) -> tuple[str, int]:
         """The playlist to hand over, and its height."""
@@ -120,7 +120,7 @@ class _Probe:
             await self._check_parts(await self._playlist(response, master_url), response.url, url == variant.url)
 
     async def _playlist(self, response: Response, named_by: str) -> Playlist:
-        if not formats.is_playlist(response.body):
+        if not fileheads.is_playlist(response.body):
             raise CrawlError(Reason.BAD_MEDIA, f"{response.url} is not a playlist")
         if len(response.body) >= limits.PROBE_BYTES:
             self._keep_secrets_from(response.url)
@@ -144,19 +144,19 @@ class _Probe:
         if playlist.first_segment is None:
             raise CrawlError(Reason.BAD_MEDIA, f"{url} is a playlist with no segments")
         segment = (await self.start(playlist.first_segment, url)).body
-        if not segment or formats.is_markup(segment):
-            raise CrawlError(Reason.BAD_MEDIA, f"the first segment of {url} is {formats.described(segment)}")
+        if not segment or fileheads.is_markup(segment):
+            raise CrawlError(Reason.BAD_MEDIA, f"the first segment of {url} is {fileheads.described(segment)}")
         if playlist.key_url:
             if len((await self.start(Part(playlist.key_url), url)).body) != _KEY_BYTES:
                 raise self._unsupported("encrypted with a key that is not served plainly")
             return
-        if formats.has_mp3_sound(segment):
+        if fileheads.has_mp3_sound(segment):
             raise self._unsupported("HLS with MP3 sound")
         if needs_picture:
-            if not formats.is_segment(segment):
+            if not fileheads.is_segment(segment):
                 raise CrawlError(Reason.BAD_MEDIA, f"the first segment of {url} is not video")
             tracks = (await self.start(playlist.initialisation, url)).body if playlist.initialisation else segment
-            if flaw := formats.flaw_in_video(tracks):
+            if flaw := fileheads.flaw_in_video(tracks):
                 raise self._unsupported(flaw)
 
     def _site_of(self, link: str) -> str:

@@ -10,7 +10,7 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 from xxcrawl.errors import CrawlError, Reason
-from xxcrawl.extract.page import join
+from xxcrawl.parse.page import join
 from xxcrawl.urls import sendable
 
 

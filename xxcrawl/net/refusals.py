@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from scrapy.http import Response
 
 from xxcrawl.errors import CrawlError, Reason
-from xxcrawl.extract.page import Page
+from xxcrawl.parse.page import Page
 
 _WALL_BYTES = 100_000
 _LONGEST_RETRY_AFTER = 86_400

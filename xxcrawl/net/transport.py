@@ -16,7 +16,7 @@ import urllib3
 from urllib3.exceptions import ConnectTimeoutError
 
 from xxcrawl import limits
-from xxcrawl.net.formats import is_video_file
+from xxcrawl.parse.fileheads import is_video_file
 
 _CHUNK_BYTES = 64 << 10
 _this_thread = threading.local()

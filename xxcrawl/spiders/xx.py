@@ -18,8 +18,8 @@ from xxcrawl.crawl.tally import Tally
 from xxcrawl.errors import CrawlError, Reason, UsageError
 from xxcrawl.files import read_seen_ids
 from xxcrawl.items import VideoItem
-from xxcrawl.profile.load import load_profile, profile_for_url
-from xxcrawl.profile.model import Profile
+from xxcrawl.plan.load import load_profile, profile_for_url
+from xxcrawl.plan.model import Profile
 from xxcrawl.protocol.channel import claim_stdout
 from xxcrawl.protocol.events import Events
 from xxcrawl.settings import for_profile

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from xxcrawl import USER_AGENT
 from xxcrawl.errors import XxcrawlError
-from xxcrawl.extract.page import Page
+from xxcrawl.parse.page import Page
 from xxcrawl.store.shells import is_blank, needs_javascript
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from datetime import datetime, timedelta, timezone
 from typing import TYPE_CHECKING, Literal
 
 from xxcrawl.errors import UsageError
-from xxcrawl.extract.page import Page
+from xxcrawl.parse.page import Page
 from xxcrawl.store.capture import Capture, StoreError
 from xxcrawl.store.documents import Fetched
 from xxcrawl.store.shells import needs_javascript

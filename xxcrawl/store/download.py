@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from xxcrawl.errors import CrawlError
-from xxcrawl.extract.page import Page
 from xxcrawl.net.fetcher import Fetcher, checked
 from xxcrawl.net.intent import Intent, Purpose
 from xxcrawl.net.refusals import wall_in
-from xxcrawl.profile.model import compile_profile
+from xxcrawl.parse.page import Page
+from xxcrawl.plan.model import compile_profile
 from xxcrawl.store.archive import Archive
 from xxcrawl.store.browser import BrowserFault, render
 from xxcrawl.store.capture import Capture, StoreError

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
-from xxcrawl.extract.page import Page
+from xxcrawl.parse.page import Page
 from xxcrawl.store.capture import Capture
 from xxcrawl.store.documents import Document, Recipe
 

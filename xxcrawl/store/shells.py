@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from xxcrawl.extract.page import Page
+from xxcrawl.parse.page import Page
 from xxcrawl.store.recipes import is_html
 
 _FEW_CHARACTERS = 300

@@ -10,10 +10,10 @@ from lxml.html import HtmlElement
 from xxcrawl.extract.data import DataSearch
 from xxcrawl.extract.document import Document
 from xxcrawl.extract.hidden import may_name_media
-from xxcrawl.extract.jsreader import ScriptReader
 from xxcrawl.extract.sighting import Sighting, Standing
 from xxcrawl.extract.surroundings import doubt_about
 from xxcrawl.extract.words import PLAYER_WORDS, PREVIEW, words_in
+from xxcrawl.parse.jsreader import ScriptReader
 
 MAX_HOLDERS = 500
 

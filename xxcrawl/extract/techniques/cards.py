@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from xxcrawl.extract.document import Document
-from xxcrawl.extract.filekinds import Kind, kind_of
 from xxcrawl.extract.hidden import looks_like_a_page
 from xxcrawl.extract.sighting import Sighting, Standing, file_at
+from xxcrawl.parse.filekinds import Kind, kind_of
 
 MAX_CARD_VIDEOS = 20
 

@@ -8,11 +8,11 @@ from lxml.html import HtmlElement
 
 from xxcrawl.extract.data import DataSearch
 from xxcrawl.extract.document import Document
-from xxcrawl.extract.filekinds import is_media_url
 from xxcrawl.extract.hidden import may_name_media, query_fields
-from xxcrawl.extract.page import Page
 from xxcrawl.extract.sighting import Sighting, Standing, file_at
 from xxcrawl.extract.surroundings import doubt_about
+from xxcrawl.parse.filekinds import is_media_url
+from xxcrawl.parse.page import Page
 
 MAX_FRAMES = 50
 

@@ -8,12 +8,12 @@ from itertools import islice
 from lxml.html import HtmlElement
 
 from xxcrawl.extract.document import Document, text_of
-from xxcrawl.extract.filekinds import file_name, is_media_url, is_playlist_url
 from xxcrawl.extract.files import look_like_copies
 from xxcrawl.extract.hidden import may_name_media
 from xxcrawl.extract.sighting import Sighting, Standing, file_at
 from xxcrawl.extract.surroundings import doubt_about
 from xxcrawl.extract.words import PREVIEW, role_of
+from xxcrawl.parse.filekinds import file_name, is_media_url, is_playlist_url
 
 MAX_LINKS = 500
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from xxcrawl.extract.document import Document
-from xxcrawl.extract.filekinds import is_media_url
 from xxcrawl.extract.hidden import reveal
 from xxcrawl.extract.records import covers_in, facts_in, plain_fields
 from xxcrawl.extract.sighting import Sighting, Standing, file_at
+from xxcrawl.parse.filekinds import is_media_url
 
 
 def maccms(document: Document) -> Iterator[Sighting]:

@@ -6,10 +6,10 @@ import re
 from typing import Any
 
 from xxcrawl.extract.document import Document
-from xxcrawl.extract.filekinds import path_of
 from xxcrawl.extract.files import File, pixels
-from xxcrawl.extract.page import Page, join
 from xxcrawl.extract.sighting import file_at
+from xxcrawl.parse.filekinds import path_of
+from xxcrawl.parse.page import Page, join
 
 MAX_FILES = 50
 

@@ -9,11 +9,11 @@ from lxml.html import HtmlElement
 
 from xxcrawl.extract import words
 from xxcrawl.extract.document import Document
-from xxcrawl.extract.filekinds import is_media_url
 from xxcrawl.extract.files import File, look_like_copies, pixels
 from xxcrawl.extract.records import covers_in, facts_in, plain_fields
 from xxcrawl.extract.sighting import Sighting, Standing, file_at
 from xxcrawl.extract.surroundings import doubt_about
+from xxcrawl.parse.filekinds import is_media_url
 
 MAX_SOURCES = 30
 MAX_STRAYS = 200

@@ -8,10 +8,10 @@ from typing import Any
 from xxcrawl.extract.data import DataSearch
 from xxcrawl.extract.document import Document
 from xxcrawl.extract.hidden import looks_like_a_page
-from xxcrawl.extract.page import Page
 from xxcrawl.extract.records import covers_in, facts_in, plain_fields
 from xxcrawl.extract.sighting import Sighting, Standing, file_at
 from xxcrawl.extract.techniques.peertube import peertube_files
+from xxcrawl.parse.page import Page
 
 _STREAM_KEYS = (
     "file",

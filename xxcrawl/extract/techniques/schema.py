@@ -10,15 +10,15 @@ from lxml.html import HtmlElement
 
 from xxcrawl.extract import words
 from xxcrawl.extract.document import Document, text_of
-from xxcrawl.extract.filekinds import is_media_url
 from xxcrawl.extract.files import File
 from xxcrawl.extract.hidden import looks_like_a_page
-from xxcrawl.extract.jsreader import ScriptReader
-from xxcrawl.extract.page import Page
 from xxcrawl.extract.records import covers_in, facts_in, plain_fields
-from xxcrawl.extract.script import MAX_SCRIPT_LENGTH, scripts_in
 from xxcrawl.extract.sighting import Sighting, Standing, file_at
 from xxcrawl.extract.surroundings import doubt_about
+from xxcrawl.parse.filekinds import is_media_url
+from xxcrawl.parse.jsreader import ScriptReader
+from xxcrawl.parse.page import Page
+from xxcrawl.parse.scripts import MAX_SCRIPT_LENGTH, scripts_in
 
 MAX_NODES = 10_000
 MAX_ITEMS = 100  # of a list, and of a page's VideoObjects

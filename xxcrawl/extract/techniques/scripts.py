@@ -8,11 +8,11 @@ from typing import Any
 
 from xxcrawl.extract.data import DataSearch
 from xxcrawl.extract.document import Document
-from xxcrawl.extract.jsreader import Binding
 from xxcrawl.extract.sighting import Sighting, Standing
-from xxcrawl.extract.state import flight_rows, is_flight_chunk, revived
 from xxcrawl.extract.surroundings import doubt_about
 from xxcrawl.extract.words import ADVERT
+from xxcrawl.parse.jsreader import Binding
+from xxcrawl.parse.state import flight_rows, is_flight_chunk, revived
 
 
 def scripts(document: Document) -> Iterator[Sighting]:

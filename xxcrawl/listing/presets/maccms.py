@@ -6,10 +6,7 @@ import html
 import re
 from dataclasses import replace
 
-from xxcrawl.extract.dates import parse_date
-from xxcrawl.extract.filekinds import is_media_url
 from xxcrawl.extract.model import Cover, Facts, Video
-from xxcrawl.extract.page import Page, join
 from xxcrawl.listing.api_paging import paged_api
 from xxcrawl.listing.entries import plain_text
 from xxcrawl.listing.files import media_at
@@ -18,7 +15,10 @@ from xxcrawl.listing.model import Candidate, Group, Listing
 from xxcrawl.listing.queries import parameters_of, whole_number, with_parameter
 from xxcrawl.listing.rows import Row, objects_in, text_in
 from xxcrawl.listing.webpage import read_webpage
-from xxcrawl.listing.xmldoc import Fields, root_of
+from xxcrawl.parse.dates import parse_date
+from xxcrawl.parse.filekinds import is_media_url
+from xxcrawl.parse.page import Page, join
+from xxcrawl.parse.xmldoc import Fields, root_of
 from xxcrawl.text import one_line
 
 KIND = "MacCMS"

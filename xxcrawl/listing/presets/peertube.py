@@ -8,13 +8,13 @@ from urllib.parse import urlencode, urlsplit
 
 from xxcrawl.extract import read_video, video_in_row
 from xxcrawl.extract.model import Cover
-from xxcrawl.extract.page import Page, join
 from xxcrawl.listing.ids import id_for_name
 from xxcrawl.listing.model import Candidate, Group, Listing
 from xxcrawl.listing.queries import parameters_of, whole_number, with_parameter
 from xxcrawl.listing.rows import Row, objects_in, text_in
 from xxcrawl.listing.single import single_video
 from xxcrawl.listing.webpage import read_webpage
+from xxcrawl.parse.page import Page, join
 
 KIND = "PeerTube"
 _PAGE_SIZE = 50

@@ -8,10 +8,7 @@ from dataclasses import replace
 from lxml.html import HtmlElement
 
 from xxcrawl.extract import read_video
-from xxcrawl.extract.dates import parse_date
-from xxcrawl.extract.filekinds import is_media_url
 from xxcrawl.extract.model import Facts, Video
-from xxcrawl.extract.page import Page, join
 from xxcrawl.listing.candidates import candidates_of
 from xxcrawl.listing.cards import Card, cards_in
 from xxcrawl.listing.entries import Entry, group_of, plain_text, videos_in_markup
@@ -23,6 +20,9 @@ from xxcrawl.listing.regions import Region, Regions
 from xxcrawl.listing.rows import Row, objects_in, text_in
 from xxcrawl.listing.single import single_video
 from xxcrawl.listing.webpage import paged, read_webpage
+from xxcrawl.parse.dates import parse_date
+from xxcrawl.parse.filekinds import is_media_url
+from xxcrawl.parse.page import Page, join
 
 KIND = "WordPress"
 _FEED_GENERATOR = re.compile(r"<generator[^<>]{0,200}>(?:https?://wordpress\.(?:org|com)|WordPress)")

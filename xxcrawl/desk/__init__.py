@@ -1,0 +1,1 @@
+"""What runs only at the desk: the commands, their reports, the stand-in host and the demo. No bundle holds it."""

@@ -1,0 +1,74 @@
+"""Write the one .py file to upload to 91.
+
+With neither --protocol nor -o, it writes NAME-v3.py and NAME-v2.py, since hosts differ in what they accept.
+It needs no network.
+"""
+
+from __future__ import annotations
+
+import argparse
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from xxcrawl.desk.cli import options as shared
+from xxcrawl.errors import UsageError
+from xxcrawl.files import write_whole
+from xxcrawl.text import one_line, without_logins
+
+if TYPE_CHECKING:
+    from xxcrawl.plan.model import Profile
+
+EXAMPLE = "xxcrawl bundle https://example.test/videos"
+HOSTS = {
+    "v1": "hosts from before September 2026 (up to v0.3.0)",
+    "v2": "hosts of v0.3.0 (August 2026)",
+    "v3": "hosts from about September 2026 on",
+}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    shared.add_site(parser)
+    parser.add_argument("-o", "--output", metavar="FILE", type=Path, help="the file to write; alone, it means v2")
+    parser.add_argument("--name", default="", help="the name on the admin page (default: the site's host name)")
+    parser.add_argument("--protocol", choices=HOSTS, help="the version of the crawler protocol")
+
+
+def run(options: argparse.Namespace) -> int:
+    from xxcrawl.bundle.script import file_stem, script_for
+
+    if options.output and options.output.suffix != ".py":
+        raise UsageError(f"{options.output}: the host takes only a file whose name ends in .py")
+    profile = _profile(options)
+    stem = "-".join(filter(None, (file_stem(profile), options.feed)))
+    versions = [options.protocol] if options.protocol else ["v2"] if options.output else ["v3", "v2"]
+    paths = {version: options.output or Path(f"{stem}-{version}.py") for version in versions}
+    for version, path in paths.items():
+        script = script_for(profile, f"crawler.{version}", _rebuild_command(options, version))
+        write_whole(path, "bundle", script)
+        print(f"Wrote {one_line(str(path))} ({len(script) >> 10:,} KiB): crawler.{version}, for {HOSTS[version]}.")
+    if len(paths) > 1:
+        print(f"Upload {paths['v3']} on 91's admin page. If it is refused, upload {paths['v2']}.")
+    print(f"To try it first: xxcrawl check {one_line(shlex.quote(str(paths[versions[0]])))}")
+    return 0
+
+
+def _profile(options: argparse.Namespace) -> Profile:
+    from xxcrawl.plan.load import profile_for
+    from xxcrawl.plan.model import compile_profile
+
+    profile = profile_for(options.site)
+    source = {**profile.source, **({"name": options.name} if options.name.strip() else {})}
+    if options.feed:
+        chosen = profile.with_feed(options.feed).feeds[0].id
+        source["feeds"] = sorted(source.get("feeds", []), key=lambda feed: feed["id"].strip() != chosen)
+    return compile_profile(source)
+
+
+def _rebuild_command(options: argparse.Namespace, version: str) -> str:
+    """It leaves out folders, so that the same site gives the same bytes wherever it is built."""
+    site = options.site.strip()
+    words = ["xxcrawl", "bundle", Path(site).name if Path(site).suffix == ".toml" else without_logins(site)]
+    for flag, value in ("--protocol", version), ("--name", one_line(options.name)), ("--feed", options.feed):
+        words += [flag, value] if value else []
+    return shlex.join(words)

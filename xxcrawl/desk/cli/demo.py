@@ -1,0 +1,85 @@
+"""See xxcrawl work, on a small site of its own.
+
+It serves the site on this computer, bundles a crawler for it, runs the crawler as the host would, and shows the
+videos found. It needs no network.
+"""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import io
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from xxcrawl.desk import cli
+from xxcrawl.errors import XxcrawlError
+from xxcrawl.text import clock
+
+EXAMPLE = "xxcrawl demo"
+
+_NEXT_STEPS = """
+Now try a site of your own:
+  xxcrawl bundle https://example.test/videos --name kites
+  xxcrawl check kites-v3.py"""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--serve", action="store_true", help="only serve the site and print its URL, for trying the other commands"
+    )
+
+
+def run(options: argparse.Namespace) -> int:
+    from xxcrawl.desk.demo.server import demo_site
+
+    with demo_site() as url:
+        if options.serve:
+            _serve_until_interrupted(url)
+        else:
+            with tempfile.TemporaryDirectory(prefix="xxcrawl-demo-", ignore_cleanup_errors=True) as folder:
+                _demonstrate(url, Path(folder))
+    return 0
+
+
+def _serve_until_interrupted(url: str) -> None:
+    with contextlib.suppress(KeyboardInterrupt):
+        print(url, flush=True)
+        print(f"Serving until Ctrl-C. In another terminal, try: xxcrawl inspect {url}", file=sys.stderr)
+        while True:
+            time.sleep(3600)  # on Windows, Ctrl-C ends a sleep but not a wait on a lock
+
+
+def _demonstrate(url: str, folder: Path) -> None:
+    from xxcrawl.desk.host import Job, Limits, read_script, run_script
+    from xxcrawl.desk.host.findings import counted, last_lines
+
+    print(f"1. Serving a small video site at {url}", flush=True)
+    bundle = folder / "kite-club.py"
+    print(f"2. Making its crawler: xxcrawl bundle {url} -o {bundle.name}", flush=True)
+    _bundle(url, bundle)
+    print(f"3. Running {bundle.name} ({bundle.stat().st_size / 2**20:.1f} MiB) as the host would", flush=True)
+    result = run_script(read_script(bundle), folder, Job(budget=100, limits=Limits(max_runtime=120)))
+    log = last_lines(result.stderr)
+    if not result.ok or not result.items:
+        faults = [str(fault) for fault in (*result.breaches, result.failure) if fault]
+        raise XxcrawlError("\n".join(["The demo's crawler failed.", *faults, *log]))
+    print(f"\nFound {counted(len(result.items), 'video')}:")
+    for item in result.items:
+        file_name = item.media.url.rpartition("/")[2]
+        print(f"  {item.source_id}  {clock(item.duration_seconds)}  {file_name:<11}  {item.title}")
+    print("\nOne more is dead on purpose. The crawler's log tells why it was left out:", *log, sep="\n  ")
+    print(_NEXT_STEPS)
+
+
+def _bundle(url: str, path: Path) -> None:
+    """The command's own advice is kept back, since it would name a file that is about to be deleted."""
+    said = io.StringIO()
+    with contextlib.redirect_stdout(said), contextlib.redirect_stderr(said):
+        exit_code = cli.main(["bundle", url, "-o", str(path)])
+    if exit_code == 130:
+        raise KeyboardInterrupt
+    if exit_code:
+        raise XxcrawlError(said.getvalue())

@@ -1,0 +1,55 @@
+"""Show what xxcrawl understands of a site, and why.
+
+It reads the listing, resolves its first few videos, and gives each field with its evidence, the files that lost, and
+the verdict on each link. Where a step fails, it says what to try.
+"""
+
+from __future__ import annotations
+
+import argparse
+import logging
+from collections.abc import Iterable
+from pathlib import Path
+
+from xxcrawl.desk.cli import options as shared
+from xxcrawl.files import write_whole
+from xxcrawl.logs import log_to_stderr
+from xxcrawl.text import loggable
+
+EXAMPLE = "xxcrawl inspect https://example.test/videos --html sheet.html"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    shared.add_site(parser)
+    parser.add_argument("--limit", type=shared.count, default=3, metavar="N", help="videos to try (default: 3)")
+    parser.add_argument("--html", type=Path, metavar="FILE", help="also write a contact sheet of covers and verdicts")
+    shared.add_proxy(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    import asyncio
+
+    from xxcrawl.desk.report import lines
+    from xxcrawl.desk.report.inspection import inspect
+    from xxcrawl.desk.report.sheet import contact_sheet
+    from xxcrawl.plan.load import profile_for
+
+    log_to_stderr(logging.WARNING)
+    profile = profile_for(options.site).with_feed(options.feed)
+    inspection = asyncio.run(inspect(profile, options.proxy, max(options.limit, 1), with_covers=bool(options.html)))
+    if options.html:
+        write_whole(options.html, "contact sheet", contact_sheet(inspection).encode())
+    _show(profile.url, lines.listing_lines(inspection))
+    for number, sample in enumerate(inspection.samples, 1):
+        _show(f"{number}. {sample.title}", lines.sample_lines(sample))
+    print(lines.conclusion(inspection))
+    if options.html:
+        print(loggable(f"Open {options.html} in a browser for the contact sheet."))
+    return 0 if inspection.working else 1
+
+
+def _show(heading: str, lines: Iterable[tuple[str, str]]) -> None:
+    print(loggable(heading))
+    for label, text in lines:
+        print(f"  {label:12}{loggable(text)}")
+    print()

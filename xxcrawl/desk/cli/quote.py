@@ -1,0 +1,30 @@
+"""Check that a text stands in a stored document, and name the captures that hold it.
+
+Only white space, quotation marks and the case of the first letter may differ.
+"""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+from xxcrawl.desk.cli.storing import add_json, add_limit, add_store, opened_store, print_hits
+from xxcrawl.errors import UsageError
+
+EXAMPLE = 'xxcrawl quote "the kites rose at dawn"'
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("text", metavar="TEXT", nargs="+", help="the exact wording")
+    parser.add_argument("--document", default="", metavar="ID", help="check only this document")
+    add_limit(parser)
+    add_store(parser)
+    add_json(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    with opened_store(options) as store:
+        if options.document and not store.document(options.document):
+            raise UsageError(f"--document: the store has no document {options.document}; search gives the ids")
+        hits = store.quote(" ".join(options.text), options.document, options.limit or sys.maxsize)
+    return print_hits(hits, options.json, "the text stands in no document")

@@ -1,0 +1,118 @@
+"""The four steps of `xxcrawl check`: import, run, downloads and a second run."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from xxcrawl.desk.host import run_script
+from xxcrawl.desk.host.downloads import start_downloads
+from xxcrawl.desk.host.findings import Findings, counted, last_lines, quoted
+from xxcrawl.desk.host.items import stored_id
+from xxcrawl.desk.host.job import Job
+from xxcrawl.desk.host.model import Item, Run
+from xxcrawl.desk.host.script import HOST_PACKAGES, V3, Script
+from xxcrawl.desk.host.stability import CLAUSES, changed_ids
+
+
+@dataclass
+class Step(Findings):
+    name: str
+    summary: str = ""
+    failure: str = ""
+    log: list[str] = field(default_factory=list)
+    """The end of the script's stderr, where it may explain a fault."""
+    videos: list[tuple[Item, bool]] = field(default_factory=list)
+    """Each video tried, and whether its download started."""
+
+    @property
+    def ok(self) -> bool:
+        return not self.breaches and not self.failure
+
+    def take(self, findings: Findings) -> None:
+        for breach in findings.breaches:
+            self.breach(breach.clause, breach.message)
+        for warning in findings.warnings:
+            self.warn(warning.clause, warning.message)
+
+
+def check_script(script: Script, folder: Path, job: Job) -> Iterator[Step]:
+    """Each step as it ends. A step is left out if an earlier one leaves it nothing to test."""
+    yield _import_step(script)
+    if script.breaches:
+        return
+    first = run_script(script, folder, job)
+    yield _first_run_step(first)
+    if first.items:
+        yield _download_step(first, script, job)
+    if first.ok and any(item.source_id for item in first.items):
+        yield _second_run_step(first, script, folder, job)
+
+
+def _import_step(script: Script) -> Step:
+    step = Step("Import")
+    step.take(script)
+    step.summary = f"{quoted(script.name)}, {script.protocol}" if step.ok else "the host can't take this file"
+    if len(script.feeds) > 1:
+        step.summary += f", feeds: {', '.join(feed.id for feed in script.feeds)}"
+    return step
+
+
+def _run_step(name: str, run: Run) -> Step:
+    step = Step(name, failure=run.failure)
+    step.take(run)
+    missing = re.search(r"ModuleNotFoundError: No module named '(\w+)'\s*\Z", run.stderr)
+    if missing and missing[1] in HOST_PACKAGES:
+        step.failure = (
+            f"The script needs {missing[1]}, which the host has and this Python lacks. "
+            "Install it here, or name another Python with --python."
+        )
+    if not run.ok:
+        step.log = last_lines(run.stderr)
+    return step
+
+
+def _first_run_step(run: Run) -> Step:
+    step = _run_step("Run", run)
+    step.summary = counted(len(run.items), "video")
+    if run.ok and not run.items:
+        step.failure = "The script ran to its end, but found no videos."
+        step.log = last_lines(run.stderr)
+    return step
+
+
+def _download_step(run: Run, script: Script, job: Job) -> Step:
+    step = Step("Downloads")
+    for item, findings in zip(run.items, start_downloads(run.items, script.protocol, job.proxy), strict=True):
+        step.take(findings)
+        step.videos.append((item, not findings.breaches))
+    step.summary = f"{sum(started for _, started in step.videos)} of {len(step.videos)} started"
+    return step
+
+
+def _second_run_step(first: Run, script: Script, folder: Path, job: Job) -> Step:
+    ids = [item.source_id for item in first.items if item.source_id]
+    if script.protocol == V3:  # the host does the skipping, which leaves this run free to try the paging
+        seen = []
+        job = replace(job, page_size=1, repeat_cursors=True)
+    else:
+        seen = ids[: (len(ids) + 1) // 2]
+        job = replace(job, seen=[stored_id(source_id) for source_id in seen])
+    second = run_script(script, folder, replace(job, budget=len(first.items)))
+    step = _run_step("Second run", second)
+    step.warnings = [warning for warning in step.warnings if warning not in first.warnings]
+    step.breaches += changed_ids(first.items, second.items, script.protocol)
+    expected = set(ids) - set(seen)
+    returned = expected & {item.source_id for item in second.items}
+    if step.ok and returned != expected:
+        step.warn(
+            CLAUSES[script.protocol],
+            f"{counted(len(expected - returned), 'video')} of the first run didn't come again. "
+            "Unless the site changed meanwhile, the script loses videos or changes their ids.",
+        )
+    step.summary = f"{counted(len(returned), 'id')} came again unchanged"
+    if seen:
+        step.summary += f", with {len(seen)} more marked as seen"
+    return step

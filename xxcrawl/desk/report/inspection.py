@@ -1,0 +1,100 @@
+"""A short crawl that keeps its evidence."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from dataclasses import dataclass, field
+
+from xxcrawl import engine, limits
+from xxcrawl.crawl.model import Lead, Trace
+from xxcrawl.crawl.session import Session
+from xxcrawl.crawl.tally import nothing_listed
+from xxcrawl.desk.report.rows import Rows, repeated_rows
+from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.items import VideoItem
+from xxcrawl.listing.model import Listing
+from xxcrawl.net.intent import Intent, Purpose
+from xxcrawl.plan.model import Profile
+
+_LISTING_PAGES = 8
+_COVER_BYTES = 4 << 20
+
+
+@dataclass
+class Sample:
+    lead: Lead
+    trace: Trace = field(default_factory=Trace)
+    item: VideoItem | None = None
+    fault: CrawlError | None = None
+    cover: bytes = b""
+
+    @property
+    def title(self) -> str:
+        candidate = self.lead.candidate
+        return self.trace.video.facts.title or candidate.video.facts.title or candidate.source_id
+
+    @property
+    def step(self) -> str:
+        """Where it failed."""
+        if self.trace.files:
+            return "checking its files"
+        return "finding the video" if self.trace.pages else "opening its page"
+
+
+@dataclass
+class Inspection:
+    profile: Profile
+    listing: Listing | None = None  # the first page
+    fault: CrawlError | None = None  # of the listing
+    rows: list[Rows] = field(default_factory=list)  # what the page has, where no listing was found in it
+    filtered: int = 0
+    samples: list[Sample] = field(default_factory=list)
+
+    @property
+    def working(self) -> int:
+        return sum(sample.item is not None for sample in self.samples)
+
+
+async def inspect(profile: Profile, proxy: str, count: int, with_covers: bool = False) -> Inspection:
+    inspection = Inspection(profile)
+    async with engine.session(profile, proxy) as session:
+        try:
+            await _list(session, inspection, count)
+        except CrawlError as error:
+            inspection.fault = None if inspection.samples else error
+        if inspection.fault and inspection.fault.reason in (Reason.NO_VIDEO, Reason.PROFILE):
+            with contextlib.suppress(CrawlError):
+                inspection.rows = repeated_rows(await session.fetcher.page(profile.url, max_bytes=limits.LISTING_BYTES))
+        await asyncio.gather(*(_try(session, sample, with_covers) for sample in inspection.samples))
+    return inspection
+
+
+async def _list(session: Session, inspection: Inspection, count: int) -> None:
+    walk = session.walk()
+    for _ in range(_LISTING_PAGES):
+        if not walk.has_more or len(inspection.samples) >= count:
+            break
+        leads = await walk.next_page()
+        inspection.listing = walk.first.listing if walk.first else None
+        wanted = [lead for lead in leads if not session.discoverer.is_filtered(lead)]
+        inspection.filtered += len(leads) - len(wanted)
+        inspection.samples += map(Sample, wanted[: count - len(inspection.samples)])
+    if not inspection.samples and inspection.filtered:
+        raise CrawlError(
+            Reason.FILTERED, f"the profile's filter leaves out all of the first {inspection.filtered} videos"
+        )
+    if not inspection.samples:
+        raise nothing_listed(session.profile.url)
+
+
+async def _try(session: Session, sample: Sample, with_cover: bool) -> None:
+    try:
+        item = sample.item = (await session.resolver.resolve(sample.lead, sample.trace)).item
+    except CrawlError as error:
+        sample.fault = error
+        return
+    if with_cover and item.thumbnail_url:
+        intent = Intent(Purpose.PROBE, sample.lead.place.url, _COVER_BYTES)
+        with contextlib.suppress(CrawlError):
+            sample.cover = (await session.fetcher.response(item.thumbnail_url, intent, item.thumbnail_headers)).body

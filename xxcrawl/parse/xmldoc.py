@@ -1,0 +1,70 @@
+"""XML, parsed with no DTD, no entities and no network, and read without regard to namespaces."""
+
+from __future__ import annotations
+
+import html
+import re
+from collections import defaultdict
+
+from lxml.etree import _Element as Element
+
+from xxcrawl.parse.page import Page
+from xxcrawl.parse.parsers import parsed_xml
+from xxcrawl.text import one_line
+
+_FIRST_TAG = re.compile(r"<(?:[\w.-]{1,40}:)?([A-Za-z][\w.-]{0,40})[\s>/]")
+_COMMENT_OR_TAG = re.compile(rf"<!--|{_FIRST_TAG.pattern}")
+_MAX_PROLOGUE = 20_000
+_MAX_BROKEN_LENGTH = 8 << 20
+_BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});)")
+
+__all__ = ["Element", "Fields", "name_of", "root_of"]
+
+
+def root_of(page: Page, *names: str) -> Element | None:
+    """The document's root, if it has one of these names."""
+    text, start = page.text, 0
+    while (found := _COMMENT_OR_TAG.search(text, start, _MAX_PROLOGUE)) and not found[1]:
+        start = text.find("-->", found.end(), _MAX_PROLOGUE) % (_MAX_PROLOGUE + 1)
+    if not found or found[1] not in names:
+        return None
+    # Starting at the root leaves out the DTD, so no entity is ever defined.
+    document = text[found.start() :]
+    root = parsed_xml(document, recover=False)
+    return parsed_xml(_with_ampersands_escaped(document[:_MAX_BROKEN_LENGTH]), recover=True) if root is None else root
+
+
+def _with_ampersands_escaped(document: str) -> str:
+    """Feeds are often written like HTML. Recovery alone would drop `&b` from `?a=1&b=2`."""
+    first, *sections = document.split("<![CDATA[")
+    parts = (section.partition("]]>") for section in sections)
+    mended = (data + end + _BARE_AMPERSAND.sub("&amp;", rest) for data, end, rest in parts)
+    return "<![CDATA[".join((_BARE_AMPERSAND.sub("&amp;", first), *mended))
+
+
+def name_of(element: Element) -> str:
+    return str(element.tag).rpartition("}")[2].rpartition(":")[2]
+
+
+class Fields:
+    """An element's children by their local names. The children of a wrapper count as its own."""
+
+    def __init__(self, element: Element, wrappers: tuple[str, ...] = ()) -> None:
+        self._children: dict[str, list[Element]] = defaultdict(list)
+        pending = list(element.iterchildren("*"))
+        for child in pending:
+            name = name_of(child)
+            self._children[name].append(child)
+            if name in wrappers:
+                pending.extend(child.iterchildren("*"))
+
+    def all(self, *names: str) -> list[Element]:
+        return [child for name in names for child in self._children.get(name, ())]
+
+    def raw(self, *names: str) -> str:
+        """The first text under any of these names."""
+        return next((text for child in self.all(*names) if (text := (child.text or "").strip())), "")
+
+    def line(self, *names: str) -> str:
+        """The same for people to read: many feeds escape their titles twice."""
+        return one_line(html.unescape(self.raw(*names)))

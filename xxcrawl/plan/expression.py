@@ -1,0 +1,137 @@
+"""Field expressions: a source, then transforms, with alternatives tried in order."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from xxcrawl.parse.page import Page
+from xxcrawl.plan import steps
+from xxcrawl.plan.hooks import Hook
+from xxcrawl.plan.steps import Scope, Step, text_of
+from xxcrawl.plan.table import Table, refusal, unknown, wrong_type
+from xxcrawl.text import shorten
+
+Stage = Callable[[list[Any], Scope], list[Any]]
+_TEXT_STEPS = {
+    "regex": steps.regex_step,
+    "json": steps.json_step,
+    "variable": steps.variable_step,
+    "query": steps.query_step,
+    "template": steps.template_step,
+}
+_ACTIONS = ("css", "xpath", *_TEXT_STEPS, "replace", "join", "hook")
+
+
+@dataclass(frozen=True)
+class Expression:
+    path: str
+    written: str
+    alternatives: tuple[tuple[Stage, ...], ...]
+
+    def values(self, start: Any, scope: Scope) -> list[Any]:
+        for stages in self.alternatives:
+            values = [start]
+            for stage in stages:
+                values = stage(values, scope)
+            if values := [value for value in values if not isinstance(value, str) or value.strip()]:
+                return values
+        return []
+
+    def texts(self, start: Any, scope: Scope) -> list[str]:
+        return [text for value in self.values(start, scope) if (text := text_of(value).strip())]
+
+    def missed(self, page: Page) -> str:
+        return f"{self.path}: {self.written} matched nothing on {page.url} ({len(page.body) / 1000:.1f} KB)"
+
+
+class Compiler:
+    """Compiles a profile's expressions in the order in which they run, so it knows the fields that each may use."""
+
+    def __init__(self, hooks: Mapping[str, Hook]) -> None:
+        self._hooks = hooks
+        self.known_fields = {"base", "url", "link", "id", "title"}
+
+    def expression(self, table: Table, key: str) -> Expression | None:
+        if key not in table.data:
+            return None
+        path, written = table.path_of(key), table.data[key]
+        choices = written if isinstance(written, list) else [written]
+        alternatives = tuple(self._stages(path, _spelled_out(path, choice)) for choice in choices)
+        return Expression(path, shorten(json.dumps(written, ensure_ascii=False), 80), alternatives)
+
+    def template(self, path: str, template: str, more_fields: Collection[str] = ()) -> str:
+        known = {*self.known_fields, *more_fields}
+        for name in steps.FIELD_NAME.findall(template):
+            if name not in known:
+                raise unknown(path, "field", name, known)
+        return template
+
+    def _stages(self, path: str, written: object) -> tuple[Stage, ...]:
+        table = Table(written, path, (*_ACTIONS, "attr", "then"))
+        actions = [key for key in table.data if key in _ACTIONS]
+        if len(actions) != 1:
+            raise refusal(path, f'needs exactly one of {", ".join(_ACTIONS)}; further steps go in "then"')
+        stages = [self._stage(table, actions[0])]
+        later = table.data.get("then", [])
+        for step in later if isinstance(later, list) else [later]:
+            then = table.path_of("then")
+            stages += [_transform(then, step)] if isinstance(step, str) else self._stages(then, step)
+        return tuple(stages)
+
+    def _stage(self, table: Table, action: str) -> Stage:
+        path = table.path_of(action)
+        if action in ("css", "xpath"):
+            return _each(steps.selector_step(path, action, table.text(action), table.text("attr")))
+        if "attr" in table.data:
+            raise refusal(table.path_of("attr"), 'goes only with "css" or "xpath"')
+        if action == "replace":
+            if len(pair := table.texts(action)) != 2:
+                raise refusal(path, 'must be ["old", "new"]')
+            return _each(lambda value, scope: [text_of(value).replace(pair[0], pair[1])])
+        argument = table.text(action)
+        if action == "join":
+            return lambda values, scope: [argument.join(map(text_of, values))]
+        if action == "hook":
+            if (hook := self._hooks.get(argument)) is None:
+                raise unknown(path, "hook", argument, self._hooks)
+            return _each(lambda value, scope: [hook(text_of(value), dict(scope.fields)) or ""])
+        if action == "template":
+            self.template(path, argument, ["value"])
+        return _each(_TEXT_STEPS[action](path, argument))
+
+
+def _spelled_out(path: str, written: object) -> object:
+    """The table that a bare string stands for."""
+    if isinstance(written, Mapping):
+        return written
+    if not isinstance(written, str):
+        raise wrong_type(path, "text, a table, or a list of those", written)
+    if steps.FIELD_NAME.search(written):
+        return {"template": written}
+    if written.startswith("$"):
+        return {"json": written}
+    return {"xpath" if written.startswith(("/", "./", "(", "@")) else "css": written}
+
+
+def _transform(path: str, name: str) -> Stage:
+    if name == "url":
+        return _each(lambda value, scope: [scope.page.join(text_of(value))])
+    if name not in steps.TRANSFORMS:
+        raise unknown(path, "transform", name, [*steps.TRANSFORMS, "url"])
+    return _each(lambda value, scope: [steps.TRANSFORMS[name](text_of(value))])
+
+
+def _each(step: Step) -> Stage:
+    def stage(values: list[Any], scope: Scope) -> list[Any]:
+        results: list[Any] = []
+        for value in values:
+            try:
+                results += step(value, scope)
+            except (ValueError, RecursionError):  # not base64, or not JSON: this value gives nothing
+                continue
+        return results
+
+    return stage

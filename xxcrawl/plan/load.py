@@ -1,0 +1,96 @@
+"""Where profiles come from: a TOML file, a bare URL, or a job's `config` laid over a bundle's own."""
+
+from __future__ import annotations
+
+import json
+import logging
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from xxcrawl.errors import UsageError
+from xxcrawl.files import read_text
+from xxcrawl.plan.model import KEYS, Profile, compile_profile
+from xxcrawl.plan.table import Table, refusal, unknown
+from xxcrawl.urls import origin, typed_url
+
+logger = logging.getLogger(__name__)
+
+PROFILE_BYTES = 256 << 10
+
+
+def profile_for(url_or_file: str) -> Profile:
+    """What a person gives on the command line."""
+    text = url_or_file.strip()
+    is_file = "://" not in text and (text.lower().endswith(".toml") or Path(text).is_file())
+    return load_profile(Path(text)) if is_file else profile_for_url(text)
+
+
+def profile_for_url(url: str) -> Profile:
+    return compile_profile({"url": typed_url(url)})
+
+
+def load_profile(path: Path, url: str = "") -> Profile:
+    if sys.version_info >= (3, 11):
+        import tomllib
+    else:
+        import tomli as tomllib
+
+    text = read_text(path, "profile", PROFILE_BYTES)
+    try:
+        # Through JSON, TOML's dates become text, which a bundle can hold.
+        source = json.loads(json.dumps(tomllib.loads(text), default=str))
+        hooks = Table(source, "", None).table("hooks", ("code", "file"))
+        if file := hooks.text("file"):
+            source["hooks"] = {
+                "code": f"{read_text(path.parent / file, 'hooks file', PROFILE_BYTES)}\n{hooks.text('code')}"
+            }
+        return _with_a_url(compile_profile(_laid_over(source, {"url": url} if url else {})))
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{path}: not valid TOML: {error}") from None
+    except RecursionError:
+        raise UsageError(f"{path}: nested too deeply") from None
+    except UsageError as error:
+        raise UsageError(f"{path}: {error}") from None
+
+
+def profile_for_job(source: Mapping[str, Any], config: Mapping[str, Any]) -> Profile:
+    try:
+        if "hooks" in config or _names_a_hook(config):
+            raise refusal("hooks", "a job may not name code to run")
+        for key in config.keys() - KEYS:  # an administrator may keep other settings there
+            logger.warning("the job's config: ignoring %s", unknown(key, "key", key, KEYS))
+        known = {key: value for key, value in config.items() if key in KEYS and value is not None}
+        return _with_a_url(compile_profile(_laid_over(source, known)))
+    except RecursionError:
+        raise UsageError("the job's config is nested too deeply") from None
+    except UsageError as error:
+        raise UsageError(f"the job's config: {error}") from None
+
+
+def _names_a_hook(value: object) -> bool:
+    if isinstance(value, Mapping):
+        return "hook" in value or any(map(_names_a_hook, value.values()))
+    return isinstance(value, list) and any(map(_names_a_hook, value))
+
+
+def _with_a_url(profile: Profile) -> Profile:
+    if not profile.url:
+        raise refusal("url", "is missing, so there is no site to crawl")
+    return profile
+
+
+def _laid_over(source: Mapping[str, Any], config: Mapping[str, Any]) -> dict[str, Any]:
+    result = {**source}
+    for key, value in config.items():
+        both_tables = isinstance(value, Mapping) and isinstance(source.get(key), Mapping)
+        result[key] = {**source[key], **value} if both_tables else value
+    if source.get("feeds") and isinstance(config.get("url"), str) and "feeds" not in config:
+        before, after = origin(compile_profile(source).url), origin(typed_url(config["url"]))
+        result["feeds"] = [{**feed, "url": _moved(feed["url"], before, after)} for feed in source["feeds"]]
+    return result
+
+
+def _moved(url: str, before: str, after: str) -> str:
+    return after + url.removeprefix(before) if f"{url}/".startswith(f"{before}/") else url
