@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.crawling import probe
 from tests.support.site import MP4, TS
-from tests.support.web import Reply, Server
+from tests.support.web import Reply, Server, redirect
 from xxcrawl.errors import CrawlError, Reason
 
 HLS = ("-c:v", "libx264", "-g", "5", "-f", "hls", "-hls_time", "1", "-hls_playlist_type", "vod")
@@ -143,3 +143,29 @@ def test_a_master_whose_best_variant_is_dead_gives_way_to_the_next(cdn):
 def test_covers_are_those_that_the_host_reads(cdn, ffmpeg, tmp_path, name, frames, is_readable):
     url = serve(cdn, ffmpeg(tmp_path / name, "-an", "-frames:v", str(frames)))
     assert probe(url, kind="cover") if is_readable else refusal(url, kind="cover")
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("a.mp4", ()),
+        ("a.mp4", ("-movflags", "+faststart")),
+        ("a.mp4", ("-movflags", "+dash+global_sidx")),
+        ("a.mov", ()),
+        ("a.webm", ("-deadline", "realtime")),
+        ("a.mkv", ()),
+    ],
+)
+def test_a_file_tells_its_height_and_length_and_whether_it_is_whole(cdn, ffmpeg, tmp_path, name, options):
+    whole = ffmpeg(tmp_path / name, *options, seconds=20).read_bytes()
+    cdn.routes |= {"/a": whole, "/moved": redirect("/a"), "/other": whole + b"\0\0\0\x08free", "/cut": whole[:-3000]}
+    file = probe(f"{cdn.origin}/moved")
+    assert (file.final_url, file.height, round(file.seconds), file.size) == (f"{cdn.origin}/a", 36, 20, len(whole))
+    assert probe(f"{cdn.origin}/a").fingerprint == file.fingerprint != probe(f"{cdn.origin}/other").fingerprint
+    assert "cut off" in str(refusal(f"{cdn.origin}/cut"))
+
+
+def test_the_picture_is_found_behind_a_sound_track_with_long_tables(cdn, ffmpeg, tmp_path):
+    sound_first = ("-map", "0:a", "-map", "1:v", "-movflags", "+faststart", "-preset", "ultrafast")
+    assert probe(serve(cdn, ffmpeg(tmp_path / "a.mp4", *sound_first, seconds=200))).height == 36
+    assert len(cdn.log) > 1

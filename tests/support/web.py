@@ -95,8 +95,10 @@ class _Handler(BaseHTTPRequestHandler):
             headers.setdefault("Content-Type", "text/html; charset=utf-8")
             body = body.encode()
         if isinstance(body, bytes):
-            if status == 200 and (span := re.fullmatch(r"bytes=(\d+)-(\d+)", self.headers["Range"] or "")):
-                status, body = 206, body[int(span[1]) : int(span[2]) + 1]
+            if status == 200 and (span := re.fullmatch(r"bytes=(\d+)-(\d*)", self.headers["Range"] or "")):
+                first, last = int(span[1]), min(int(span[2] or len(body)), len(body) - 1)
+                headers["Content-Range"] = f"bytes {first}-{last}/{len(body)}"
+                status, body = 206, body[first : last + 1]
             headers["Content-Length"], body = len(body), [body]
         else:
             headers["Connection"] = "close"

@@ -17,6 +17,7 @@ from xxcrawl import limits
 from xxcrawl.errors import CrawlError, Reason, XxcrawlError
 from xxcrawl.net.handler import too_large
 from xxcrawl.net.intent import META_KEY, Intent, Purpose
+from xxcrawl.net.pacing import pacer_of
 from xxcrawl.net.refusals import header, refusal_in
 from xxcrawl.parse.page import Page
 from xxcrawl.urls import sendable
@@ -40,6 +41,10 @@ class Fetcher:
         self._is_closed = True
         for task in filter(None, self._askers):
             task.cancel()
+
+    def pause_left(self) -> float:
+        """The seconds until the longest pause that a media host has asked for is over."""
+        return pacer_of(self._crawler).media_pause_left()
 
     async def response(
         self, url: str, intent: Intent, headers: Mapping[str, str] | None = None, method: str = "GET", body: bytes = b""

@@ -25,6 +25,7 @@ class Lane:
     as_site: asyncio.Semaphore
     as_media_host: asyncio.Semaphore
     serves_pages: bool = False
+    serves_media: bool = False
     delay: float = 0
     last_start: float = -math.inf
     held_until: float = 0
@@ -51,11 +52,17 @@ class PacedDownloader(Downloader):
         lane = self._lane(url)
         lane.held_until = max(lane.held_until, time.monotonic() + seconds)
 
+    def media_pause_left(self) -> float:
+        held_until = max((lane.held_until for lane in self._lanes.values() if lane.serves_media), default=0)
+        return max(held_until - time.monotonic(), 0)
+
     async def _enqueue_request(self, request: Request) -> Response:
         lane = self._lane(request.url)
         if intent_of(request).purpose is not Purpose.PROBE:
             lane.serves_pages = True
             lane.delay = max(lane.delay, self._site_delay)
+        else:
+            lane.serves_media = True
         async with lane.as_site if lane.serves_pages else lane.as_media_host:
             async with lane.gate:
                 await self._wait_for_turn(lane, request.url)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -13,9 +14,11 @@ from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.net.credentials import without_secrets
 from xxcrawl.net.fetcher import Fetcher, checked
 from xxcrawl.net.guard import AddressGuard
+from xxcrawl.net.handler import PARTIAL
 from xxcrawl.net.intent import Intent, Purpose
-from xxcrawl.net.refusals import refusal_in
+from xxcrawl.net.refusals import header, refusal_in
 from xxcrawl.parse import fileheads
+from xxcrawl.parse.containers import Header, Pieces, Unread
 from xxcrawl.parse.hls import Part, Playlist, Variant, read_playlist
 from xxcrawl.urls import is_within, origin
 
@@ -30,6 +33,10 @@ class Verified:
     headers: Mapping[str, str]
     is_playlist: bool = False
     height: int | None = None
+    final_url: str = ""  # after redirects
+    seconds: float | None = None
+    size: int | None = None  # of a whole plain file
+    fingerprint: str = ""  # equal for two addresses that serve the same bytes
 
 
 class _LeavesTheSite(Exception):
@@ -50,9 +57,19 @@ class Prober:
 
     async def cover(self, url: str, headers: Mapping[str, str], named_by: str = "") -> Verified:
         probe = _Probe(self._fetcher, self._guard, checked(url), headers, named_by)
-        if not fileheads.is_readable_cover((await probe.start(Part(probe.url), named_by, _COVER_BYTES)).body):
+        response = await probe.start(Part(probe.url), named_by, _COVER_BYTES)
+        if not fileheads.is_readable_cover(response.body):
             raise CrawlError(Reason.BAD_MEDIA, f"{url} is not a JPEG, PNG, GIF or still WebP picture")
-        return Verified(probe.url, headers)
+        size, mark = _size_of(response), _fingerprint(response)
+        return Verified(probe.url, headers, final_url=response.url, size=size, fingerprint=mark)
+
+    async def still_works(self, verified: Verified, named_by: str = "") -> bool:
+        """Whether a link answers once more. Only a refusal says no: a passing fault tells nothing."""
+        probe = _Probe(self._fetcher, self._guard, checked(verified.url), verified.headers, named_by)
+        try:
+            return fileheads.is_media((await probe.start(Part(probe.url), named_by, _COVER_BYTES)).body)
+        except CrawlError as error:
+            return error.reason not in (Reason.NOT_FOUND, Reason.BLOCKED, Reason.LOGIN)
 
 
 @dataclass(frozen=True)
@@ -67,17 +84,20 @@ class _Probe:
         response = await self.start(Part(self.url), self.named_by)
         is_marked = ".m3u8" in self.url.lower()
         if fileheads.is_playlist(response.body):
-            url, height = await self._stream(response)
-            return Verified(url if ".m3u8" in url else f"{url}#.m3u8", self.headers, True, height or None)
+            url, height, (seconds, mark) = await self._stream(response)
+            url = url if ".m3u8" in url else f"{url}#.m3u8"
+            return Verified(url, self.headers, True, height or None, response.url, seconds or None, None, mark)
         if fileheads.is_dash(response.body):
             raise self._unsupported("a DASH stream")
         if not fileheads.is_video_file(response.body):
             raise CrawlError(Reason.BAD_MEDIA, f"{self.url} is not a video but {fileheads.described(response.body)}")
         if is_marked:
             raise self._unsupported("a plain file with .m3u8 in its address")
-        if flaw := fileheads.flaw_in_video(response.body) or await self._flaw_at_the_end(response):
-            raise self._unsupported(flaw)
-        return Verified(self.url, self.headers)
+        facts = await self._header(response)
+        if facts.flaw:
+            raise self._unsupported(facts.flaw)
+        size, mark = _size_of(response), _fingerprint(response)
+        return Verified(self.url, self.headers, False, facts.height, response.url, facts.seconds, size, mark)
 
     async def start(self, part: Part, named_by: str, size: int = limits.PROBE_BYTES) -> Response:
         intent = Intent(Purpose.PROBE, named_by, size, is_partial=True)
@@ -87,37 +107,47 @@ class _Probe:
             response = await self.fetcher.response(part.url, intent, self.headers)
         return _accepted(response)
 
-    async def _flaw_at_the_end(self, start: Response) -> str:
-        offset = fileheads.late_movie_box_offset(start.body)
-        if offset is None or start.status != 206:
-            return ""
-        end = await self.start(Part(self.url, offset), self.named_by)
-        return fileheads.flaw_in_video(end.body) if end.status == 206 and end.body[4:8] == b"moov" else ""
+    async def _header(self, start: Response) -> Header:
+        file = Pieces({0: start.body}, _size_of(start))
+        while True:
+            try:
+                fileheads.read_header(file, facts := Header())
+                return facts
+            except Unread as unread:
+                if start.status != 206 or len(file.parts) > 4 or unread.offset in file.parts:
+                    return facts
+                try:
+                    piece = await self.start(Part(self.url, unread.offset), self.named_by)
+                except CrawlError:
+                    return facts
+                if piece.status != 206:
+                    return facts
+                file.parts[unread.offset] = piece.body
 
-    async def _stream(self, response: Response) -> tuple[str, int]:
+    async def _stream(self, response: Response) -> tuple[str, int, tuple[float, str]]:
         """The playlist to hand over, and its height."""
         top = await self._playlist(response, self.named_by)
         if not top.variants:
-            await self._check_parts(top, response.url)
-            return self.url, 0
+            return self.url, 0, await self._check_parts(top, response.url)
         best, *lesser = top.variants
         try:
-            await self._check_variant(best, top, response.url)
+            return self.url, best.height, await self._check_variant(best, top, response.url)
         except CrawlError as fault:
             # The host would take the broken variant from the master. Another can go alone if it has its own sound.
             whole = [variant for variant in lesser if variant.audio_group not in top.audio]
             if fault.reason not in (Reason.NOT_FOUND, Reason.BLOCKED, Reason.BAD_MEDIA) or not whole:
                 raise
-            await self._check_variant(whole[0], top, response.url)
-            return checked(whole[0].url), whole[0].height
-        return self.url, best.height
+            return checked(whole[0].url), whole[0].height, await self._check_variant(whole[0], top, response.url)
 
-    async def _check_variant(self, variant: Variant, master: Playlist, master_url: str) -> None:
+    async def _check_variant(self, variant: Variant, master: Playlist, master_url: str) -> tuple[float, str]:
         if variant.has_mp3_sound:
             raise self._unsupported("HLS with MP3 sound")
-        for url in filter(None, (variant.url, master.audio.get(variant.audio_group))):
+        for url in filter(None, (master.audio.get(variant.audio_group), variant.url)):
             response = await self.start(Part(url), master_url)
-            await self._check_parts(await self._playlist(response, master_url), response.url, url == variant.url)
+            facts = await self._check_parts(
+                await self._playlist(response, master_url), response.url, url == variant.url
+            )
+        return facts
 
     async def _playlist(self, response: Response, named_by: str) -> Playlist:
         if not fileheads.is_playlist(response.body):
@@ -138,18 +168,19 @@ class _Probe:
                 await self.guard.check(site, response.url)
         return playlist
 
-    async def _check_parts(self, playlist: Playlist, url: str, needs_picture: bool = True) -> None:
+    async def _check_parts(self, playlist: Playlist, url: str, needs_picture: bool = True) -> tuple[float, str]:
         if not playlist.has_ended:
             raise self._unsupported("a live stream")
         if playlist.first_segment is None:
             raise CrawlError(Reason.BAD_MEDIA, f"{url} is a playlist with no segments")
-        segment = (await self.start(playlist.first_segment, url)).body
+        first = await self.start(playlist.first_segment, url)
+        segment, facts = first.body, (playlist.seconds, _fingerprint(first, playlist.seconds))
         if not segment or fileheads.is_markup(segment):
             raise CrawlError(Reason.BAD_MEDIA, f"the first segment of {url} is {fileheads.described(segment)}")
         if playlist.key_url:
             if len((await self.start(Part(playlist.key_url), url)).body) != _KEY_BYTES:
                 raise self._unsupported("encrypted with a key that is not served plainly")
-            return
+            return facts
         if fileheads.has_mp3_sound(segment):
             raise self._unsupported("HLS with MP3 sound")
         if needs_picture:
@@ -158,6 +189,7 @@ class _Probe:
             tracks = (await self.start(playlist.initialisation, url)).body if playlist.initialisation else segment
             if flaw := fileheads.flaw_in_video(tracks):
                 raise self._unsupported(flaw)
+        return facts
 
     def _site_of(self, link: str) -> str:
         if link.startswith("//"):
@@ -178,3 +210,15 @@ def _accepted(response: Response) -> Response:
     if refusal := refusal_in(response):
         raise refusal
     return response
+
+
+def _size_of(response: Response) -> int | None:
+    if response.status == 206:
+        stated = header(response, "Content-Range").rpartition("/")[2]
+    else:
+        stated = header(response, "Content-Length") if PARTIAL in response.flags else str(len(response.body))
+    return int(stated) if re.fullmatch(r"[0-9]{1,18}", stated) else None
+
+
+def _fingerprint(response: Response, seconds: float = 0) -> str:
+    return hashlib.sha256(f"{_size_of(response)} {seconds} ".encode() + response.body).hexdigest()[:32]

@@ -5,8 +5,10 @@ Libraries that read magic numbers name the container only; the host also needs a
 
 from __future__ import annotations
 
+import contextlib
 import re
-from collections.abc import Iterator
+
+from xxcrawl.parse.containers import NO_PICTURE, Header, Pieces, Unread, read_matroska, read_mp4
 
 _TS_PACKET = 188
 _TS_VIDEO = {0x01, 0x02, 0x10, 0x1B, 0x24}
@@ -16,7 +18,6 @@ _MP4_FRAGMENT_BOXES = (b"styp", b"moof", b"sidx", b"emsg", b"prft")
 _STILL_BRANDS = (b"avif", b"avis", b"heic", b"heix", b"mif1")
 _SOUND_BRANDS = (b"M4A ", b"M4B ", b"M4P ")
 _OTHER_CONTAINERS = (b"\x1aE\xdf\xa3", b"FLV\x01", b"OggS", b"0&\xb2u\x8ef\xcf\x11", b"\0\0\x01\xba", b".RMF")
-_NO_PICTURE = "sound with no picture"
 
 
 def is_playlist(start: bytes) -> bool:
@@ -56,32 +57,34 @@ def described(start: bytes) -> str:
     return "a web page" if is_markup(start) else "something else"
 
 
+def read_header(file: Pieces, header: Header, is_whole_file: bool = True) -> None:
+    """Fills in `header` from a video file. Raises Unread where it needs another piece."""
+    start = file.parts[0]
+    if start[8:12] in _SOUND_BRANDS:
+        header.flaw = NO_PICTURE
+    elif _is_mp4(start):
+        read_mp4(file, header, is_whole_file)
+    elif start.startswith(b"\x1aE\xdf\xa3"):
+        read_matroska(file, header)
+    elif _is_ts(start):
+        streams = _ts_stream_types(start)
+        header.flaw = NO_PICTURE if streams and not streams & _TS_VIDEO else ""
+    elif start.startswith(b"OggS"):
+        header.flaw = "" if b"\x80theora" in start or b"OVP80" in start else NO_PICTURE
+    elif start.startswith(b"FLV\x01\x04"):
+        header.flaw = NO_PICTURE
+
+
 def flaw_in_video(start: bytes) -> str:
     """Why the host would refuse this container, or "" where its first bytes show no reason."""
-    if _is_mp4(start):
-        return _NO_PICTURE if start[8:12] in _SOUND_BRANDS else _flaw_in_movie_box(start)
-    if _is_ts(start):
-        streams = _ts_stream_types(start)
-        has_picture = not streams or bool(streams & _TS_VIDEO)
-    elif start.startswith(b"\x1aE\xdf\xa3"):
-        has_picture = bool(re.search(rb"\x86.V_", start, re.S)) or not re.search(rb"\x86.A_", start, re.S)
-    elif start.startswith(b"OggS"):
-        has_picture = b"\x80theora" in start or b"OVP80" in start
-    else:
-        has_picture = not start.startswith(b"FLV\x01\x04")
-    return "" if has_picture else _NO_PICTURE
+    header = Header()
+    with contextlib.suppress(Unread):
+        read_header(Pieces({0: start}), header)
+    return header.flaw
 
 
 def has_mp3_sound(segment: bytes) -> bool:
     return _is_ts(segment) and bool(_ts_stream_types(segment) & _TS_MP3)
-
-
-def late_movie_box_offset(start: bytes) -> int | None:
-    """Where the list of tracks should be, in an MP4 that keeps it after the data."""
-    boxes = list(_boxes(start)) if _is_mp4(start) else []
-    if boxes and boxes[-1][0] == b"mdat" and all(name != b"moov" for name, _, _ in boxes):
-        return boxes[-1][2] if boxes[-1][2] >= len(start) else None
-    return None
 
 
 def _is_mp4(start: bytes) -> bool:
@@ -92,29 +95,6 @@ def _is_ts(start: bytes) -> bool:
     return any(start[lead::size][:3] == b"GGG" for lead, size in ((0, _TS_PACKET), (4, _TS_PACKET + 4))) and (
         b"\0" in start[:_TS_PACKET]
     )
-
-
-def _flaw_in_movie_box(start: bytes) -> str:
-    for name, begin, end in _boxes(start):
-        if name == b"moov":
-            movie = start[begin:end]
-            if re.search(rb"stsd\0{7}.{5}(?:encv|enca|drmi)", movie, re.S):
-                return "protected by DRM"
-            if end <= len(start) and not re.search(rb"hdlr.{8}vide", movie, re.S):
-                return _NO_PICTURE
-    return ""
-
-
-def _boxes(data: bytes) -> Iterator[tuple[bytes, int, int]]:
-    begin = 0
-    while begin + 8 <= len(data):
-        size = int.from_bytes(data[begin : begin + 4], "big")
-        if size == 1:
-            size = int.from_bytes(data[begin + 8 : begin + 16], "big")
-        if size < 8:
-            return
-        yield data[begin + 4 : begin + 8], begin, begin + size
-        begin += size
 
 
 def _ts_stream_types(data: bytes) -> set[int]:

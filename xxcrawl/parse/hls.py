@@ -38,6 +38,7 @@ class Playlist:
     key_url: str = ""  # of the first segment
     has_drm: bool = False
     has_ended: bool = False
+    seconds: float = 0
     links: set[str] = field(default_factory=set)  # every address in it, as written
 
 
@@ -49,6 +50,8 @@ def read_playlist(text: str, url: str) -> Playlist:
         tag, _, value = line.partition(":")
         if tag == "#EXT-X-STREAM-INF":
             stream = _attributes(value)
+        elif tag == "#EXTINF":
+            playlist.seconds += float(length[0]) if (length := re.match(r"\s*\d{1,9}(\.\d+)?", value)) else 0
         elif tag == "#EXT-X-BYTERANGE":
             offset = _number(value.partition("@")[2])
         elif line.startswith("#EXT-X-"):
