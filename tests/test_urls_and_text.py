@@ -42,7 +42,7 @@ def test_a_bad_proxy_is_refused_without_its_password():
 
 
 @seeded
-@given(st.text(PRINTABLE))
+@given(st.text(PRINTABLE).map("?{}".format) | st.text(PRINTABLE.filter(lambda letter: letter not in ".\\")))
 def test_a_target_that_can_be_sent_stays_byte_for_byte(target):
     assert sendable(f"https://a.test/{target}") == f"https://a.test/{target}"
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from xxcrawl.errors import XxcrawlError
-from xxcrawl.logs import log_to_stderr
+from xxcrawl.logs import log_for_host, log_to_stderr
 from xxcrawl.protocol.channel import Channel, claim_stdout
 from xxcrawl.protocol.job import V3, Job, a_little_before, read_job
 
@@ -37,14 +37,16 @@ def main(
     log_to_stderr()
     exit_code = 1
     try:
-        _run(read_job(job_file, protocols, time.monotonic() - started_at), site, channel, started_at)
+        job = read_job(job_file, protocols, time.monotonic() - started_at)
+        log_for_host(as_json=job.protocol == V3)
+        _run(job, site, channel, started_at)
         exit_code = 0
     except XxcrawlError as error:
         logger.error("failed: %s", error)
     except ImportError as error:
         logger.error("failed: this host lacks the Python package %s: %s", error.name or "", error)
     except Exception as error:
-        logger.error("failed on a fault in xxcrawl itself: %s: %s", type(error).__name__, error)
+        logger.error("failed: a fault in xxcrawl itself: %s: %s", type(error).__name__, error)
     sys.stderr.flush()
     clean_up()
     os._exit(exit_code)  # threads may be stuck on a dead socket or on stdin

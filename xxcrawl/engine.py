@@ -17,7 +17,8 @@ from xxcrawl.plan.model import Profile, compile_profile
 from xxcrawl.spiders.xx import Driver, XxSpider
 from xxcrawl.tasks import detached, first_of
 
-_EMBEDDED = {"EXTENSIONS_BASE": {}, "XX_EVENTS": False}  # no feed is exported, and stdout is the caller's
+# No feed is exported, and stdout is the caller's.
+_EMBEDDED = {"EXTENSIONS_BASE": {"xxcrawl.extensions.RunClock": 0}, "XX_EVENTS": False}
 
 
 def new_crawler(overrides: Mapping[str, Any]) -> Crawler:

@@ -9,8 +9,10 @@ import time
 
 from scrapy import signals
 from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
 
 from xxcrawl.logs import guard_handlers
+from xxcrawl.net.pacing import pacer_of
 from xxcrawl.spiders.xx import XxSpider
 from xxcrawl.tasks import detached
 
@@ -35,10 +37,12 @@ class RunClock:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> RunClock:
+        crawler.signals.connect(guard_handlers, signals.spider_opened)
+        if not issubclass(crawler.spidercls, XxSpider):  # as under `scrapy fetch` and `scrapy shell`
+            raise NotConfigured
         return cls(crawler)
 
     def _opened(self, spider: XxSpider) -> None:
-        guard_handlers()
         self._ticking = detached(self._tick(spider))
 
     def _item_written(self) -> None:
@@ -52,15 +56,20 @@ class RunClock:
             if events and events.channel.has_unread:
                 self._last_item = min(self._last_item + now - before, now)
             before = now
-            if now - self._started >= self._seconds_to_run:
-                spider.ended_by = "the time limit of the run"
-            elif now - self._last_item >= self._seconds_without_item:
-                spider.ended_by = "the time limit without a new video"
+            if not spider.ended_by and (limit := self._limit_passed(now)):
+                spider.ended_by = limit
+                causes = "".join(f"; {hindrance}" for hindrance in pacer_of(spider.crawler).hindrances())
+                logger.warning("stopped early by %s%s", limit, causes)
             if spider.ended_by or (events and events.channel.is_closed):
                 spider.stop()
             elif events and now - self._last_event >= self._heartbeat_seconds:
                 self._last_event = now
                 events.progress(spider.tally.checked, spider.tally.summary())
+
+    def _limit_passed(self, now: float) -> str:
+        if now - self._started >= self._seconds_to_run:
+            return "the time limit of the run"
+        return "the time limit without a new video" if now - self._last_item >= self._seconds_without_item else ""
 
     async def _closed(self, spider: XxSpider, reason: str) -> None:
         if self._ticking:

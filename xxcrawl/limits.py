@@ -24,3 +24,6 @@ CHALLENGES_IN_A_ROW = 5
 
 VIDEOS_AHEAD = 10  # the host buffers six more
 LINK_AGE_SECONDS = 300
+
+TIMEOUTS_RETRIED = 1
+OUTAGE_PAUSES = 16  # of the longest retry pause: with the retries before them, a little over a minute

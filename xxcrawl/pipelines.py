@@ -30,6 +30,16 @@ class ValidationPipeline:
             raise DropItem(str(error)) from None
 
 
+class RevalidationPipeline(ValidationPipeline):
+    """Holds what a user's pipelines have changed to the same rules."""
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> ValidationPipeline:
+        if not crawler.settings.getdict("ITEM_PIPELINES"):
+            raise NotConfigured
+        return super().from_crawler(crawler)
+
+
 class BudgetPipeline:
     """Makes CLOSESPIDER_ITEMCOUNT exact, and lets each id out once."""
 

@@ -1,7 +1,8 @@
 """The one set of Scrapy settings, for `scrapy crawl xx`, `runner.py` and the bundle.
 
 The `_BASE` settings are replaced, not amended: Scrapy imports a component even to switch it off, and several of its
-own need packages that the host lacks, listen on a port, or read local files.
+own need packages that the host lacks, listen on a port, or read local files. Ours stand there too, which leaves
+the plain settings to a user's own components.
 """
 
 from __future__ import annotations
@@ -25,11 +26,11 @@ DOWNLOAD_HANDLERS = {
     **dict.fromkeys(("http", "https"), "xxcrawl.net.handler.ThreadedHttpHandler"),
     **dict.fromkeys(("data", "file", "ftp", "s3")),
 }
-DOWNLOADER_MIDDLEWARES_BASE: dict[str, int] = {}
-DOWNLOADER_MIDDLEWARES = {
+DOWNLOADER_MIDDLEWARES_BASE = {
     "xxcrawl.store.hooks.StoreMiddleware": 50,
     "xxcrawl.net.guard.AddressGuard": 90,
     "xxcrawl.net.robots.RobotsMiddleware": 100,
+    "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": 500,
     "xxcrawl.net.retry.RetryMiddleware": 550,
     "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": 590,
     "xxcrawl.net.redirects.VerbatimRedirectMiddleware": 600,
@@ -37,13 +38,18 @@ DOWNLOADER_MIDDLEWARES = {
     "xxcrawl.net.proxy.ProxyMiddleware": 750,
 }
 SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}
-EXTENSIONS_BASE = {"scrapy.extensions.corestats.CoreStats": 0, "scrapy.extensions.feedexport.FeedExporter": 0}
-EXTENSIONS = {"xxcrawl.extensions.RunClock": 0}
-ITEM_PIPELINES = {
-    "xxcrawl.pipelines.ValidationPipeline": 100,
-    "xxcrawl.pipelines.BudgetPipeline": 200,
-    "xxcrawl.store.hooks.StorePipeline": 800,
-    "xxcrawl.pipelines.JsonLinesPipeline": 900,
+EXTENSIONS_BASE = {
+    "scrapy.extensions.corestats.CoreStats": 0,
+    "scrapy.extensions.feedexport.FeedExporter": 0,
+    "xxcrawl.extensions.RunClock": 0,
+}
+# A user's pipelines, numbered 0 to 1000 by custom, get a valid item, and what they leave of it is what goes out.
+ITEM_PIPELINES_BASE = {
+    "xxcrawl.pipelines.ValidationPipeline": -1,
+    "xxcrawl.pipelines.RevalidationPipeline": 1010,
+    "xxcrawl.pipelines.BudgetPipeline": 1020,
+    "xxcrawl.store.hooks.StorePipeline": 1030,
+    "xxcrawl.pipelines.JsonLinesPipeline": 1040,
 }
 
 USER_AGENT = xxcrawl.USER_AGENT
@@ -60,6 +66,7 @@ LOG_VERSIONS: list[str] = []
 
 # Ours. docs/scrapy.md describes those that users may set.
 XX_PROXY = ""
+XX_SITE_URL = ""
 XX_SEEN_FILE = ""
 XX_OUTPUT_DIR = ""
 XX_STORE = ""

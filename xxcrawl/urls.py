@@ -10,6 +10,9 @@ from xxcrawl.errors import UsageError
 PROXY_SCHEMES = ("http", "https", "socks5", "socks5h")
 _PARTS = re.compile(r"(https?)://(?:[^/?#]*@)?([^/?#]*)([^#]*)", re.IGNORECASE)
 _UNSENDABLE = re.compile(r"[^\x21-\x7e]+")
+_STRAY_PERCENT = re.compile(r"%(?![0-9A-Fa-f]{2})")
+_ESCAPED_BY_GO = re.compile(r'["<>^`{|}]')
+_REFERENCE = re.compile(r"([a-z][a-z0-9+.-]*:)?(//[^/?#]*)?([^?#]*)(\?[^#]*)?", re.IGNORECASE)
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _LOCAL_HOST = re.compile(r"localhost|[\d.]+|[^.]+|.*\.(?:local|localhost|lan|internal)")
 
@@ -41,7 +44,7 @@ def checked_proxy(text: str) -> str:
 
 
 def sendable(url: str) -> str:
-    """`url` without credentials or fragment, and escaped only where a request line demands it.
+    """`url` as a browser asks for it: no credentials, fragment or `/../`, and escaped only where it must be.
 
     The usual normalisers also rewrite `%2b`, `[` or `|`, which breaks signatures.
     """
@@ -54,8 +57,52 @@ def sendable(url: str) -> str:
     parts = urlsplit(f"//{authority}")
     if not parts.hostname or parts.port == 0 or _UNSENDABLE.search(authority) or "\\" in authority:
         raise ValueError("it has no valid host name")
-    target = _UNSENDABLE.sub(lambda run: quote(run[0], errors="surrogateescape"), target)
-    return f"{scheme.lower()}://{authority}{'' if target.startswith('/') else '/'}{target}"
+    target = _UNSENDABLE.sub(lambda run: quote(run[0], errors="surrogateescape"), re.sub("[\t\r\n]", "", target))
+    path, mark, query = target.partition("?")
+    path = _without_dots(path.replace("\\", "/"))
+    return f"{scheme.lower()}://{authority}{path}{mark}{query}"
+
+
+def as_the_host_sends(url: str) -> str:
+    """A sendable `url` in the form that Go leaves alone. It would rewrite a path that holds `|` or the like."""
+    path, mark, query = without_stray_percents(url).partition("?")
+    return _ESCAPED_BY_GO.sub(lambda character: quote(character[0]), path) + mark + query
+
+
+def without_stray_percents(url: str) -> str:
+    """Go refuses an address with a `%` that starts no escape."""
+    return _STRAY_PERCENT.sub("%25", url)
+
+
+def resolved(base: str, link: str) -> str:
+    """`link` made absolute as RFC 3986 has it, with its dots left to `sendable`. `urljoin` turns `a//b` into `a/b`."""
+    scheme, authority, path, query = _reference(link)
+    base_scheme, base_authority, base_path, base_query = _reference(base)
+    if authority or (scheme and scheme.lower() != base_scheme):
+        return f"{scheme or base_scheme}{authority}{path}{query}"
+    if not path:
+        path, query = base_path, query or base_query
+    elif not path.startswith("/"):
+        path = f"{base_path.rpartition('/')[0]}/{path}"
+    return f"{base_scheme}{base_authority}{path}{query}"
+
+
+def _reference(link: str) -> tuple[str, ...]:
+    parts = _REFERENCE.match(link)
+    assert parts is not None  # every part is optional
+    return parts.groups("")
+
+
+def _without_dots(path: str) -> str:
+    kept: list[str] = []
+    dots = ""
+    for segment in path.split("/")[1:]:
+        dots = segment.lower().replace("%2e", ".")
+        if dots == "..":
+            del kept[-1:]
+        elif dots != ".":
+            kept.append(segment)
+    return "/" + "/".join([*kept, ""] if dots in (".", "..") else kept)
 
 
 def origin(url: str) -> str:

@@ -113,7 +113,7 @@ def test_crawl_keeps_a_limit_and_a_seen_file(xxcrawl, new_site, tmp_path):
     site = new_site(5)
     (tmp_path / "seen.txt").write_bytes(b"\xef\xbb\xbf1\r\n\r\n2")
     table = xxcrawl("crawl", site.url, "--seen", "seen.txt", "--limit", "1").stdout.splitlines()
-    assert [row.split() for row in table] == [["ID", "LENGTH", "QUALITY", "TITLE"], ["3", "3:00", "Flight", "3"]]
+    assert [" ".join(row.split()) for row in table] == ["ID LENGTH QUALITY TITLE", "3 3:00 360p Flight 3"]
     lines = xxcrawl("crawl", site.url, "--seen", "seen.txt", "--json").stdout.splitlines()
     assert sorted(json.loads(line)["source_id"] for line in lines) == ["4", "5"]
     again = xxcrawl("crawl", site.url, "--seen", "seen.txt")
@@ -159,7 +159,7 @@ def test_extract_reads_saved_pages_with_no_request(xxcrawl, site, tmp_path):
 
 def test_a_site_becomes_a_checked_bundle(xxcrawl, site):
     xxcrawl("bundle", site.url, "--name", "Kites")
-    assert xxcrawl("check", "kites-v3.py").returncode == 0
+    assert xxcrawl("check", "kites-v3.py", "--limit", "1").returncode == 0
 
 
 def test_ctrl_c_ends_a_crawl_with_130_and_in_silence(new_site):

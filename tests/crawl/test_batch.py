@@ -23,11 +23,12 @@ def test_an_item_has_the_fields_and_the_headers_that_were_probed(site):
         "thumbnail_url": f"{site.cdn.origin}/1.jpg",
         "detail_url": f"{site.web.origin}/watch/1",
         "duration_seconds": 180,
+        "quality": "360p",
     }
     assert headers["Referer"] == item["detail_url"] and "xxcrawl" in headers["User-Agent"]
     probes = [dict(asked.headers) for asked in site.cdn.log if asked.target.startswith("/1.")]
     sent = [{name: probe[name] for name in probe.keys() - {"Host", "Range", "Accept-Encoding"}} for probe in probes]
-    assert sent == [headers, headers]
+    assert sent == [headers] * 4
 
 
 def test_the_budget_goes_to_the_first_unseen_videos_and_opens_no_more(new_site, seen_file):

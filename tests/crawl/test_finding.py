@@ -8,7 +8,7 @@ from tests.support.web import Reply, in_turn, redirect
 from xxcrawl import limits
 from xxcrawl.errors import Reason
 
-VOD = b"#EXTM3U\n#EXTINF:1,\n/part.ts\n#EXT-X-ENDLIST\n"
+VOD = b"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n/part.ts\n#EXT-X-ENDLIST\n"
 
 
 def tiles(links, kind="tile"):

@@ -60,7 +60,7 @@ def test_a_signature_has_the_same_bytes_in_the_probe_and_the_item(site):
     site.play(1, f'<video src="{target}"></video>')
     site.play(2, '<video src="/moved.mp4"></video>')
     assert crawl(site.url).items["1"]["media_url"] == site.web.origin + target
-    assert site.web.asked("/a") == [target, target]
+    assert site.web.asked("/a") == [target] * 4
 
 
 def test_broken_linked_data_costs_only_itself(site):

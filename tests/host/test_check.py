@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from tests.support.web import Reply, Server, redirect
 from xxcrawl.desk.cli import main
 from xxcrawl.desk.host.model import HOST_USER_AGENT
 
@@ -19,13 +20,17 @@ FILES = {
     "/stream.m3u8": PLAYLIST,
     "/unmarked": PLAYLIST,
     "/master.m3u8": b"#EXTM3U\n" + VARIANT % (9, b"1280x720", b"no.m3u8") + VARIANT % (1, b"640x360", b"stream.m3u8"),
+    "/no.m3u8": PLAYLIST.replace(b"part0", b"gone"),
+    "/gap.m3u8": PLAYLIST.replace(b"part0.ts", b"\n#EXTINF:3,\n".join([b"part0.ts", b"gone.ts", *[b"part0.ts"] * 4])),
+    "/cut.mp4": FILM[:-100],
+    **{f"/{key}.mp4": FILM + b"\0\0\0\x09free" + key.encode() for key in "abcdef"},
     "/page.mp4": b"<!doctype html><title>Sign in</title>",
 }
 
 HONEST = """
 for key in "abcdef":
     if key not in seen and emitted < job["target_new"]:
-        item({source_id}, title=f"Kites {{key}}", media_url=f"{site}/film.mp4?key={{key}}&sig=SECRET",
+        item({source_id}, title=f"Kites {{key}}", media_url=f"{site}/{{key}}.mp4?sig=SECRET",
              thumbnail_url="{site}/cover.jpg", detail_url=f"{site}/watch/{{key}}", headers={{"Cookie": "id=SECRET"}})
 done()
 """
@@ -69,7 +74,7 @@ def one_item(**fields):
 
 
 def v3_body(site, extra=""):
-    media = {"type": "url", "url": f"{site.url}/film.mp4"}
+    media = f"dict(type='url', url='{site.url}/' + command['candidate']['discovery_key'][0] + '.mp4')"
     return f"def resolve(): item(media={media}, detail_url='{site.url}/watch', {extra})"
 
 
@@ -94,7 +99,7 @@ def test_v2_downloads_carry_the_hosts_headers(check, site):
     check("v2", HONEST.format(source_id="key", site=site.url), "--limit", "1")
     sent = {(r.headers["User-Agent"], r.headers["Referer"], r.headers["Cookie"]) for r in site.requests}
     assert sent == {(HOST_USER_AGENT, f"{site.url}/watch/a", "id=SECRET")}
-    assert sorted(urlsplit(request.path).path for request in site.requests) == ["/cover.jpg", "/film.mp4"]
+    assert sorted(urlsplit(request.path).path for request in site.requests) == ["/a.mp4", "/cover.jpg"]
 
 
 def test_v3_passes_and_sends_no_referer(check, site):
@@ -119,7 +124,10 @@ def test_the_proxy_carries_the_downloads(check, site):
         ("/gone.mp4?sig=SECRET", "404"),
         ("/unmarked", "must end in #.m3u8"),
         ("/film.mp4#.m3u8", "plain file"),
-        ("/master.m3u8", "best quality"),
+        ("/master.m3u8", "gone.ts"),
+        ("/cut.mp4", "cut off"),
+        ("/100% real/a.mp4", "%25"),
+        ("/a.mp4?name=a b", "%20"),
     ],
 )
 def test_videos_that_the_host_cannot_import(check, site, path, words):
@@ -142,7 +150,9 @@ def test_a_bad_cover_is_a_warning(check, site):
     assert "PASSED, with 1 warning" in shown
 
 
-@pytest.mark.parametrize(("content", "expected"), [(FILM, 0), (b"<html>", 1)], ids=["film", "page"])
+@pytest.mark.parametrize(
+    ("content", "expected"), [(FILM, 0), (b"<html>", 1), (FILM[:-9], 1)], ids=["film", "page", "cut"]
+)
 def test_local_files_are_judged_by_content(check, content, expected):
     body = f"""
         path = os.path.join(job["output_dir"], "a.mp4")
@@ -162,7 +172,7 @@ def test_ids_that_change(check, site, limit):
 
 
 def test_v3_keys_that_change(check, site):
-    body = "KEYS = [os.urandom(8).hex()]\n" + v3_body(site, "title='Kites'")
+    body = "KEYS = ['a' + os.urandom(8).hex()]\n" + v3_body(site, "title='Kites'")
     assert "changed from" in check("v3", body)[1]
 
 
@@ -214,3 +224,84 @@ def test_wrong_usage(check, flag):
     exit_code, shown = check("v2", "", flag, "no-such-thing")
     assert exit_code == 2
     assert shown.startswith(flag)
+
+
+def two_items(site, first, second):
+    usual = [{"source_id": key, "title": f"Kites {key}", "media_url": f"{site.url}/{key}.mp4"} for key in "ab"]
+    items = [usual[0] | first, usual[1] | second]
+    return f"for fields in {items!r}:\n    if fields['source_id'] not in seen: item(**fields)\ndone()"
+
+
+def test_videos_that_share_a_file_or_a_title_are_a_problem(check, site):
+    exit_code, shown = check("v2", two_items(site, {}, {"media_url": f"{site.url}/a.mp4?copy=2"}))
+    assert exit_code == 1 and "“Kites a” and “Kites b” share one file" in shown
+    exit_code, shown = check("v2", two_items(site, {}, {"title": "Kites a"}))
+    assert exit_code == 1 and "2 videos share the title “Kites a”" in shown
+
+
+@pytest.mark.parametrize(
+    ("second", "is_discarded"),
+    [
+        ({}, True),
+        ({"title": "The long summer of kites - The harbour"}, True),
+        ({"duration_seconds": 70}, False),
+        ({"thumbnail_url": ""}, False),
+        ({"title": "Another film"}, False),
+    ],
+)
+def test_episodes_that_the_host_would_discard_are_a_warning(check, site, second, is_discarded):
+    episode = {
+        "title": "The long summer of kites - 1",
+        "thumbnail_url": f"{site.url}/cover.jpg",
+        "duration_seconds": 60,
+    }
+    exit_code, shown = check(
+        "v2", two_items(site, episode, episode | {"title": "The long summer of kites - 2"} | second)
+    )
+    assert (exit_code, "would discard" in shown) == (0, is_discarded)
+
+
+@pytest.mark.parametrize(
+    ("fields", "words"),
+    [({"duration_seconds": 2700}, "is a trial"), ({"headers": {"Cookie": "SECRET\x1b"}}, "forbids")],
+)
+def test_a_trial_and_a_header_that_go_refuses_are_problems(check, site, fields, words):
+    exit_code, shown = check("v2", one_item(media_url=f"{site.url}/film.mp4", **fields))
+    assert exit_code == 1 and words in shown
+
+
+def test_a_download_is_judged_with_the_items_headers_and_no_better_ones(check):
+    with Server() as cdn:
+        cdn.routes["/origin.mp4"] = lambda asked: FILM if asked.headers["Origin"] else Reply(status=403)
+        cdn.routes["/range.mp4"] = lambda asked: FILM if asked.headers["Range"] else Reply(status=403)
+        for name, works in ("origin", {"Origin": cdn.origin}), ("range", {"Range": "bytes=0-"}):
+            for headers, exit_code in ({}, 1), (works, 0), (works | {"range": "bytes=0-99"}, 1):
+                item = one_item(media_url=f"{cdn.origin}/{name}.mp4", detail_url=cdn.origin, headers=headers)
+                assert check("v2", item)[0] == exit_code
+
+
+@pytest.mark.parametrize("version", ["v2", "v3"])
+def test_full_imports_files_and_streams(check, site, program, version):
+    program("ffmpeg")
+    body = v3_body(site) if version == "v3" else two_items(site, {}, {"media_url": f"{site.url}/stream.m3u8"})
+    exit_code, shown = check(version, body, "--full", "--limit", "2")
+    assert exit_code == 0 and "ok    Whole downloads: 2 of 2 imported" in shown
+
+
+def test_full_finds_what_the_start_of_a_download_hides(check, site, program):
+    program("ffmpeg")
+    with Server() as cdn:
+        film = FILM + (100_008).to_bytes(4, "big") + b"free" + bytes(100_000)
+        broken_off = {"Content-Length": len(film)}
+        cdn.routes["/a.mp4"] = redirect("/b.mp4")
+        cdn.routes["/b.mp4"] = lambda asked: Reply(iter([film[:50_000]]), headers=broken_off)
+        body = two_items(site, {"media_url": f"{cdn.origin}/a.mp4"}, {"media_url": f"{site.url}/gap.m3u8"})
+        assert check("v2", body)[0] == 0
+        exit_code, shown = check("v2", body, "--full")
+    assert exit_code == 1 and "breaks off" in shown and "leaves out 1 of its segments" in shown
+
+
+def test_full_names_the_program_that_it_lacks(check, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    exit_code, shown = check("v2", "done()", "--full")
+    assert exit_code == 2 and "ffmpeg" in shown

@@ -48,7 +48,7 @@ def test_headers_are_those_that_the_host_would_send(run):
         done()
     """
     [item] = run("v2", body).items
-    assert item.media.headers == {"user-agent": "Mine", "referer": "http://127.0.0.1/", "X-Both": "1"}
+    assert item.media.headers == {"user-agent": "Mine", "referer": "http://127.0.0.1/"}
     assert item.cover.headers == {"User-Agent": HOST_USER_AGENT, "Referer": "http://127.0.0.1/a", "X-Both": "1"}
 
 

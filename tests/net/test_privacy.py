@@ -131,7 +131,10 @@ def test_the_administrators_secrets_stay_with_the_site(public_site, proxy):
 def test_a_stream_whose_segments_are_elsewhere_carries_no_cookie(public_site, proxy):
     site = public_site
     with_cookie(site, "pass=1; Path=/")
-    site.web.routes |= {"/a.m3u8": f"#EXTM3U\n#EXTINF:1,\n{site.cdn.origin}/a.ts\n#EXT-X-ENDLIST", "/own.mp4": MP4}
+    site.web.routes |= {
+        "/a.m3u8": f"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n{site.cdn.origin}/a.ts\n#EXT-X-ENDLIST",
+        "/own.mp4": MP4,
+    }
     site.cdn.routes["/a.ts"] = TS
     site.play(1, '<video src="/a.m3u8"></video>')
     site.play(2, '<video src="/own.mp4"></video>')

@@ -10,7 +10,7 @@ from tests.support.web import Reply, Server, redirect
 from xxcrawl.errors import CrawlError, Reason
 
 HLS = ("-c:v", "libx264", "-g", "5", "-f", "hls", "-hls_time", "1", "-hls_playlist_type", "vod")
-VOD = "#EXTM3U\n#EXTINF:1,\npart.ts\n#EXT-X-ENDLIST\n"
+VOD = "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\npart.ts\n#EXT-X-ENDLIST\n"
 
 
 @pytest.fixture
@@ -49,7 +49,7 @@ def test_sound_alone_is_refused(cdn, ffmpeg, tmp_path, name, seconds):
 
 def test_a_long_mp4_with_its_index_at_the_end_is_accepted(cdn, ffmpeg, tmp_path):
     assert probe(serve(cdn, ffmpeg(tmp_path / "a.mp4", seconds=20)))
-    assert len(cdn.log) == 2
+    assert [asked.headers["Range"] is None for asked in cdn.log] == [False, False, True]
 
 
 def test_an_encrypted_mp4_is_refused(cdn, ffmpeg, tmp_path):
@@ -102,9 +102,9 @@ def test_hls_with_mp3_sound_is_refused(cdn, ffmpeg, tmp_path):
         (VOD.replace("#EXTINF", '#EXT-X-KEY:METHOD=SAMPLE-AES,URI="skd://a"\n#EXTINF'), "DRM"),
         (VOD.replace("part.ts", "gone.ts"), "404"),
         (VOD.replace("part.ts", "stream"), "not video"),
-        ("#EXTM3U\n#EXT-X-ENDLIST", "no segments"),
+        (VOD.replace("#EXTINF:1,\npart.ts", ""), "no segments"),
         ('<?xml version="1.0"?><MPD/>', "DASH"),
-        ("#EXTM3U" + "".join(f"\n//127.0.0.1:{port}/a.ts" for port in range(1, 200)), "100 hosts"),
+        ("#EXTM3U" + "".join(f"\n#EXTINF:1,\n//127.0.0.1:{port}/a.ts" for port in range(1, 200)), "100 hosts"),
         ("", "empty"),
     ],
 )
@@ -123,10 +123,13 @@ def test_a_plain_file_named_like_a_playlist_is_refused(cdn):
     assert refusal(f"{cdn.origin}/a.m3u8/clip.mp4").reason is Reason.UNSUPPORTED
 
 
-def test_a_master_whose_best_variant_is_dead_gives_way_to_the_next(cdn):
+def test_a_master_whose_best_variant_has_no_segments_left_gives_way_to_the_next(cdn):
     variants = (f"#EXT-X-STREAM-INF:BANDWIDTH=1,RESOLUTION=9x{height}\n{height}.m3u8" for height in (360, 1080, 720))
     cdn.routes |= {"/m.m3u8": "\n".join(["#EXTM3U", *variants]), "/360.m3u8": VOD, "/720.m3u8": VOD}
+    cdn.routes["/1080.m3u8"] = VOD.replace("part.ts", "gone.ts")
     assert probe(f"{cdn.origin}/m.m3u8").url == f"{cdn.origin}/720.m3u8"
+    cdn.routes["/1080.m3u8"] = Reply(status=503)
+    assert refusal(f"{cdn.origin}/m.m3u8").reason is Reason.UNAVAILABLE
 
 
 @pytest.mark.parametrize(

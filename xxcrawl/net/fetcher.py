@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
+import string
 import zlib
 from collections.abc import Mapping
 from typing import Any
+from urllib.parse import quote
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -46,20 +49,27 @@ class Fetcher:
         """The seconds until the longest pause that a media host has asked for is over."""
         return pacer_of(self._crawler).media_pause_left()
 
+    def hindrances(self) -> list[str]:
+        """Each `Crawl-delay` and pause that slows the run down, in words."""
+        return pacer_of(self._crawler).hindrances()
+
     async def response(
         self, url: str, intent: Intent, headers: Mapping[str, str] | None = None, method: str = "GET", body: bytes = b""
     ) -> Response:
         """The last reply after redirects and retries, whatever its status."""
         usual = _PROBE_HEADERS if intent.purpose is Purpose.PROBE else self._page_headers
         meta = {META_KEY: intent, "verbatim_url": True, "download_maxsize": max(intent.max_bytes, limits.PAGE_BYTES)}
-        request = Request(checked(url), method=method, headers={**usual, **(headers or {})}, body=body, meta=meta)
+        named = {name.title(): value for name, value in (headers or {}).items()}
+        request = Request(checked(url), method=method, headers={**usual, **named}, body=body, meta=meta)
         if self._is_closed:
             raise asyncio.CancelledError
         self._askers.add(asker := asyncio.current_task())
         try:
             return await self._crawler.engine.download_async(request)
-        except IgnoreRequest:  # Scrapy's word that decompression passed the limit
-            raise too_large(url, request.meta["download_maxsize"]) from None
+        except IgnoreRequest as refusal:
+            if isinstance(refusal.__cause__, ValueError):  # Scrapy's word that decompression passed the limit
+                raise too_large(url, request.meta["download_maxsize"]) from None
+            raise CrawlError(Reason.FILTERED, f"a downloader middleware has ignored {url}: {refusal}") from None
         except XxcrawlError:
             raise
         except Exception as error:  # each decompressor has faults of its own
@@ -78,11 +88,23 @@ class Fetcher:
     ) -> Page:
         referer = {"Referer": checked(named_by)} if named_by else {}
         intent = Intent(Purpose.PAGE, named_by, max_bytes)
-        response = await self.response(url, intent, {**referer, **(headers or {})}, method, body)
+        sent = {**referer, **{name.title(): value for name, value in (headers or {}).items()}}
+        response = await self.response(url, intent, sent, method, body)
         if refusal := refusal_in(response):
             raise refusal
+        if method == "GET" and "Accept" not in sent and _is_an_api_about_itself(response):
+            with contextlib.suppress(CrawlError):
+                data = await self.response(url, intent, {**sent, "Accept": "application/json"})
+                response = data if data.status == 200 and "json" in header(data, "Content-Type") else response
         content = gunzipped(url, response.body, max_bytes) if gzip_magic_number(response) else response.body
-        return Page(response.url, content, header(response, "Content-Type"), header(response, "Link"))
+        links = quote(header(response, "Link"), safe=f"{string.punctuation} ", encoding="latin-1")
+        return Page(response.url, content, header(response, "Content-Type"), links)
+
+
+def _is_an_api_about_itself(response: Response) -> bool:
+    """Web pages don't both vary with `Accept` and list their methods, as the browsable view of an API does."""
+    varies = "accept" in header(response, "Vary").lower().replace(",", " ").split()
+    return varies and "Allow" in response.headers and "html" in header(response, "Content-Type")
 
 
 def checked(url: str) -> str:

@@ -71,7 +71,11 @@ class AddressGuard:
             return ()
         expires, addresses = self._lookups.get(host, (0.0, ()))
         if expires < time.monotonic():
-            addresses = await _look_up(host)
+            try:
+                addresses = await _look_up(host)
+            except CrawlError:
+                if not addresses:  # otherwise the name server is down, and the last answer serves
+                    raise
             # A name with both kinds counts as private, so a page that is trusted as such never came from outside.
             addresses = tuple(filter(is_private, addresses)) or addresses
             self._lookups[host] = time.monotonic() + _LOOKUP_SECONDS, addresses

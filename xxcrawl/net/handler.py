@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import http.client
 import re
 import ssl
 from collections.abc import Iterator
@@ -12,23 +11,30 @@ from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.http import Headers, Response
-from urllib3.exceptions import HTTPError
+from scrapy.responsetypes import responsetypes
 from urllib3.util.ssl_match_hostname import CertificateError
 
 from xxcrawl import limits
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.net.guard import ADDRESSES_KEY
-from xxcrawl.net.intent import intent_of
-from xxcrawl.net.transport import BodyTooLarge, Exchange, Pools
+from xxcrawl.net.intent import META_KEY, intent_of
+from xxcrawl.net.transport import NETWORK_FAULTS, BodyTooLarge, Exchange, Pools
 from xxcrawl.tasks import in_thread
 
-PARTIAL = "partial"  # the flag of a response whose body was not read to its end
+# The flags of a response.
+PARTIAL = "partial"  # its body was not read to its end
+ENCODED = "encoded"  # its stated sizes are those of the compressed body
+PAST_ODD_LOCATION = "xx_odd_location"  # a redirect on the way was one that Go can't follow; also a key of `meta`
 _PROXY_LOGIN_REFUSED = re.compile(r"failed: 407|authentication")
 _SOCKS_TARGET_FAULT = re.compile(r"0x0\d: ")  # the proxy works, and reports on the site
 
 
 class PassingFault(CrawlError):
     """A fault that may be gone at the next try."""
+
+
+class TooSlow(PassingFault):
+    """A timeout. Each try of it is dear."""
 
 
 class ThreadedHttpHandler(BaseDownloadHandler):
@@ -38,7 +44,7 @@ class ThreadedHttpHandler(BaseDownloadHandler):
         self._pools = Pools()
 
     async def download_request(self, request: Request) -> Response:
-        intent = intent_of(request)
+        intent, is_ours = intent_of(request), META_KEY in request.meta
         exchange = Exchange(
             request.method,
             request.url,
@@ -49,6 +55,7 @@ class ThreadedHttpHandler(BaseDownloadHandler):
             intent.is_partial,
             request.meta.get("proxy") or "",
             request.meta.get(ADDRESSES_KEY, ()),
+            stops_at_video=is_ours,
         )
         try:
             reply = await asyncio.wait_for(in_thread(lambda: exchange.perform(self._pools)), self._timeout)
@@ -56,7 +63,7 @@ class ThreadedHttpHandler(BaseDownloadHandler):
             raise _too_slow(exchange) from None
         except BodyTooLarge:
             raise too_large(request.url, intent.max_bytes) from None
-        except (HTTPError, http.client.HTTPException, OSError, ValueError) as error:
+        except (*NETWORK_FAULTS, ValueError) as error:
             raise _explained(error, exchange) from None
         finally:
             exchange.abort()
@@ -65,8 +72,12 @@ class ThreadedHttpHandler(BaseDownloadHandler):
         headers = Headers(encoding="latin-1")
         for name, value in reply.headers:
             headers.appendlist(name, value)
-        flags = [PARTIAL] if reply.is_partial else None
-        return Response(request.url, reply.status, headers, reply.body, flags)
+        is_encoded = any(coding in (headers.get("Content-Encoding") or b"").lower() for coding in (b"gzip", b"deflate"))
+        facts = {PARTIAL: reply.is_partial, ENCODED: is_encoded, PAST_ODD_LOCATION: request.meta.get(PAST_ODD_LOCATION)}
+        flags = [flag for flag, holds in facts.items() if holds]
+        # `scrapy shell` and a user's own requests expect a response with selectors.
+        kind = Response if is_ours else responsetypes.from_args(headers, request.url, body=reply.body)
+        return kind(request.url, status=reply.status, headers=headers, body=reply.body, flags=flags)
 
     async def close(self) -> None:
         self._pools.close()
@@ -82,7 +93,7 @@ def _proxy_login_refused() -> CrawlError:
 
 def _too_slow(exchange: Exchange) -> CrawlError:
     fault = "was still sending after" if exchange.has_answered else "gave no answer in"
-    return CrawlError(Reason.TIMEOUT, f"{_where(exchange)} {fault} {exchange.timeout:g} s")
+    return TooSlow(Reason.TIMEOUT, f"{_where(exchange)} {fault} {exchange.timeout:g} s")
 
 
 def _explained(error: BaseException, exchange: Exchange) -> CrawlError:

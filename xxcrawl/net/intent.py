@@ -8,6 +8,7 @@ from enum import Enum
 from scrapy import Request
 
 from xxcrawl import limits
+from xxcrawl.net.cookies import StreamCookies
 
 META_KEY = "xx_intent"
 
@@ -25,6 +26,7 @@ class Intent:
     named_by: str = ""  # the page that gave the URL; empty if the administrator did
     max_bytes: int = limits.PAGE_BYTES
     is_partial: bool = False  # stop at `max_bytes`, where otherwise a longer body is refused
+    stream_cookies: StreamCookies | None = None  # of the probe that it belongs to
 
 
 def intent_of(request: Request) -> Intent:

@@ -27,6 +27,7 @@ class Lane:
     serves_pages: bool = False
     serves_media: bool = False
     delay: float = 0
+    crawl_delay: float = 0
     last_start: float = -math.inf
     held_until: float = 0
     gate: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -44,9 +45,8 @@ class PacedDownloader(Downloader):
         self._longest_hold = settings.getfloat("XX_LONGEST_HOLD")
         self._lanes: dict[str, Lane] = {}
 
-    def slow_down(self, url: str, delay: float) -> None:
-        lane = self._lane(url)
-        lane.delay = max(lane.delay, delay)
+    def obey_crawl_delay(self, url: str, delay: float) -> None:
+        self._lane(url).crawl_delay = delay
 
     def hold(self, url: str, seconds: float) -> None:
         lane = self._lane(url)
@@ -56,11 +56,27 @@ class PacedDownloader(Downloader):
         held_until = max((lane.held_until for lane in self._lanes.values() if lane.serves_media), default=0)
         return max(held_until - time.monotonic(), 0)
 
+    def hindrances(self) -> list[str]:
+        """The terms that sites have set, and that slow the run down now."""
+        now = time.monotonic()
+        return [
+            *(
+                f"{host} sets a Crawl-delay of {lane.crawl_delay:g} s"
+                for host, lane in self._lanes.items()
+                if lane.crawl_delay
+            ),
+            *(f"{host} has asked for a pause" for host, lane in self._lanes.items() if lane.held_until > now),
+        ]
+
     async def _enqueue_request(self, request: Request) -> Response:
+        return await self.send(request)
+
+    async def send(self, request: Request) -> Response:
+        """Past the middlewares."""
         lane = self._lane(request.url)
         if intent_of(request).purpose is not Purpose.PROBE:
             lane.serves_pages = True
-            lane.delay = max(lane.delay, self._site_delay)
+            lane.delay = self._site_delay
         else:
             lane.serves_media = True
         async with lane.as_site if lane.serves_pages else lane.as_media_host:
@@ -69,7 +85,11 @@ class PacedDownloader(Downloader):
             return await self.handlers.download_request_async(request)
 
     async def _wait_for_turn(self, lane: Lane, url: str) -> None:
-        while (now := time.monotonic()) < (due := max(lane.held_until, lane.last_start + lane.delay)):
+        if lane.crawl_delay > limits.HOLD_SECONDS:
+            message = f"{origin(url)} sets a Crawl-delay of {lane.crawl_delay:g} s in its robots.txt, too long to wait"
+            raise CrawlError(Reason.ROBOTS, message)
+        delay = max(lane.delay, lane.crawl_delay)
+        while (now := time.monotonic()) < (due := max(lane.held_until, lane.last_start + delay)):
             if (hold := lane.held_until - now) > self._longest_hold:
                 message = f"{origin(url)} limits our rate, and asks for a pause of {math.ceil(hold)} s"
                 raise CrawlError(Reason.RATE_LIMITED, message, hold)

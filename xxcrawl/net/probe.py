@@ -1,36 +1,35 @@
-"""Checks that the host can download a link: its first bytes are fetched with the item's headers, and judged."""
+"""Checks that the host can download a link, and finds the headers with which it can."""
 
 from __future__ import annotations
 
-import hashlib
-import re
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
+from urllib.parse import urlsplit
 
 from scrapy.http import Response
 
-from xxcrawl import limits
 from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.net.cookies import StreamCookies
 from xxcrawl.net.credentials import without_secrets
 from xxcrawl.net.fetcher import Fetcher, checked
 from xxcrawl.net.guard import AddressGuard
-from xxcrawl.net.handler import PARTIAL
-from xxcrawl.net.intent import Intent, Purpose
-from xxcrawl.net.refusals import header, refusal_in
+from xxcrawl.net.handler import PAST_ODD_LOCATION
+from xxcrawl.net.peek import GLANCE_BYTES, REFUSALS, Peeker, fingerprint, size_of, unsupported
+from xxcrawl.net.plainfile import PlainFile
+from xxcrawl.net.stream import BrokenMaster, LeavesTheSite, Stream
 from xxcrawl.parse import fileheads
-from xxcrawl.parse.containers import Header, Pieces, Unread
-from xxcrawl.parse.hls import Part, Playlist, Variant, read_playlist
-from xxcrawl.urls import is_within, origin
+from xxcrawl.urls import as_the_host_sends, is_within, origin
 
-_COVER_BYTES = 1024
-_KEY_BYTES = 16
-_ELSEWHERE = re.compile(r"//|subfile,|[a-z][a-z0-9+.-]{0,30}:", re.IGNORECASE)  # ffmpeg takes "subfile," for a scheme
+_VARIANTS_TRIED = 3
+_REFUSALS_THAT_END_THE_SEARCH = 5
+_FILES_THAT_PROVE_A_HOST = 32
 
 
 @dataclass(frozen=True)
 class Verified:
     url: str  # as the host needs it
-    headers: Mapping[str, str]
+    headers: Mapping[str, str]  # those that worked
     is_playlist: bool = False
     height: int | None = None
     final_url: str = ""  # after redirects
@@ -39,186 +38,183 @@ class Verified:
     fingerprint: str = ""  # equal for two addresses that serve the same bytes
 
 
-class _LeavesTheSite(Exception):
-    """ffmpeg sends a stream's headers to every host that the playlist names."""
+@dataclass
+class _Habits:
+    """What one host's videos, or its covers, have shown so far."""
 
-
-class Prober:
-    def __init__(self, fetcher: Fetcher, guard: AddressGuard | None) -> None:
-        self._fetcher = fetcher
-        self._guard = guard
-
-    async def media(self, url: str, headers: Mapping[str, str], named_by: str = "") -> Verified:
-        probe = _Probe(self._fetcher, self._guard, checked(url), headers, named_by)
-        try:
-            return await probe.media()
-        except _LeavesTheSite:
-            return await replace(probe, headers=without_secrets(headers)).media()
-
-    async def cover(self, url: str, headers: Mapping[str, str], named_by: str = "") -> Verified:
-        probe = _Probe(self._fetcher, self._guard, checked(url), headers, named_by)
-        response = await probe.start(Part(probe.url), named_by, _COVER_BYTES)
-        if not fileheads.is_readable_cover(response.body):
-            raise CrawlError(Reason.BAD_MEDIA, f"{url} is not a JPEG, PNG, GIF or still WebP picture")
-        size, mark = _size_of(response), _fingerprint(response)
-        return Verified(probe.url, headers, final_url=response.url, size=size, fingerprint=mark)
-
-    async def still_works(self, verified: Verified, named_by: str = "") -> bool:
-        """Whether a link answers once more. Only a refusal says no: a passing fault tells nothing."""
-        probe = _Probe(self._fetcher, self._guard, checked(verified.url), verified.headers, named_by)
-        try:
-            return fileheads.is_media((await probe.start(Part(probe.url), named_by, _COVER_BYTES)).body)
-        except CrawlError as error:
-            return error.reason not in (Reason.NOT_FOUND, Reason.BLOCKED, Reason.LOGIN)
+    style: str = "as given"  # of the headers that worked last
+    refusals_in_a_row: int = 0  # of links that were refused in every style
+    files_given_whole: int = 0
+    needs_range: bool = False
 
 
 @dataclass(frozen=True)
-class _Probe:
-    fetcher: Fetcher
-    guard: AddressGuard | None
+class _Link:
     url: str
-    headers: Mapping[str, str]
     named_by: str
+    habits: _Habits
+    is_final: bool
+    is_past_redirects: bool = False
+    refuses_referer: bool = False
 
-    async def media(self) -> Verified:
-        response = await self.start(Part(self.url), self.named_by)
-        is_marked = ".m3u8" in self.url.lower()
-        if fileheads.is_playlist(response.body):
-            url, height, (seconds, mark) = await self._stream(response)
-            url = url if ".m3u8" in url else f"{url}#.m3u8"
-            return Verified(url, self.headers, True, height or None, response.url, seconds or None, None, mark)
-        if fileheads.is_dash(response.body):
-            raise self._unsupported("a DASH stream")
-        if not fileheads.is_video_file(response.body):
-            raise CrawlError(Reason.BAD_MEDIA, f"{self.url} is not a video but {fileheads.described(response.body)}")
-        if is_marked:
-            raise self._unsupported("a plain file with .m3u8 in its address")
-        facts = await self._header(response)
-        if facts.flaw:
-            raise self._unsupported(facts.flaw)
-        size, mark = _size_of(response), _fingerprint(response)
-        return Verified(self.url, self.headers, False, facts.height, response.url, facts.seconds, size, mark)
 
-    async def start(self, part: Part, named_by: str, size: int = limits.PROBE_BYTES) -> Response:
-        intent = Intent(Purpose.PROBE, named_by, size, is_partial=True)
-        span = {"Range": f"bytes={part.offset}-{part.offset + size - 1}"}
-        response = await self.fetcher.response(part.url, intent, {**self.headers, **span})
-        if response.status in (400, 406, 416):  # the host asks for no range, so it may fare better
-            response = await self.fetcher.response(part.url, intent, self.headers)
-        return _accepted(response)
+class Prober:
+    """`is_final` judges a link as it stands, where otherwise other headers or a master's variant may take its place."""
 
-    async def _header(self, start: Response) -> Header:
-        file = Pieces({0: start.body}, _size_of(start))
-        while True:
-            try:
-                fileheads.read_header(file, facts := Header())
-                return facts
-            except Unread as unread:
-                if start.status != 206 or len(file.parts) > 4 or unread.offset in file.parts:
-                    return facts
-                try:
-                    piece = await self.start(Part(self.url, unread.offset), self.named_by)
-                except CrawlError:
-                    return facts
-                if piece.status != 206:
-                    return facts
-                file.parts[unread.offset] = piece.body
+    def __init__(self, fetcher: Fetcher, guard: AddressGuard | None) -> None:
+        self._fetcher = fetcher
+        self._guard = guard
+        self._habits: defaultdict[tuple[str, str], _Habits] = defaultdict(_Habits)
 
-    async def _stream(self, response: Response) -> tuple[str, int, tuple[float, str]]:
-        """The playlist to hand over, and its height."""
-        top = await self._playlist(response, self.named_by)
-        if not top.variants:
-            return self.url, 0, await self._check_parts(top, response.url)
-        best, *lesser = top.variants
+    async def media(self, url: str, headers: Mapping[str, str], named_by: str = "", is_final: bool = False) -> Verified:
+        return await _in_some_style(self._media, self._link("media", url, named_by, is_final), headers)
+
+    async def cover(self, url: str, headers: Mapping[str, str], named_by: str = "", is_final: bool = False) -> Verified:
+        return await _in_some_style(self._cover, self._link("cover", url, named_by, is_final), headers)
+
+    async def still_works(self, verified: Verified, named_by: str = "") -> bool:
+        """Whether a video's link answers once more. A passing fault tells nothing, so it counts as a yes."""
+        peeker = Peeker(self._fetcher, verified.headers, StreamCookies(verified.is_playlist))
         try:
-            return self.url, best.height, await self._check_variant(best, top, response.url)
+            return fileheads.is_media((await peeker.part(verified.url, named_by, size=GLANCE_BYTES)).body)
+        except CrawlError as error:
+            return error.reason not in REFUSALS
+
+    def _link(self, kind: str, url: str, named_by: str, is_final: bool) -> _Link:
+        url = as_the_host_sends(checked(url))
+        return _Link(url, named_by, self._habits[kind, origin(url)], is_final)
+
+    def _past_redirects(
+        self, kind: str, link: _Link, start: Response, headers: Mapping[str, str]
+    ) -> tuple[_Link, Mapping[str, str]]:
+        if link.is_final or link.is_past_redirects:
+            raise unsupported(link.url, "behind a redirect that Go does not follow as a browser does")
+        target = replace(self._link(kind, start.url, link.url, is_final=False), is_past_redirects=True)
+        return target, headers if is_within(target.url, link.url) else without_secrets(headers)
+
+    async def _cover(self, link: _Link, headers: Mapping[str, str]) -> Verified:
+        peeker = Peeker(self._fetcher, headers)
+        start = await peeker.part(link.url, link.named_by, size=GLANCE_BYTES)
+        if not fileheads.is_readable_cover(start.body):
+            raise CrawlError(Reason.BAD_MEDIA, f"{link.url} is not a JPEG, PNG, GIF or still WebP picture")
+        if _is_marked(link.url):  # the host would hand it to ffmpeg
+            raise unsupported(link.url, "a picture with .m3u8 in its address")
+        if _must_skip_redirects(link, start):
+            return await self._cover(*self._past_redirects("cover", link, start, headers))
+        return await _saved_whole(PlainFile(peeker, link.url, link.named_by, start), link)
+
+    async def _media(self, link: _Link, headers: Mapping[str, str]) -> Verified:
+        cookies = StreamCookies(are_sent=_is_marked(link.url))
+        peeker = Peeker(self._fetcher, headers, cookies)
+        start = await peeker.part(link.url, link.named_by)
+        if fileheads.is_video_file(start.body) and _must_skip_redirects(link, start):
+            return await self._media(*self._past_redirects("media", link, start, headers))
+        if not fileheads.is_playlist(start.body):
+            return await _video_file(PlainFile(peeker, link.url, link.named_by, start), link)
+        cookies.are_sent = True
+        try:
+            return await self._stream(peeker, link, start)
+        except LeavesTheSite:
+            return await self._media(link, without_secrets(headers))
         except CrawlError as fault:
-            # The host would take the broken variant from the master. Another can go alone if it has its own sound.
-            whole = [variant for variant in lesser if variant.audio_group not in top.audio]
-            if fault.reason not in (Reason.NOT_FOUND, Reason.BLOCKED, Reason.BAD_MEDIA) or not whole:
+            hides_own_cookies = cookies.by_name and "Cookie" in map(str.title, headers)
+            if link.is_final or fault.reason not in REFUSALS or not hides_own_cookies:
                 raise
-            return checked(whole[0].url), whole[0].height, await self._check_variant(whole[0], top, response.url)
+            return await self._media(link, _without(headers, "Cookie"))
 
-    async def _check_variant(self, variant: Variant, master: Playlist, master_url: str) -> tuple[float, str]:
-        if variant.has_mp3_sound:
-            raise self._unsupported("HLS with MP3 sound")
-        for url in filter(None, (master.audio.get(variant.audio_group), variant.url)):
-            response = await self.start(Part(url), master_url)
-            facts = await self._check_parts(
-                await self._playlist(response, master_url), response.url, url == variant.url
-            )
-        return facts
-
-    async def _playlist(self, response: Response, named_by: str) -> Playlist:
-        if not fileheads.is_playlist(response.body):
-            raise CrawlError(Reason.BAD_MEDIA, f"{response.url} is not a playlist")
-        if len(response.body) >= limits.PROBE_BYTES:
-            self._keep_secrets_from(response.url)
-            intent = Intent(Purpose.PROBE, named_by, limits.PLAYLIST_BYTES)
-            response = _accepted(await self.fetcher.response(response.url, intent, self.headers))
-        playlist = read_playlist(response.body.decode("utf-8-sig", "replace"), response.url)
-        if playlist.has_drm:
-            raise self._unsupported("protected by DRM")
-        starts = {"/".join(link.split("/", 3)[:3]) for link in playlist.links if _ELSEWHERE.match(link)}
-        if len(starts) > limits.PLAYLIST_HOSTS:
-            raise CrawlError(Reason.OVER_LIMIT, f"{response.url} names more than {limits.PLAYLIST_HOSTS} hosts")
-        for site in {response.url, *map(self._site_of, starts)}:
-            self._keep_secrets_from(site)
-            if self.guard:
-                await self.guard.check(site, response.url)
-        return playlist
-
-    async def _check_parts(self, playlist: Playlist, url: str, needs_picture: bool = True) -> tuple[float, str]:
-        if not playlist.has_ended:
-            raise self._unsupported("a live stream")
-        if playlist.first_segment is None:
-            raise CrawlError(Reason.BAD_MEDIA, f"{url} is a playlist with no segments")
-        first = await self.start(playlist.first_segment, url)
-        segment, facts = first.body, (playlist.seconds, _fingerprint(first, playlist.seconds))
-        if not segment or fileheads.is_markup(segment):
-            raise CrawlError(Reason.BAD_MEDIA, f"the first segment of {url} is {fileheads.described(segment)}")
-        if playlist.key_url:
-            if len((await self.start(Part(playlist.key_url), url)).body) != _KEY_BYTES:
-                raise self._unsupported("encrypted with a key that is not served plainly")
-            return facts
-        if fileheads.has_mp3_sound(segment):
-            raise self._unsupported("HLS with MP3 sound")
-        if needs_picture:
-            if not fileheads.is_segment(segment):
-                raise CrawlError(Reason.BAD_MEDIA, f"the first segment of {url} is not video")
-            tracks = (await self.start(playlist.initialisation, url)).body if playlist.initialisation else segment
-            if flaw := fileheads.flaw_in_video(tracks):
-                raise self._unsupported(flaw)
-        return facts
-
-    def _site_of(self, link: str) -> str:
-        if link.startswith("//"):
-            link = f"http:{link}"
-        if not link.lower().startswith(("http://", "https://")):
-            raise CrawlError(Reason.PRIVATE, f"{self.url} names a part that is no web address")
-        return origin(checked(link))
-
-    def _keep_secrets_from(self, url: str) -> None:
-        if not is_within(url, self.url) and without_secrets(self.headers) != self.headers:
-            raise _LeavesTheSite
-
-    def _unsupported(self, what: str) -> CrawlError:
-        return CrawlError(Reason.UNSUPPORTED, f"{self.url} is {what}, which the host can't import")
+    async def _stream(self, peeker: Peeker, link: _Link, start: Response) -> Verified:
+        try:
+            facts = await Stream(peeker, self._guard, link.url).check(start, link.named_by)
+        except BrokenMaster as broken:
+            for url, height in () if link.is_final else broken.variants[:_VARIANTS_TRIED]:
+                try:
+                    variant = self._link("media", url, start.url, is_final=True)
+                    alone = await self._media(variant, peeker.headers)
+                    return replace(alone, height=alone.height or height or None)
+                except CrawlError as fault:
+                    if fault.reason in (Reason.UNAVAILABLE, Reason.TIMEOUT, Reason.RATE_LIMITED, Reason.PROXY):
+                        raise
+            raise
+        # ffmpeg goes by the extension, where the host is content with .m3u8 anywhere.
+        url = link.url if urlsplit(link.url).path.lower().endswith(".m3u8") else f"{link.url}#.m3u8"
+        return Verified(url, peeker.headers, True, facts.height, start.url, facts.seconds, None, facts.fingerprint)
 
 
-def _accepted(response: Response) -> Response:
-    if refusal := refusal_in(response):
-        raise refusal
-    return response
+def _must_skip_redirects(link: _Link, start: Response) -> bool:
+    """Go fails on some Locations, and where it was given no Referer it sends the redirecting address as one."""
+    return start.url != link.url and (link.refuses_referer or PAST_ODD_LOCATION in start.flags)
 
 
-def _size_of(response: Response) -> int | None:
-    if response.status == 206:
-        stated = header(response, "Content-Range").rpartition("/")[2]
-    else:
-        stated = header(response, "Content-Length") if PARTIAL in response.flags else str(len(response.body))
-    return int(stated) if re.fullmatch(r"[0-9]{1,18}", stated) else None
+async def _video_file(file: PlainFile, link: _Link) -> Verified:
+    body = file.start.body
+    if fileheads.is_dash(body):
+        raise unsupported(link.url, "a DASH stream")
+    if not fileheads.is_video_file(body):
+        raise CrawlError(Reason.BAD_MEDIA, f"{link.url} is not a video but {fileheads.described(body)}")
+    if _is_marked(link.url):
+        raise unsupported(link.url, "a plain file with .m3u8 in its address")
+    header = await file.header()
+    if header.flaw:
+        raise unsupported(link.url, header.flaw)
+    return replace(await _saved_whole(file, link), height=header.height, seconds=header.seconds)
 
 
-def _fingerprint(response: Response, seconds: float = 0) -> str:
-    return hashlib.sha256(f"{_size_of(response)} {seconds} ".encode() + response.body).hexdigest()[:32]
+async def _saved_whole(file: PlainFile, link: _Link) -> Verified:
+    """A host that has given many files without a range is spared the request that tests it."""
+    habits, start, headers = link.habits, file.start, file.peeker.headers
+    is_in_doubt = link.is_final or habits.needs_range or habits.files_given_whole < _FILES_THAT_PROVE_A_HOST
+    if start.status == 206 and is_in_doubt:
+        try:
+            headers = await file.headers_for_all_of_it(may_add_range=not link.is_final)
+        except CrawlError as fault:
+            habits.needs_range |= fault.reason is Reason.UNSUPPORTED
+            raise
+        habits.needs_range |= headers != file.peeker.headers
+        habits.files_given_whole += 1
+    return Verified(link.url, headers, final_url=start.url, size=size_of(start), fingerprint=fingerprint(start))
+
+
+async def _in_some_style(
+    probe: Callable[[_Link, Mapping[str, str]], Awaitable[Verified]], link: _Link, headers: Mapping[str, str]
+) -> Verified:
+    """Where a link is refused, it is tried with the other headers that browsers send, the last that worked first."""
+    habits, refusals = link.habits, []
+    styles = _styles({} if link.is_final else headers) | {"as given": headers}
+    order = sorted(styles, key=lambda style: (style != habits.style, style != "as given"))
+    for style in order[: 1 if habits.refusals_in_a_row >= _REFUSALS_THAT_END_THE_SEARCH else None]:
+        try:
+            verified = await probe(replace(link, refuses_referer=style.endswith("no Referer")), styles[style])
+        except CrawlError as fault:
+            if fault.reason not in (Reason.BLOCKED, Reason.LOGIN):
+                raise
+            refusals.append(fault)
+        else:
+            habits.style, habits.refusals_in_a_row = style, 0
+            return verified
+    habits.refusals_in_a_row += 1
+    raise refusals[0]
+
+
+def _styles(headers: Mapping[str, str]) -> dict[str, Mapping[str, str]]:
+    """What a script's request, the default referrer policy, and the policy `no-referrer` would make of `headers`."""
+    given = {name.title(): value for name, value in headers.items()}
+    if not given.get("Referer", "").startswith(("http://", "https://")):
+        return {}
+    site = given.get("Origin") or "/".join(given["Referer"].split("/", 3)[:3])
+    scripted = headers if "Origin" in given else {**headers, "Origin": site}
+    styles = {
+        "with an Origin": scripted,
+        "with no Referer": _without(headers, "Referer"),
+        "with the site as Referer": {**_without(scripted, "Referer"), "Referer": f"{site}/"},
+        "with an Origin and no Referer": _without(scripted, "Referer"),
+    }
+    distinct = {frozenset(style.items()): name for name, style in reversed(styles.items()) if style != headers}
+    return {name: style for name, style in styles.items() if name in distinct.values()}
+
+
+def _without(headers: Mapping[str, str], unwanted: str) -> dict[str, str]:
+    return {name: value for name, value in headers.items() if name.title() != unwanted}
+
+
+def _is_marked(url: str) -> bool:
+    return ".m3u8" in url.lower()

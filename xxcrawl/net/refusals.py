@@ -13,6 +13,7 @@ from scrapy.http import Response
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.parse.page import Page
 
+_LIST_HEADERS = ("link", "vary", "allow", "content-language")
 _WALL_BYTES = 100_000
 _LONGEST_RETRY_AFTER = 86_400
 _TITLE = re.compile(r"<title[^<>]{0,200}>([^<]{0,300})", re.IGNORECASE)
@@ -26,7 +27,9 @@ _AGE_TITLE = r"age (?:verification|check|gate)|verify your age|confirm your age|
 
 
 def header(response: Response, name: str) -> str:
-    return (response.headers.get(name) or b"").decode("latin-1")
+    """The lines of a header that is a list are joined; of any other, the last counts."""
+    lines = response.headers.getlist(name)
+    return b", ".join(lines if name.lower() in _LIST_HEADERS else lines[-1:]).decode("latin-1")
 
 
 def retry_after(response: Response) -> float | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import re
 import time
 from collections import defaultdict
 
@@ -13,11 +14,14 @@ from scrapy.crawler import Crawler
 from xxcrawl import limits
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.net.fetcher import Fetcher
+from xxcrawl.net.handler import PARTIAL
 from xxcrawl.net.intent import Intent, Purpose, intent_of
 from xxcrawl.net.pacing import pacer_of
 from xxcrawl.net.refusals import is_passing, refusal_in
 from xxcrawl.urls import origin
 
+_TOKEN = "xxcrawl"
+_AGENT_LINE = re.compile(r"(?<![^\r\n])[ \t]*user[- ]?agent[ \t:]+(?:\*(?=[\w-]))?([\w-]+|\*|)[^\r\n]*", re.IGNORECASE)
 _RULES_SECONDS = 24 * 3600
 _FAULT_SECONDS = 0.5  # long enough for the requests that waited on the same try to share its fault
 
@@ -25,7 +29,7 @@ _FAULT_SECONDS = 0.5  # long enough for the requests that waited on the same try
 class RobotsMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._agent = f"xxcrawl {crawler.settings['USER_AGENT']}"  # a profile's User-Agent escapes no rule for us
+        self._user_agent: str = crawler.settings["USER_AGENT"]
         self._known: dict[str, tuple[float, Protego | CrawlError]] = {}
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
@@ -40,19 +44,19 @@ class RobotsMiddleware:
         rules = await self._rules(origin(request.url), intent.named_by)
         if isinstance(rules, CrawlError):
             raise CrawlError(rules.reason, str(rules), rules.retry_after)
-        if not rules.can_fetch(request.url, self._agent):
+        if not rules.can_fetch(request.url, _TOKEN):
             raise CrawlError(Reason.ROBOTS, f"the site's robots.txt bars {request.url}")
 
     async def _rules(self, site: str, named_by: str) -> Protego | CrawlError:
         async with self._locks[site]:
             if site not in self._known or self._known[site][0] < time.monotonic():
                 try:
-                    rules = Protego.parse(await self._download(site, named_by))
+                    rules = Protego.parse(_addressed_to_us(await self._download(site, named_by), self._user_agent))
                 except CrawlError as error:
                     self._known[site] = time.monotonic() + _FAULT_SECONDS, error
                 else:
                     self._known[site] = time.monotonic() + _RULES_SECONDS, rules
-                    pacer_of(self._crawler).slow_down(site, rules.crawl_delay(self._agent) or 0)
+                    pacer_of(self._crawler).obey_crawl_delay(site, rules.crawl_delay(_TOKEN) or 0)
             return self._known[site][1]
 
     async def _download(self, site: str, named_by: str) -> str:
@@ -66,4 +70,17 @@ class RobotsMiddleware:
         if (refusal := refusal_in(response)) and is_passing(response):
             message = f"{refusal}; nothing may be crawled while robots.txt is down"
             raise CrawlError(refusal.reason, message, refusal.retry_after)
-        return "" if refusal else response.body.decode("utf-8-sig", "replace")
+        text = "" if refusal else response.body.decode("utf-8-sig", "replace")
+        return text[: max(text.rfind("\n"), text.rfind("\r"), 0)] if PARTIAL in response.flags else text
+
+
+def _addressed_to_us(text: str, user_agent: str) -> str:
+    """`text` with each group named ours, everyone's or another's. Protego would take a part of a name for the name.
+
+    The product of a profile's User-Agent counts where no group names xxcrawl, so that it escapes no rule for us.
+    """
+    named = {line[1].lower() for line in _AGENT_LINE.finditer(text)}
+    product = re.search(r"compatible; *([\w-]+)|^(?!Mozilla/)([\w-]+)", user_agent)
+    ours = _TOKEN if _TOKEN in named or not product else (product[1] or product[2]).lower()
+    names = {ours: _TOKEN, "*": "*"}
+    return _AGENT_LINE.sub(lambda line: f"User-agent: {names.get(line[1].lower(), 'another')}", text)

@@ -4,20 +4,23 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import http.client
 import os
 import socket
 import ssl
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 import urllib3
-from urllib3.exceptions import ConnectTimeoutError
+from urllib3.exceptions import ConnectTimeoutError, HTTPError, ProtocolError
 
 from xxcrawl import limits
 from xxcrawl.parse.fileheads import is_video_file
 
+NETWORK_FAULTS = (HTTPError, http.client.HTTPException, OSError)
 _CHUNK_BYTES = 64 << 10
 _this_thread = threading.local()
 
@@ -45,8 +48,12 @@ class Exchange:
     stops_at_max: bool
     proxy: str = ""
     addresses: tuple[str, ...] = ()  # those that the guard passed; looking the name up again could give others
+    stops_at_video: bool = True  # a link that was taken for a page can be a video, which is never downloaded
+    keep_body: Callable[[bytes], None] | None = None  # takes a successful reply's body, of any size, piece by piece
     has_connected: bool = True  # false while a new connection is being opened
     has_answered: bool = False
+    is_on_old_connection: bool = True
+    _is_aborted: bool = False
     _socket: socket.socket | None = None
 
     @property
@@ -58,6 +65,15 @@ class Exchange:
 
     def perform(self, pools: Pools) -> Reply:
         _this_thread.exchange = self
+        while True:
+            try:
+                return self._perform_once(pools)
+            except ProtocolError:
+                # A server may close an idle connection just as a request sets out on it (RFC 9112, 9.3.1).
+                if not self.is_on_old_connection or self.has_answered or self._is_aborted or self.method != "GET":
+                    raise
+
+    def _perform_once(self, pools: Pools) -> Reply:
         parts = urlsplit(self.url)
         root = f"{parts.scheme}://{parts.netloc}/"
         pool = pools.manager(self.proxy, "https" in (parts.scheme, urlsplit(self.proxy).scheme))
@@ -84,19 +100,23 @@ class Exchange:
 
     def abort(self) -> None:
         """Wakes the thread that is blocked in `perform`."""
+        self._is_aborted = True
         if (blocked := self._socket) is not None:
             with contextlib.suppress(OSError):
                 socket.socket.shutdown(blocked, socket.SHUT_RDWR)
 
     def _read(self, response: Any) -> tuple[bytes, bool]:
         """The body, and whether some of it was left unread."""
+        if self.keep_body and 200 <= response.status < 300:
+            while chunk := response.read(_CHUNK_BYTES):
+                self.keep_body(chunk)
+            return b"", False
         wanted = self.max_bytes if self.stops_at_max else limits.PROBE_BYTES
         start: bytes = response.read(wanted)
         if response.length_remaining and len(start) < wanted:
             response.read(1)  # only the read after a short one tells that the body was cut
-        # A link that was taken for a page can be a video, which is never downloaded.
-        if self.stops_at_max or is_video_file(start):
-            return start, response.length_remaining != 0 and not response.isclosed()
+        if self.stops_at_max or (self.stops_at_video and is_video_file(start)):
+            return start, len(start) == wanted and response.length_remaining != 0 and not response.isclosed()
         body = bytearray(start)
         while len(body) + (response.length_remaining or 0) <= self.max_bytes:
             if not (chunk := response.read(_CHUNK_BYTES)):
@@ -105,15 +125,24 @@ class Exchange:
         raise BodyTooLarge
 
 
+class _FinalResponse(http.client.HTTPResponse):
+    """Reads past every interim reply. `http.client` knows only 100."""
+
+    def _read_status(self) -> tuple[str, int, str]:
+        version, status, reason = super()._read_status()  # type: ignore[misc]
+        return version, 100 if 101 < status < 200 else status, reason
+
+
 class _Steered:
     """Makes a urllib3 connection serve this thread's exchange."""
 
+    response_class = _FinalResponse
     sock: Any
     _dns_host: str
 
     def _new_conn(self) -> socket.socket:
         exchange: Exchange = _this_thread.exchange
-        exchange.has_connected = False
+        exchange.has_connected = exchange.is_on_old_connection = False
         name = self._dns_host
         *fallible, last = exchange.addresses or (name,)
         try:
@@ -134,7 +163,8 @@ class _Steered:
         # urllib3 has re-escaped `url`, which breaks signatures.
         super().putrequest(method, _this_thread.exchange.target, *options, **named)  # type: ignore[misc]
 
-    def getresponse(self) -> Any:
+    def getresponse(self, buffering: bool = False) -> Any:
+        """urllib3 1.26 tries `buffering` first, and a TypeError for it would stand as the cause of later faults."""
         _this_thread.exchange._socket = getattr(self.sock, "socket", self.sock)  # TLS inside TLS wraps it
         return super().getresponse()  # type: ignore[misc]
 

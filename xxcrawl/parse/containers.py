@@ -58,7 +58,7 @@ class Header:
     height: int | None = None
     seconds: float | None = None
     flaw: str = ""  # why the host would refuse the file
-    sounds: list[str] = field(default_factory=list)  # the codec of each sound track of an MP4
+    sounds: list[str] = field(default_factory=list)  # the codec of each sound track, in an MP4 or a transport stream
 
 
 @dataclass(frozen=True)

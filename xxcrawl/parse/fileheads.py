@@ -9,14 +9,14 @@ import contextlib
 import re
 
 from xxcrawl.parse.containers import NO_PICTURE, Header, Pieces, Unread, read_matroska, read_mp4
+from xxcrawl.parse.mpegts import PACKET, first_packet, read_transport_stream
 
-_TS_PACKET = 188
-_TS_VIDEO = {0x01, 0x02, 0x10, 0x1B, 0x24}
-_TS_MP3 = {0x03, 0x04}
 _MP4_FIRST_BOXES = (b"ftyp", b"moov", b"mdat", b"wide", b"free", b"skip")
 _MP4_FRAGMENT_BOXES = (b"styp", b"moof", b"sidx", b"emsg", b"prft")
 _STILL_BRANDS = (b"avif", b"avis", b"heic", b"heix", b"mif1")
 _SOUND_BRANDS = (b"M4A ", b"M4B ", b"M4P ")
+_PICTURE_MARKS = (b"\xff\xd8\xff", b"\x89PNG\r\n\x1a\n", b"GIF87a", b"GIF89a")
+_BARE_SOUNDS = {"aac": rb"\xff[\xf0\xf1\xf8\xf9]", "mp3": rb"\xff[\xe2-\xff]", "ac-3": rb"\x0b\x77"}
 _OTHER_CONTAINERS = (b"\x1aE\xdf\xa3", b"FLV\x01", b"OggS", b"0&\xb2u\x8ef\xcf\x11", b"\0\0\x01\xba", b".RMF")
 
 
@@ -37,14 +37,10 @@ def is_media(body: bytes) -> bool:
     return is_playlist(body[:1024]) or is_video_file(body[:1024])
 
 
-def is_segment(start: bytes) -> bool:
-    return _is_ts(start) or _is_mp4(start) or start[4:8] in _MP4_FRAGMENT_BOXES
-
-
 def is_readable_cover(start: bytes) -> bool:
     if start[8:12] == b"WEBP":
         return not (start[12:16] == b"VP8X" and start[20:21] and start[20] & 0x02)  # the flag for animation
-    return start.startswith((b"\xff\xd8\xff", b"\x89PNG\r\n\x1a\n", b"GIF87a", b"GIF89a"))
+    return start.startswith(_PICTURE_MARKS)
 
 
 def is_markup(start: bytes) -> bool:
@@ -57,34 +53,42 @@ def described(start: bytes) -> str:
     return "a web page" if is_markup(start) else "something else"
 
 
-def read_header(file: Pieces, header: Header, is_whole_file: bool = True) -> None:
+def read_header(file: Pieces, header: Header) -> None:
     """Fills in `header` from a video file. Raises Unread where it needs another piece."""
     start = file.parts[0]
     if start[8:12] in _SOUND_BRANDS:
         header.flaw = NO_PICTURE
     elif _is_mp4(start):
-        read_mp4(file, header, is_whole_file)
+        read_mp4(file, header)
     elif start.startswith(b"\x1aE\xdf\xa3"):
         read_matroska(file, header)
     elif _is_ts(start):
-        streams = _ts_stream_types(start)
-        header.flaw = NO_PICTURE if streams and not streams & _TS_VIDEO else ""
+        read_transport_stream(start, header)
     elif start.startswith(b"OggS"):
         header.flaw = "" if b"\x80theora" in start or b"OVP80" in start else NO_PICTURE
     elif start.startswith(b"FLV\x01\x04"):
         header.flaw = NO_PICTURE
 
 
-def flaw_in_video(start: bytes) -> str:
-    """Why the host would refuse this container, or "" where its first bytes show no reason."""
+def segment_header(start: bytes, opens_stream: bool) -> Header | None:
+    """The tracks that an HLS segment or initialisation section shows, or None if ffmpeg could not read it.
+
+    ffmpeg tells a stream's format by its opening alone, and later skips what stands before a segment's packets.
+    """
     header = Header()
-    with contextlib.suppress(Unread):
-        read_header(Pieces({0: start}), header)
-    return header.flaw
-
-
-def has_mp3_sound(segment: bytes) -> bool:
-    return _is_ts(segment) and bool(_ts_stream_types(segment) & _TS_MP3)
+    if start.startswith(b"ID3"):
+        start = start[10 + sum(byte << 7 * place for place, byte in enumerate(start[9:5:-1])) :]
+    is_disguised = opens_stream and start.startswith((*_PICTURE_MARKS, b"BM", b"RIFF"))
+    if _is_mp4(start):
+        with contextlib.suppress(Unread):
+            read_mp4(Pieces({0: start}), header, is_whole_file=False)
+    elif _is_ts(start) or (first_packet(start) is not None and not is_disguised and not is_markup(start)):
+        read_transport_stream(start, header)
+    elif sound := next((name for name, mark in _BARE_SOUNDS.items() if re.match(mark, start)), ""):
+        header.flaw, header.sounds = NO_PICTURE, [sound]
+    elif opens_stream or start[4:8] not in _MP4_FRAGMENT_BOXES:
+        return None
+    return header
 
 
 def _is_mp4(start: bytes) -> bool:
@@ -92,26 +96,6 @@ def _is_mp4(start: bytes) -> bool:
 
 
 def _is_ts(start: bytes) -> bool:
-    return any(start[lead::size][:3] == b"GGG" for lead, size in ((0, _TS_PACKET), (4, _TS_PACKET + 4))) and (
-        b"\0" in start[:_TS_PACKET]
+    return any(start[lead::size][:3] == b"GGG" for lead, size in ((0, PACKET), (4, PACKET + 4))) and (
+        b"\0" in start[:PACKET]
     )
-
-
-def _ts_stream_types(data: bytes) -> set[int]:
-    """The kinds of stream in the first programme map of an MPEG transport stream."""
-    for at in range(0, len(data) - _TS_PACKET + 1, _TS_PACKET):
-        packet = data[at : at + _TS_PACKET]
-        payload = packet[5 + packet[4] :] if packet[3] & 0x20 else packet[4:]
-        table = payload[1 + payload[0] :] if payload and packet[0] == 0x47 and packet[1] & 0x40 else b""
-        if len(table) > 12 and table[0] == 0x02:
-            end = min(_length(table, 1) - 1, len(table) - 4)  # a checksum follows the streams
-            entry, types = 12 + _length(table, 10), set()
-            while entry < end:
-                types.add(table[entry])
-                entry += 5 + _length(table, entry + 3)
-            return types
-    return set()
-
-
-def _length(table: bytes, at: int) -> int:
-    return int.from_bytes(table[at : at + 2], "big") & 0x0FFF

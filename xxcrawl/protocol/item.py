@@ -11,6 +11,7 @@ from typing import Any
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.protocol.ids import host_id
 from xxcrawl.text import one_line
+from xxcrawl.urls import without_stray_percents
 
 # The limits of crawler.v3, the strictest, in bytes.
 _TEXT_BYTES = {"author": 1024, "published_at": 64, "quality": 64}
@@ -94,7 +95,7 @@ def _headers(value: object) -> dict[str, str]:
     for name, text in headers.items():
         if (
             not _HEADER_NAME.fullmatch(name)
-            or re.search("[\r\n\0\ud800-\udfff]", text)
+            or re.search("[\0-\x08\n-\x1f\x7f\ud800-\udfff]", text)
             or len(text.encode()) > _URL_BYTES
         ):
             raise _invalid(f"its header {name[:40]!r} is malformed or too long")
@@ -102,7 +103,8 @@ def _headers(value: object) -> dict[str, str]:
 
 
 def _url(value: object) -> str:
-    return value if isinstance(value, str) and _URL.fullmatch(value) and len(value.encode()) <= _URL_BYTES else ""
+    url = without_stray_percents(value) if isinstance(value, str) else ""
+    return url if _URL.fullmatch(url) and len(url.encode()) <= _URL_BYTES else ""
 
 
 def _text(value: object, most_bytes: int) -> str:

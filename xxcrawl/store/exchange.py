@@ -17,7 +17,7 @@ from xxcrawl.store.capture import Capture, now
 from xxcrawl.text import loggable
 
 _KEPT_HEADERS = (
-    *("content-type", "content-range", "content-disposition", "content-language", "link"),
+    *("content-type", "content-range", "content-disposition", "content-language", "link", "allow", "vary"),
     *("etag", "last-modified", "retry-after", "cf-mitigated", "x-amzn-waf-action"),
 )
 _DECLINES = (Reason.ROBOTS, Reason.PRIVATE)
@@ -54,13 +54,15 @@ async def exchange(
         response = await fetcher.response(url, intent, headers, method, body)
     except CrawlError as error:
         return Exchange(given_up(replace(capture, time=now()), error), error)
+    is_partial = PARTIAL in response.flags
+    kept = (*_KEPT_HEADERS, "content-length") if is_partial else _KEPT_HEADERS  # a whole body tells its own length
     capture = replace(
         capture,
         time=now(),
         final_url=response.url if response.url != url else "",
         status=response.status,
-        headers={name: header(response, name) for name in _KEPT_HEADERS if name in response.headers},
-        partial=PARTIAL in response.flags,
+        headers={name: header(response, name) for name in kept if name in response.headers},
+        partial=is_partial,
     )
     refusal = refusal_in(response)
     return Exchange(given_up(capture, refusal) if refusal else capture, response)

@@ -13,7 +13,6 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from xxcrawl import limits
 from xxcrawl.errors import CrawlError
 from xxcrawl.net.fetcher import Fetcher
 from xxcrawl.net.intent import Intent, Purpose, intent_of
@@ -50,11 +49,9 @@ class Recorder:
         made = await exchange(self._fetcher, request.url, watched, headers, request.method, request.body)
         is_page = intent.purpose in (Purpose.PAGE, Purpose.API)
         await self._add(replace(made.capture, recipe="page" if is_page else ""), made.body)
-        # The result passes the other middlewares a second time, and they have done their work.
-        request.meta["retry_times"] = len(limits.RETRY_PAUSES)
         if isinstance(made.result, CrawlError):
             raise made.result
-        made.result.headers.pop("Set-Cookie", None)
+        made.result.headers.pop("Set-Cookie", None)  # the result passes the other middlewares a second time
         return made.result
 
     async def add_item(self, item: Mapping[str, Any]) -> None:

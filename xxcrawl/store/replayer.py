@@ -10,6 +10,7 @@ from xxcrawl.net.intent import intent_of
 from xxcrawl.store.archive import Archive
 from xxcrawl.store.capture import Capture, StoreError
 from xxcrawl.store.exchange import asked, fault_in, response_in
+from xxcrawl.urls import as_the_host_sends, sendable
 
 _Key = tuple[str, str, str, str, int]
 
@@ -42,5 +43,13 @@ class Replayer:
             raise CrawlError(Reason.NOT_STORED, f"{request.url} can't be replayed: {error}") from None
 
 
+def _address(url: str) -> str:
+    """Earlier releases asked for some addresses with their `/../` and stray `%` left in."""
+    try:
+        return as_the_host_sends(sendable(url))
+    except ValueError:
+        return url
+
+
 def _key(capture: Capture) -> _Key:
-    return capture.method, capture.url, capture.request_sha256, capture.range, capture.limit
+    return capture.method, _address(capture.url), capture.request_sha256, capture.range, capture.limit

@@ -31,6 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--python", metavar="EXE", default=sys.executable, help="the Python that runs the script (default: this one)"
     )
+    parser.add_argument("--full", action="store_true", help="also download each video whole, with ffmpeg")
     parser.add_argument("--json", action="store_true", help="print the report as one JSON object")
 
 
@@ -51,7 +52,7 @@ def run(options: argparse.Namespace) -> int:
     )
     steps = []
     with tempfile.TemporaryDirectory(prefix="xxcrawl-check-", ignore_cleanup_errors=True) as folder:
-        for step in check_script(script, Path(folder), job):
+        for step in check_script(script, Path(folder), job, options.full):
             steps.append(step)
             if not options.json:
                 print(report.step_text(step), flush=True)

@@ -1,4 +1,4 @@
-"""The four steps of `xxcrawl check`: import, run, downloads and a second run."""
+"""The steps of `xxcrawl check`: import, run, downloads, a second run, and on request whole downloads."""
 
 from __future__ import annotations
 
@@ -9,12 +9,15 @@ from pathlib import Path
 
 from xxcrawl.desk.host import run_script
 from xxcrawl.desk.host.downloads import start_downloads
-from xxcrawl.desk.host.findings import Findings, counted, last_lines, quoted
+from xxcrawl.desk.host.duplicates import duplicates_among
+from xxcrawl.desk.host.findings import Findings, counted, last_lines, quoted, safe
+from xxcrawl.desk.host.importing import Importer
 from xxcrawl.desk.host.items import stored_id
 from xxcrawl.desk.host.job import Job
-from xxcrawl.desk.host.model import Item, Run
+from xxcrawl.desk.host.model import DOWNLOADS_CLAUSE, Item, Run, Started
 from xxcrawl.desk.host.script import HOST_PACKAGES, V3, Script
 from xxcrawl.desk.host.stability import CLAUSES, changed_ids
+from xxcrawl.errors import CrawlError
 
 
 @dataclass
@@ -38,17 +41,22 @@ class Step(Findings):
             self.warn(warning.clause, warning.message)
 
 
-def check_script(script: Script, folder: Path, job: Job) -> Iterator[Step]:
+def check_script(script: Script, folder: Path, job: Job, is_full: bool = False) -> Iterator[Step]:
     """Each step as it ends. A step is left out if an earlier one leaves it nothing to test."""
+    importer = Importer(job.proxy, hls_uses_proxy=script.protocol == V3) if is_full else None
     yield _import_step(script)
     if script.breaches:
         return
     first = run_script(script, folder, job)
     yield _first_run_step(first)
-    if first.items:
-        yield _download_step(first, script, job)
+    if not first.items:
+        return
+    videos = start_downloads(first.items, script.protocol, job.proxy)
+    yield _download_step(videos)
     if first.ok and any(item.source_id for item in first.items):
         yield _second_run_step(first, script, folder, job)
+    if importer and first.ok and (sound := [video for video in videos if not video.breaches]):
+        yield _whole_download_step(sound, run_script(script, folder, job), importer, folder)
 
 
 def _import_step(script: Script) -> Step:
@@ -83,12 +91,31 @@ def _first_run_step(run: Run) -> Step:
     return step
 
 
-def _download_step(run: Run, script: Script, job: Job) -> Step:
+def _download_step(videos: list[Started]) -> Step:
     step = Step("Downloads")
-    for item, findings in zip(run.items, start_downloads(run.items, script.protocol, job.proxy), strict=True):
-        step.take(findings)
-        step.videos.append((item, not findings.breaches))
+    for video in videos:
+        step.take(video)
+        step.videos.append((video.item, not video.breaches))
+    step.take(duplicates_among(videos))
     step.summary = f"{sum(started for _, started in step.videos)} of {len(step.videos)} started"
+    return step
+
+
+def _whole_download_step(videos: list[Started], run: Run, importer: Importer, folder: Path) -> Step:
+    """The links come from a run of their own, since the probes may have spent the first ones."""
+    step, imported = Step("Whole downloads"), 0
+    fresh = {item.source_id or item.title: item for item in run.items}
+    for video in videos:
+        item = fresh.get(video.item.source_id or video.item.title, video.item)
+        if not importer.can_fetch(item.media):
+            step.warn(DOWNLOADS_CLAUSE, "HLS was not downloaded whole, since ffmpeg can use only an http proxy.")
+            continue
+        try:
+            importer.import_video(item.media, folder, video.seconds)
+            imported += 1
+        except CrawlError as error:
+            step.breach(DOWNLOADS_CLAUSE, f"The host can't import {quoted(item.title)}: {safe(str(error), 300)}.")
+    step.summary = f"{imported} of {len(videos)} imported"
     return step
 
 

@@ -1,28 +1,30 @@
-"""A real start of each download, on the crawler's own download path. This is the one module here that needs Scrapy."""
+"""A real start of each download, on the crawler's own download path. This is the one module here that runs Scrapy."""
 
 from __future__ import annotations
 
 import asyncio
+import re
 from collections.abc import Sequence
-from pathlib import Path
 
-from xxcrawl import limits
-from xxcrawl.desk.host.findings import Findings, quoted, safe
-from xxcrawl.desk.host.model import Download, Item
+from xxcrawl.desk.host.findings import quoted, safe
+from xxcrawl.desk.host.localfiles import local_cover, local_video
+from xxcrawl.desk.host.model import DOWNLOADS_CLAUSE, Download, Item, Started
 from xxcrawl.desk.host.script import V3
 from xxcrawl.engine import session
 from xxcrawl.errors import CrawlError, Reason
-from xxcrawl.net.fetcher import checked
 from xxcrawl.net.probe import Prober
-from xxcrawl.parse import fileheads
+from xxcrawl.text import clock
+from xxcrawl.urls import without_stray_percents
 
-_CLAUSE = "host: downloads"
+_SHORTEST_FILM_SECONDS, _TRIAL_SHARE = 600, 0.2
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]*", re.ASCII)
+_CONTROLS = re.compile("[\0-\x08\n-\x1f\x7f\ud800-\udfff]")
 
 
-def start_downloads(items: Sequence[Item], protocol: str, proxy: str) -> list[Findings]:
+def start_downloads(items: Sequence[Item], protocol: str, proxy: str) -> list[Started]:
     """For each item: a breach if the host couldn't import its video, and warnings about lesser faults."""
 
-    async def start_all() -> list[Findings]:
+    async def start_all() -> list[Started]:
         async with session(proxy=proxy) as opened:
             starts = (_start(opened.prober, item, hls_bypasses_proxy=bool(proxy) and protocol != V3) for item in items)
             return await asyncio.gather(*starts)
@@ -30,53 +32,58 @@ def start_downloads(items: Sequence[Item], protocol: str, proxy: str) -> list[Fi
     return asyncio.run(start_all())
 
 
-async def _start(prober: Prober, item: Item, *, hls_bypasses_proxy: bool) -> Findings:
-    findings, title = Findings(), quoted(item.title)
+async def _start(prober: Prober, item: Item, *, hls_bypasses_proxy: bool) -> Started:
+    started, title = Started(item), quoted(item.title)
     try:
-        await _start_video(prober, item, findings)
+        await _start_video(prober, started)
     except CrawlError as error:
-        findings.breach(_CLAUSE, f"The host can't import {title}: {safe(str(error), 300)}.")
-    if hls_bypasses_proxy and ".m3u8" in item.media.url:
-        findings.warn(
-            _CLAUSE, "A v1 or v2 host fetches HLS without the proxy. This check fetched it through the proxy."
-        )
+        started.breach(DOWNLOADS_CLAUSE, f"The host can't import {title}: {safe(str(error), 300)}.")
+    stated, seconds = item.duration_seconds or 0, started.seconds
+    if seconds and stated >= _SHORTEST_FILM_SECONDS and seconds < stated * _TRIAL_SHARE:
+        lengths = f"its file lasts {clock(max(round(seconds), 1))}, and the item says {clock(stated)}"
+        started.breach(DOWNLOADS_CLAUSE, f"{title} is a trial: {lengths}.")
+    if hls_bypasses_proxy and item.media.is_hls:
+        warning = "A v1 or v2 host fetches HLS without the proxy. This check fetched it through the proxy."
+        started.warn(DOWNLOADS_CLAUSE, warning)
     try:
         if item.cover:
-            await _start_cover(prober, item.cover)
+            started.cover_fingerprint = await _start_cover(prober, item.cover)
     except CrawlError as error:
-        findings.warn(_CLAUSE, f"The host would make its own cover for {title}: {safe(str(error), 300)}.")
-    return findings
+        started.warn(DOWNLOADS_CLAUSE, f"The host would make its own cover for {title}: {safe(str(error), 300)}.")
+    return started
 
 
-async def _start_video(prober: Prober, item: Item, findings: Findings) -> None:
-    media = item.media
+async def _start_video(prober: Prober, started: Started) -> None:
+    media, title = started.item.media, quoted(started.item.title)
     if media.local_file:
-        start = _start_of(media.local_file)
-        flaw = fileheads.flaw_in_video(start) if fileheads.is_video_file(start) else fileheads.described(start)
-        if flaw:
-            raise CrawlError(Reason.BAD_MEDIA, f"{media.local_file.name} is not a usable video but {flaw}")
+        started.fingerprint, started.seconds = local_video(media.local_file)
         return
-    verified = await prober.media(media.url, media.headers)
-    if verified.is_playlist and ".m3u8" not in media.url:
+    _require_what_go_sends(media)
+    verified = await prober.media(media.url, media.headers, is_final=True)
+    if verified.is_playlist and not media.is_hls:
         raise CrawlError(Reason.UNSUPPORTED, f"{media.url} is an HLS playlist, so its address must end in #.m3u8")
-    if not verified.is_playlist and ".m3u8" in media.url:
+    if not verified.is_playlist and media.is_hls:
         raise CrawlError(Reason.UNSUPPORTED, f"{media.url} is a plain file, so its address must not hold .m3u8")
-    if checked(verified.url) != checked(media.url):  # the prober fell back on a lesser quality; the host never does
-        raise CrawlError(Reason.BAD_MEDIA, f"the best quality in {media.url}, which the host takes, is broken")
     if verified.headers != media.headers:
-        findings.warn(_CLAUSE, f"The host would send the cookies or the login of {quoted(item.title)} to other sites.")
+        started.warn(DOWNLOADS_CLAUSE, f"The host would send the cookies or the login of {title} to other sites.")
+    if re.search(r"/\.\.?/", media.url.partition("?")[0]):
+        warning = f"The address of {title} holds /../ or /./, which the host sends as written and this check does not."
+        started.warn(DOWNLOADS_CLAUSE, warning)
+    started.fingerprint, started.seconds = verified.fingerprint, verified.seconds
 
 
-async def _start_cover(prober: Prober, cover: Download) -> None:
-    if cover.local_file is None:
-        await prober.cover(cover.url, cover.headers)
-    elif not fileheads.is_readable_cover(_start_of(cover.local_file)):
-        raise CrawlError(Reason.BAD_MEDIA, f"{cover.local_file.name} is not a JPEG, PNG, GIF or still WebP picture")
+async def _start_cover(prober: Prober, cover: Download) -> str:
+    if cover.local_file:
+        return local_cover(cover.local_file)
+    _require_what_go_sends(cover)
+    return (await prober.cover(cover.url, cover.headers, is_final=True)).fingerprint
 
 
-def _start_of(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(limits.PROBE_BYTES)
-    except OSError as error:
-        raise CrawlError(Reason.BAD_MEDIA, f"{path.name} can't be read: {error.strerror}") from None
+def _require_what_go_sends(download: Download) -> None:
+    if without_stray_percents(download.url) != download.url:
+        raise CrawlError(Reason.INVALID, f"{download.url} holds a % that starts no escape; write it as %25")
+    if " " in download.url.partition("#")[0].partition("?")[2] and not download.is_hls:
+        raise CrawlError(Reason.INVALID, "the query of its address holds a space; write it as %20")
+    for name, value in download.headers.items():
+        if not _HEADER_NAME.fullmatch(name.strip()) or _CONTROLS.search(value):
+            raise CrawlError(Reason.INVALID, f"its header {quoted(name)} has a character that HTTP forbids")

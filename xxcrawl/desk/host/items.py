@@ -72,8 +72,8 @@ def _item(fields: Json, output_dir: Path, default_headers: dict[str, str], file_
     def download(role: str) -> Download:
         if path := fields.get(f"{role}_local_file"):
             return Download(local_file=_local_file(path, output_dir, file_clause))
-        own_headers = fields.get(f"{role}_headers") or {}
-        return Download.of_url(fields[f"{role}_url"].strip(), default_headers, fields.get("headers") or {}, own_headers)
+        headers = fields.get(f"{role}_headers") or fields.get("headers") or {}  # the host does not merge the two
+        return Download.of_url(fields[f"{role}_url"].strip(), default_headers, headers)
 
     has_cover = fields.get("thumbnail_url") or fields.get("thumbnail_local_file")
     return Item(

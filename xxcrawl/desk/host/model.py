@@ -11,8 +11,9 @@ from xxcrawl.desk.host.findings import Findings
 
 Json = dict[str, Any]
 
-# Stands for the User-Agent that the host sends when an item names none.
-HOST_USER_AGENT = "Mozilla/5.0 (compatible; 91 host)"
+# The User-Agent that the host sends when an item names none.
+HOST_USER_AGENT = "Mozilla/5.0 (compatible; video-site-91-scriptcrawler/1.0)"
+DOWNLOADS_CLAUSE = "host: downloads"
 MOST_EVENTS_KEPT = 10_000
 
 
@@ -23,6 +24,11 @@ class Download:
     url: str = ""
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     local_file: Path | None = None
+
+    @property
+    def is_hls(self) -> bool:
+        """Whether the host hands it to ffmpeg."""
+        return ".m3u8" in self.url.lower()
 
     @classmethod
     def of_url(cls, url: str, *headers: Mapping[str, str]) -> Download:
@@ -41,6 +47,16 @@ class Item:
     detail_url: str = ""
     duration_seconds: int | None = None
     discovery_key: str = ""
+
+
+@dataclass
+class Started(Findings):
+    """What the start of an item's downloads showed."""
+
+    item: Item
+    fingerprint: str = ""
+    seconds: float | None = None
+    cover_fingerprint: str = ""
 
 
 @dataclass

@@ -105,8 +105,8 @@ class _V1(_Listener):
         elif (fault := self.id_fault(item)) and len(self.run.warnings) < MOST_FAULTS:
             self.run.warn("crawler.v1: fields", fault)
         # v1 leaves it to the host to drop known videos, and to stop the script once it has enough.
-        known = {*self.job.seen, *(stored_id(earlier.source_id) for earlier in self.run.items)}
-        if not item.source_id or stored_id(item.source_id) not in known:
+        known = {stored_id(earlier.source_id) for earlier in self.run.items}
+        if not item.source_id or not (stored_id(item.source_id) in known or stored_id(item.source_id) in self.job.seen):
             self.run.items.append(item)
         self.stop_now = len(self.run.items) >= self.job.budget
 
