@@ -1,6 +1,8 @@
 import json
 import os
 import subprocess
+import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -71,3 +73,30 @@ def test_a_cache_of_another_user_is_never_loaded(tmp_path):
 def test_a_package_that_the_host_lacks_is_named(start):
     out, errors = start("-S").communicate(timeout=60)
     assert (out, errors) == ("", "failed: this host lacks the Python package lxml (Debian's python3-lxml)\n")
+
+
+def test_bytecode_cut_short_and_source_blanked_by_a_power_cut_cost_no_run(start, tmp_path):
+    assert works(start())
+    [cache] = caches(tmp_path / ".cache" / "xxcrawl")
+    [compiled] = cache.glob("xxcrawl/__pycache__/engine.*.pyc")
+    whole = compiled.read_bytes()
+    compiled.write_bytes(whole[:600])
+    assert works(start()) and works(start())
+    assert len(compiled.read_bytes()) > 600
+    source = cache / "xxcrawl" / "engine.py"
+    source.write_bytes(bytes(source.stat().st_size))
+    assert works(start())
+
+
+@pytest.mark.parametrize("fault", [OSError("No space left on device"), ValueError("damaged")])
+def test_a_failed_unpacking_leaves_nothing(tmp_path, monkeypatch, fault):
+    def unpack_a_part(payload, folder):
+        Path(folder, "part.py").touch()
+        raise fault
+
+    monkeypatch.setattr(loader, "unpack", unpack_a_part)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    with pytest.raises(type(fault)):
+        loader.unpacked("digest", b"")
+    assert {path.name for path in tmp_path.rglob("*")} <= {"xxcrawl", f"xxcrawl-{os.getuid()}"}

@@ -7,6 +7,8 @@ STARTED_AT = time.monotonic()
 if __name__ == "__main__":
     del sys.path[0]  # the host keeps other uploads beside this one, and one may be named like a module
 
+import binascii
+import contextlib
 import os
 import signal
 import stat
@@ -32,14 +34,19 @@ def is_private(folder: str, uid: int) -> bool:
 
 
 def is_whole(folder: str) -> bool:
-    """A cleaner of temporary files, or a power cut, can take files from a cache that was whole."""
+    """A cleaner of temporary files, or a power cut, can take or blank the files of a cache that was whole."""
     try:
         with open(os.path.join(folder, MANIFEST), encoding="utf-8") as manifest:
             *rows, end = manifest.read().split("\n")
-        sizes = [row.split(" ", 1) for row in rows]
-        return end == "end" and all(os.path.getsize(os.path.join(folder, name)) == int(size) for size, name in sizes)
+        sums = [row.split(" ", 1) for row in rows]
+        return end == "end" and all(checksum(os.path.join(folder, name)) == int(stated) for stated, name in sums)
     except (OSError, ValueError):
         return False
+
+
+def checksum(path: str) -> int:
+    with open(path, "rb", buffering=0) as file:
+        return binascii.crc32(file.read())
 
 
 def unpack(payload: bytes, folder: str) -> None:
@@ -97,8 +104,33 @@ def unpacked(digest: str, payload: bytes) -> "tuple[str, bool]":
         return cached_in(os.path.join(tempfile.gettempdir(), f"xxcrawl-{uid}"), digest, payload, uid), False
     except OSError:
         folder = tempfile.mkdtemp(prefix="xxcrawl-")
+    try:
         unpack(payload, folder)
-        return folder, True
+    except BaseException:
+        import shutil
+
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+    return folder, True
+
+
+def mend_bytecode_as_it_loads() -> None:
+    """A full disk leaves bytecode cut short, and Python would fail on it at every later run."""
+    from importlib.machinery import SourceFileLoader
+    from importlib.util import cache_from_source
+
+    get_code = SourceFileLoader.get_code
+
+    def get_sound_code(loader: SourceFileLoader, name: str) -> object:
+        try:
+            return get_code(loader, name)
+        except (EOFError, ValueError, TypeError, ImportError):
+            code = loader.source_to_code(loader.get_data(loader.path), loader.path)
+            with contextlib.suppress(OSError):
+                os.remove(cache_from_source(loader.path))
+            return code
+
+    SourceFileLoader.get_code = get_sound_code  # type: ignore[method-assign, assignment]
 
 
 def run(protocol: str, site: "dict[str, object]", digest: str, payload: bytes) -> None:
@@ -114,8 +146,11 @@ def run(protocol: str, site: "dict[str, object]", digest: str, payload: bytes) -
         folder, is_temporary = unpacked(digest, payload)
     except (OSError, ImportError) as error:
         sys.exit(f"failed: the script can't unpack itself into HOME or the temporary folder: {error}")
+    except Exception as error:  # base64, lzma and zipfile each have faults of their own
+        sys.exit(f"failed: the script is damaged, and must be uploaded again: {error}")
     sys.path.insert(0, folder)
     sys.dont_write_bytecode = False
+    mend_bytecode_as_it_loads()
 
     def clean_up() -> None:
         if is_temporary:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import binascii
 import io
 import lzma
 import re
@@ -67,7 +68,7 @@ def parts() -> dict[str, dict[str, bytes]]:
 def packed(files: Mapping[str, bytes]) -> bytes:
     """The same files give the same bytes: no dates, owners or orders of this machine go in."""
     files = {"zope/__init__.py": b"", **files}  # else a zope package on the host would hide ours
-    manifest = "".join(f"{len(files[name])} {name}\n" for name in sorted(files)) + "end"
+    manifest = "".join(f"{binascii.crc32(files[name])} {name}\n" for name in sorted(files)) + "end"
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, data in [*sorted(files.items()), (MANIFEST, manifest.encode())]:
