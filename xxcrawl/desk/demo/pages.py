@@ -7,8 +7,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from html import escape
 
+from xxcrawl.text import clock
+
 SITE_NAME = "Kite Club"
 LISTING_PATH = "/videos"
+ADVERT_PATH = "/media/join-the-club.mp4"
+_ADVERT = f'<aside class="advert"><video muted autoplay width="240" src="{ADVERT_PATH}"></video> Join the club</aside>'
 _CARDS_ON_A_PAGE = 3
 _STYLE = """
 body { font-family: sans-serif; max-width: 64rem; margin: 2rem auto }
@@ -21,6 +25,7 @@ body { font-family: sans-serif; max-width: 64rem; margin: 2rem auto }
 class Video:
     id: int
     title: str
+    seconds: int
     player: Callable[[Video], str]
     is_dead: bool = False
     """Its page is still up, but its files are gone."""
@@ -53,7 +58,7 @@ def _json_ld(video: Video) -> str:
         "@context": "https://schema.org",
         "@type": "VideoObject",
         "name": video.title,
-        "duration": "PT3S",
+        "duration": f"PT{video.seconds}S",
         "contentUrl": video.file("720p.mp4"),
         "thumbnailUrl": video.file("cover.jpg"),
     }
@@ -71,14 +76,14 @@ def _hls(video: Video) -> str:
 
 
 VIDEOS = (
-    Video(108, "Box kites over the harbour", _video_tag),
-    Video(107, "Tying a bridle", _player_script),
-    Video(106, "潍坊的龙头蜈蚣风筝", _json_ld),
-    Video(105, "Night flight", _hls),
-    Video(104, "The one that got away", _video_tag, is_dead=True),
-    Video(103, "Wind & weather for beginners", _player_script),
-    Video(102, "Mending a torn sail", _json_ld),
-    Video(101, "First launch of spring", _video_tag),
+    Video(108, "Box kites over the harbour", 24, _video_tag),
+    Video(107, "Tying a bridle", 21, _player_script),
+    Video(106, "潍坊的龙头蜈蚣风筝", 18, _json_ld),
+    Video(105, "Night flight", 3, _hls),
+    Video(104, "The one that got away", 15, _video_tag, is_dead=True),
+    Video(103, "Wind & weather for beginners", 12, _player_script),
+    Video(102, "Mending a torn sail", 9, _json_ld),
+    Video(101, "First launch of spring", 6, _video_tag),
 )
 
 
@@ -90,7 +95,7 @@ def site_pages() -> dict[str, str]:
         "/": listings[0],
         LISTING_PATH: listings[0],
         **{_listing_path(number): listing for number, listing in enumerate(listings, 1)},
-        **{video.path: _page(video.title, video.player(video)) for video in VIDEOS},
+        **{video.path: _page(video.title, f"{_ADVERT}\n{video.player(video)}") for video in VIDEOS},
     }
 
 
@@ -111,7 +116,7 @@ def _card(video: Video) -> str:
     return f"""<div class="card">
   <a href="{video.path}"><img src="{video.file("cover.jpg")}" alt="" width="320" height="180"></a>
   <a class="title" href="{video.path}">{escape(video.title)}</a>
-  <span class="duration">0:03</span>
+  <span class="duration">{clock(video.seconds)}</span>
 </div>"""
 
 

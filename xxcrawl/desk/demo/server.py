@@ -10,14 +10,12 @@ from http.server import BaseHTTPRequestHandler
 from importlib import resources
 from socketserver import ThreadingTCPServer
 
-from xxcrawl.desk.demo.pages import LISTING_PATH, VIDEOS, site_pages
+from xxcrawl.desk.demo.pages import ADVERT_PATH, LISTING_PATH, site_pages
 
-_COVER = {"cover.jpg": "image/jpeg"}
-_FILMS = {
-    "360p.mp4": "video/mp4",
-    "720p.mp4": "video/mp4",
-    "stream.m3u8": "application/vnd.apple.mpegurl",
-    "part0.ts": "video/mp2t",
+_TYPES = {"jpg": "image/jpeg", "mp4": "video/mp4", "m3u8": "application/vnd.apple.mpegurl", "ts": "video/mp2t"}
+_UNNUMBERED = {
+    ADVERT_PATH: "720p.mp4",
+    **{f"/media/105/{name}": name for name in ("cover.jpg", "stream.m3u8", "part0.ts")},
 }
 
 
@@ -42,9 +40,9 @@ class _Server(ThreadingTCPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.files = {path: ("text/html; charset=utf-8", page.encode()) for path, page in site_pages().items()}
         media = resources.files("xxcrawl.desk.demo") / "media"
-        for video in VIDEOS:
-            for name, content_type in (_COVER if video.is_dead else _COVER | _FILMS).items():
-                self.files[video.file(name)] = content_type, (media / name).read_bytes()
+        numbered = {f"/media/{file.name.replace('-', '/')}": file.name for file in media.iterdir() if "-" in file.name}
+        for path, name in (numbered | _UNNUMBERED).items():
+            self.files[path] = _TYPES[name.rpartition(".")[2]], (media / name).read_bytes()
 
 
 class _Handler(BaseHTTPRequestHandler):
