@@ -1,8 +1,10 @@
 import contextlib
 import socket
 import subprocess
+import tempfile
 import time
 import urllib.request
+from pathlib import Path
 
 import pytest
 
@@ -14,8 +16,18 @@ def free_port():
 
 
 @pytest.fixture
-def daemon(tmp_path):
-    """Starts a server program, waits until it listens on a port or a socket file, and ends it after the test."""
+def short_folder():
+    """For a socket file, whose path must be short."""
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder)
+
+
+@pytest.fixture
+def daemon(tmp_path, short_folder):
+    """Starts a server program, waits until it listens on a port or a socket file, and ends it after the test.
+
+    It asks for `short_folder` so that the folder outlives the programs that write to it.
+    """
     import psutil
 
     def start(command, address, **options):

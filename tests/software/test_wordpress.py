@@ -4,8 +4,6 @@ import getpass
 import os
 import shutil
 import subprocess
-import tempfile
-from pathlib import Path
 
 import pytest
 
@@ -42,15 +40,14 @@ foreach (array_slice($argv, 3) as $n => $path) {
 
 
 @pytest.fixture
-def database(program, daemon):
-    with tempfile.TemporaryDirectory() as folder:  # a socket's path must be short
-        options = ["--no-defaults", f"--datadir={folder}/data", f"--user={getpass.getuser()}"]
-        subprocess.run([program("mariadb-install-db"), *options, "--skip-test-db"], check=True, capture_output=True)
-        socket = Path(folder, "socket")
-        daemon(
-            [program("mariadbd"), *options, "--skip-networking", "--skip-grant-tables", f"--socket={socket}"], socket
-        )
-        yield socket
+def database(program, daemon, short_folder):
+    for needed in "php", "/usr/share/wordpress", "/var/lib/wordpress/wp-content/themes":
+        program(needed)
+    options = ["--no-defaults", f"--datadir={short_folder}/data", f"--user={getpass.getuser()}"]
+    subprocess.run([program("mariadb-install-db"), *options, "--skip-test-db"], check=True, capture_output=True)
+    socket = short_folder / "socket"
+    daemon([program("mariadbd"), *options, "--skip-networking", "--skip-grant-tables", f"--socket={socket}"], socket)
+    return socket
 
 
 @pytest.mark.parametrize(("permalinks", "feed"), [("", "/?feed=rss2"), ("/%year%/%monthnum%/%postname%/", "/feed/")])
