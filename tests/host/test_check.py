@@ -1,3 +1,4 @@
+import gzip
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -299,6 +300,13 @@ def test_full_finds_what_the_start_of_a_download_hides(check, site, program):
         assert check("v2", body)[0] == 0
         exit_code, shown = check("v2", body, "--full")
     assert exit_code == 1 and "breaks off" in shown and "leaves out 1 of its segments" in shown
+
+
+def test_full_unpacks_a_compressed_file_as_the_host_does(check, program):
+    program("ffmpeg")
+    with Server() as cdn:
+        cdn.routes["/a.mp4"] = Reply(gzip.compress(FILM), headers={"Content-Encoding": "gzip"})
+        assert "1 of 1 imported" in check("v2", one_item(media_url=f"{cdn.origin}/a.mp4"), "--full")[1]
 
 
 def test_full_names_the_program_that_it_lacks(check, monkeypatch):

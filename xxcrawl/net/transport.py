@@ -108,7 +108,7 @@ class Exchange:
     def _read(self, response: Any) -> tuple[bytes, bool]:
         """The body, and whether some of it was left unread."""
         if self.keep_body and 200 <= response.status < 300:
-            while chunk := response.read(_CHUNK_BYTES):
+            for chunk in response.stream(_CHUNK_BYTES, decode_content=True):
                 self.keep_body(chunk)
             return b"", False
         wanted = self.max_bytes if self.stops_at_max else limits.PROBE_BYTES
