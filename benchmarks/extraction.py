@@ -8,8 +8,8 @@ from videosite import players, video_page
 from yt_dlp import YoutubeDL
 from yt_dlp.networking import Response
 
-from xxcrawl.extract import read_video
 from xxcrawl.parse.page import Page
+from xxcrawl.propose.video import read_video
 
 CDN, TYPE = "https://cdn.example.test", "text/html; charset=utf-8"
 PAGES = {

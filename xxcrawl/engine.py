@@ -13,7 +13,7 @@ from scrapy.settings import Settings
 
 from xxcrawl import settings as project_settings
 from xxcrawl.crawl.session import Session
-from xxcrawl.plan.model import Profile, compile_profile
+from xxcrawl.plan.profile import Profile, compile_profile
 from xxcrawl.spiders.xx import Driver, XxSpider
 from xxcrawl.tasks import detached, first_of
 

@@ -20,6 +20,8 @@ class Reason(str, Enum):
     NO_VIDEO = "no video on the page"
     BAD_MEDIA = "no working file"
     UNSUPPORTED = "the host can't download it"
+    TRIAL = "only a trial"
+    SHARED_FILE = "not its own file"
     INVALID = "invalid item"
     FILTERED = "filtered"
     ROBOTS = "barred by robots.txt"

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from xxcrawl.extract.model import Facts
-from xxcrawl.listing.model import Candidate
+from xxcrawl.read.video import Candidate, Facts
 
 
 @dataclass

@@ -16,11 +16,14 @@ HOLD_SECONDS = 900  # the longest Retry-After that a run sits out
 
 LISTING_PAGES = 20_000
 LISTING_DEPTH = 6
+LEARNING_REQUESTS = 40  # that led to no video
+SAMPLES = 3
 HOP_DEPTH = 3
 HOP_PAGES = 6
 FILES_TRIED = 8
 COVERS_TRIED = 4
 CHALLENGES_IN_A_ROW = 5
+REFUSALS_IN_A_ROW = 30
 
 VIDEOS_AHEAD = 10  # the host buffers six more
 LINK_AGE_SECONDS = 300

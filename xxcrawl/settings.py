@@ -13,7 +13,7 @@ import xxcrawl
 from xxcrawl import limits
 
 if TYPE_CHECKING:
-    from xxcrawl.plan.model import Profile
+    from xxcrawl.plan.profile import Profile
 
 BOT_NAME = "xxcrawl"
 SPIDER_MODULES = ["xxcrawl.spiders"]

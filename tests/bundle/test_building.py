@@ -14,7 +14,7 @@ from xxcrawl.bundle import payload, script, standins
 from xxcrawl.desk import cli
 from xxcrawl.desk.host import read_script
 from xxcrawl.errors import XxcrawlError
-from xxcrawl.plan.model import compile_profile
+from xxcrawl.plan.profile import compile_profile
 
 ROOT = Path(__file__).parents[2]
 URL = "https://www.example.test/videos"

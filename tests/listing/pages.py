@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable
 
-from xxcrawl.listing import read_listing
-from xxcrawl.listing.model import Listing
 from xxcrawl.parse.page import Page
+from xxcrawl.plan.profile import compile_profile
+from xxcrawl.propose.listing import Listing
+from xxcrawl.read.video import Candidate
 
 SITE = "https://example.test"
 MENU = '<header><a href="/"><img src="/logo.png"></a><nav><a href="/news">News</a></nav></header>'
@@ -19,7 +20,17 @@ def page_of(content: object, path: str = "/videos") -> Page:
 
 
 def read(content: object, path: str = "/videos", continued: bool = False) -> Listing:
-    return read_listing(page_of(content, path), continued)
+    return Listing(page_of(content, path), continued)
+
+
+def pinned(content: object, rows: str) -> tuple[Candidate, ...]:
+    """The candidates of a profile that states only its rows."""
+    return read(content).group_of(compile_profile({"listing": {"rows": rows}}).plan.groups[0]).candidates
+
+
+def source(listing: Listing) -> str | None:
+    """The first address at which the listing may really be."""
+    return next((url for url, _ in listing.sources()), None)
 
 
 def html(body: str, head: str = "") -> str:

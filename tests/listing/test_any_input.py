@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.listing.pages import page_of
-from xxcrawl.listing import next_url_of, read_listing, videos_on
+from xxcrawl.propose.listing import Listing
+from xxcrawl.propose.offline import videos_on
 from xxcrawl.protocol.ids import host_id
 
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)
@@ -85,7 +86,7 @@ documents = st.lists(st.sampled_from(MARKUP), max_size=25).map("".join) | values
 @given(documents, st.sampled_from(["/", "/watch/1", "/videos?page=2"]), st.booleans())
 def test_any_document_is_read(document: object, path: str, continued: bool) -> None:
     page = page_of(document, path)
-    for candidate in (*read_listing(page, continued).candidates, *videos_on(page)):
+    for candidate in (*Listing(page, continued).candidates, *videos_on(page)):
         assert host_id(candidate.source_id) == candidate.source_id
-        assert candidate.detail_url or candidate.video.media
-    next_url_of(page)
+        assert candidate.detail_url or candidate.video.media or candidate.players
+    assert (Listing(page, continued).next_url or "http").startswith("http")

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import pytest
 
-from tests.listing.pages import SITE, covers, html, page_of, read, repeated, titles
-from xxcrawl.listing import candidate_in_element
+from tests.listing.pages import SITE, covers, html, pinned, read, repeated, titles
 
 TITLES = {
     "heading is the series": '<a href="/watch/{n}"><h3>Sky Tales</h3><p class="subtitle">Kite {n}</p></a>',
@@ -75,15 +74,11 @@ def test_the_author_and_the_date() -> None:
 
 
 def test_one_card_from_a_selector_wherever_it_stands() -> None:
-    page = page_of(
-        html(
-            '<nav><p id="link"><a href="/user/1">Bob</a><a href="/w/7"><img src="/c.jpg" alt="Kite"></a></p></nav>'
-            '<div id="player"><h2>Boat</h2><video controls src="/boat.mp4"></video></div><p id="none">Nothing</p>'
-        )
+    page = html(
+        '<nav><p id="link"><a href="/user/1">Bob</a><a href="/w/7"><img src="/c.jpg" alt="Kite"></a></p></nav>'
+        '<div id="player"><h2>Boat</h2><video controls src="/boat.mp4"></video></div><p id="none">Nothing</p>'
     )
-    link, player, none = (
-        candidate_in_element(page.tree.get_element_by_id(name), page) for name in ("link", "player", "none")
-    )
+    (link,), (player,) = pinned(page, "#link"), pinned(page, "#player")
     assert link and (link.source_id, link.detail_url, link.video.facts.title) == ("7", f"{SITE}/w/7", "Kite")
     assert player and (player.source_id, player.video.facts.title) == ("boat", "Boat")
-    assert none is None
+    assert pinned(page, "#none") == ()

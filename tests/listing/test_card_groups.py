@@ -59,11 +59,11 @@ def test_what_outnumbers_the_listing_is_left_out(noise: str) -> None:
 def test_a_last_page_has_the_same_shape(link: str, size: int) -> None:
     last = read(html(grid(range(size), link)), "/videos?page=9", continued=True)
     assert len(last.candidates) == size
-    assert [group.shape for group in last.groups] == [read(html(grid(link=link))).groups[0].shape]
+    assert [group.kind for group in last.groups] == [read(html(grid(link=link))).groups[0].kind]
 
 
 def test_an_empty_page_does_not_offer_its_sidebar() -> None:
-    assert read(html(f"<p>No more.</p><aside>{grid()}</aside>"), "/videos?page=9", continued=True).groups == ()
+    assert read(html(f"<p>No more.</p><aside>{grid()}</aside>"), "/videos?page=9", continued=True).groups == []
 
 
 def test_teasers_for_other_series_reuse_the_markup() -> None:
@@ -109,7 +109,7 @@ def test_a_row_links_to_its_video_and_its_maker_alike(row: str) -> None:
 
 def test_albums_and_the_videos_in_them_have_different_shapes() -> None:
     albums, inside = read(html(grid(link="/album/{n}")), "/albums"), read(html(grid(link="/album/7/{n}")), "/album/7")
-    assert albums.groups[0].shape != inside.groups[0].shape
+    assert albums.groups[0].kind != inside.groups[0].kind
 
 
 def test_a_menu_that_nothing_marks_is_no_rival() -> None:
@@ -120,7 +120,7 @@ def test_a_menu_that_nothing_marks_is_no_rival() -> None:
 def test_rival_groups_are_offered_for_a_trial() -> None:
     listing = read(html(grid(link="/news/item-{n}") + grid(link="/reels/item-{n}").replace("card", "tile")), "/")
     assert sureness(listing) == [False, False]
-    assert len({group.shape for group in listing.groups}) == 2
+    assert len({group.kind for group in listing.groups}) == 2
 
 
 def test_a_gallery_gives_its_videos_and_its_albums_but_no_photos() -> None:

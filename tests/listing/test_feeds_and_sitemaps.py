@@ -3,8 +3,8 @@ from __future__ import annotations
 from pathlib import Path
 
 from tests.listing.pages import SITE, covers, files, ids, read, repeated, sureness, titles
-from xxcrawl.listing import read_listing
 from xxcrawl.parse.page import Page
+from xxcrawl.propose.listing import Listing
 
 SPACES = 'xmlns:m="http://search.yahoo.com/mrss/" xmlns:atom="http://www.w3.org/2005/Atom"'
 ENCLOSURE = '<enclosure url="/f/{n}.mp4" type="video/mp4"/>'
@@ -58,7 +58,7 @@ def test_entities_are_never_resolved(tmp_path: Path) -> None:
 
 def test_a_feed_in_its_declared_encoding() -> None:
     feed = rss("<item><title>风筝</title><link>/w/1</link></item>").replace("?>", ' encoding="gbk"?>')
-    assert titles(read_listing(Page(SITE, feed.encode("gbk")))) == ["风筝"]
+    assert titles(Listing(Page(SITE, feed.encode("gbk")))) == ["风筝"]
 
 
 def test_atom() -> None:
@@ -83,7 +83,7 @@ def test_json_feed() -> None:
 
 def test_a_sitemap_index_gives_its_video_sitemaps_first() -> None:
     maps = repeated("<sitemap><loc>/{n}.xml.gz</loc></sitemap>", ("posts", "tags", "videos-1"))
-    assert read(f"<sitemapindex>{maps}</sitemapindex>").sublistings == (
+    assert read(f"<sitemapindex>{maps}</sitemapindex>").albums == (
         f"{SITE}/videos-1.xml.gz",
         f"{SITE}/posts.xml.gz",
     )

@@ -25,7 +25,7 @@ def test_a_folder(index: object) -> None:
     assert (ids(listing), titles(listing)) == ([host_id("films.a kite"), "films.boat"], ["a kite", "boat"])
     assert files(listing) == [["/films/a%20kite.mp4", "/films/a%20kite.webm"], ["/films/boat.mkv"]]
     assert covers(listing) == ["/films/a%20kite.jpg", ""]
-    assert listing.sublistings == (f"{SITE}/films/trip/",)
+    assert listing.albums == (f"{SITE}/films/trip/",)
 
 
 def test_a_folder_of_hls_is_its_master_playlist() -> None:

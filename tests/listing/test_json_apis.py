@@ -4,8 +4,7 @@ from typing import Any
 
 import pytest
 
-from tests.listing.pages import SITE, files, ids, page_of, read, sureness, titles
-from xxcrawl.listing import candidate_in_row
+from tests.listing.pages import SITE, files, ids, pinned, read, sureness, titles
 
 ROWS = [{"id": n, "title": f"Kite {n}", "url": f"/watch/kite-{n}", "duration": 60} for n in (1, 2)]
 TAGS = [{"id": n, "name": f"Tag {n}", "url": f"/t/{n}"} for n in range(9)]
@@ -54,8 +53,8 @@ def test_paging(path: str, envelope: dict[str, Any], expected: str | None) -> No
 
 
 def test_only_a_computed_page_is_a_guess() -> None:
-    assert read({"items": ROWS}, "/api?page=1").next_is_guess
-    assert not read({"items": ROWS, "next": "/api?page=2"}, "/api").next_is_guess
+    assert read({"items": ROWS}, "/api?page=1").pager.paging.computes
+    assert not read({"items": ROWS, "next": "/api?page=2"}, "/api").pager.paging.computes
 
 
 def test_rows_with_files_need_no_page() -> None:
@@ -69,9 +68,7 @@ def test_one_videos_record_is_not_its_related_videos() -> None:
 
 
 def test_one_row() -> None:
-    page = page_of({})
-    linked, keyed = candidate_in_row({"link": "/w/7"}, page), candidate_in_row({"videoId": "a1"}, page)
-    assert linked and (linked.source_id, linked.detail_url) == ("7", f"{SITE}/w/7")
-    assert keyed and keyed.source_id == "a1"
-    assert candidate_in_row({"title": "Kite"}, page) is None
-    assert candidate_in_row("text", page) is None
+    (linked,), (keyed,) = pinned([{"link": "/w/7"}], "$"), pinned([{"videoId": "a1"}], "$")
+    assert (linked.source_id, linked.detail_url) == ("7", f"{SITE}/w/7")
+    assert keyed.source_id == "a1"
+    assert pinned([{"title": "Kite"}], "$") == pinned(["text"], "$") == ()

@@ -11,8 +11,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from xxcrawl.listing import episode_id, id_for_file, id_for_link
 from xxcrawl.protocol.ids import host_id
+from xxcrawl.read.ids import episode_id, id_for_file, id_for_link
 
 SITE = "https://example.test"
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)

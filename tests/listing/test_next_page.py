@@ -2,8 +2,7 @@ from __future__ import annotations
 
 import pytest
 
-from tests.listing.pages import SITE, grid, html, ids, page_of, read, repeated
-from xxcrawl.listing import next_url_of
+from tests.listing.pages import SITE, grid, html, ids, read, repeated
 
 PAGERS = [
     ("/videos", '<a href="?page=0">1</a><a href="?page=1">2</a>', "/videos?page=1"),
@@ -106,5 +105,5 @@ def test_numbered_episodes_are_no_pager() -> None:
 
 
 def test_the_next_page_where_the_rows_are_not_recognised() -> None:
-    assert next_url_of(page_of(html('<a href="?page=2">Next</a>'))) == f"{SITE}/videos?page=2"
-    assert next_url_of(page_of({"rows": [{"ref": 1}], "next": "?after=1"})) == f"{SITE}/videos?after=1"
+    assert read(html('<a href="?page=2">Next</a>')).next_url == f"{SITE}/videos?page=2"
+    assert read({"rows": [{"ref": 1}], "next": "?after=1"}).next_url == f"{SITE}/videos?after=1"

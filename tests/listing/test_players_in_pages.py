@@ -7,7 +7,7 @@ import json
 import pytest
 
 from tests.listing.pages import SITE, files, grid, html, ids, page_of, read, repeated, titles
-from xxcrawl.listing import videos_on
+from xxcrawl.propose.offline import videos_on
 
 PLAYER = '<h1>Kites</h1><video controls src="/f/main.mp4"></video>'
 

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import pytest
 
-from tests.listing.pages import SITE, covers, files, grid, html, ids, read, repeated, sureness, titles
+from tests.listing.pages import SITE, covers, files, grid, html, ids, read, repeated, source, sureness, titles
 
 COLLECTION = "/api.php/provide/vod/"
 UUID = "00000000-0000-4000-8000-000000000001"
@@ -18,7 +18,7 @@ def test_maccms_asks_for_the_form_that_has_links() -> None:
     listing = read(
         {"page": 1, "pagecount": 2, "list": [{"vod_id": 7, "vod_name": "Kite"}]}, f"{COLLECTION}?ac=list&t=3"
     )
-    assert listing.better_url == f"{SITE}{COLLECTION}?t=3&ac=detail"
+    assert source(listing) == f"{SITE}{COLLECTION}?t=3&ac=detail"
 
 
 def test_maccms_names_each_episode_and_takes_other_sources_as_copies() -> None:
@@ -26,7 +26,7 @@ def test_maccms_names_each_episode_and_takes_other_sources_as_copies() -> None:
     row = {"vod_id": 7, "vod_name": "风筝", "vod_pic": "upload/7.jpg", "vod_play_url": sources}
     listing = read({"page": "1", "pagecount": 2, "list": [row]}, f"{COLLECTION}?ac=detail")
     assert (ids(listing), titles(listing)) == (["7", "7-2"], ["风筝 第01集", "风筝 第02集"])
-    assert (files(listing), covers(listing)) == ([["/a/1.m3u8"], ["/a/2.m3u8", "/b/2.mp4"]], ["/upload/7.jpg"] * 2)
+    assert (files(listing), covers(listing)) == ([["/a/1.m3u8"], ["/a/2.m3u8", "/b/2.mp4"]], ["/upload/7.jpg", ""])
     assert listing.next_url == f"{SITE}{COLLECTION}?ac=detail&pg=2"
 
 
@@ -40,7 +40,7 @@ def test_maccms_theme_that_loads_by_ajax() -> None:
     theme = '<script>var maccms={"path":"\\/tv"}</script>'
     theme += '<div data-list-mode="ajax" data-type-id="3" data-page-size="1"></div>'
     path = "/tv/api.php/vod/get_list?type_id=3&offset=0&limit=1"
-    assert read(html(theme), "/tv/vodtype/3.html").better_url == SITE + path
+    assert source(read(html(theme), "/tv/vodtype/3.html")) == SITE + path
     listing = read(
         {"info": {"total": 2, "rows": [{"vod_id": 7, "vod_name": "Kite", "vod_link": "/voddetail/7.html"}]}}, path
     )
@@ -61,14 +61,14 @@ def test_maccms_theme_that_loads_by_ajax() -> None:
 )
 def test_peertube_shell_leads_to_its_api(path: str, api: str) -> None:
     shell = '<head><meta property="og:platform" content="PeerTube"></head><body><my-app></my-app></body>'
-    assert read(shell, path).better_url == f"{SITE}/api/v1/{api}"
+    assert source(read(shell, path)) == f"{SITE}/api/v1/{api}"
 
 
 def test_peertube_rows() -> None:
     rows = [PEERTUBE_ROW, {**PEERTUBE_ROW, "uuid": "live", "isLive": True}]
     listing = read({"total": 3, "data": rows}, "/api/v1/videos?start=0&count=2")
     assert (ids(listing), titles(listing), covers(listing)) == ([UUID], ["Kite"], ["/p.jpg"])
-    assert listing.candidates[0].data_url == f"{SITE}/api/v1/videos/{UUID}"
+    assert listing.candidates[0].players == (f"{SITE}/api/v1/videos/{UUID}",)
     assert listing.next_url == f"{SITE}/api/v1/videos?count=2&start=2"
     assert (
         ids(read({"total": 1, "data": [{"position": 1, "video": PEERTUBE_ROW}]})) == ids(read(PEERTUBE_ROW)) == [UUID]
@@ -95,7 +95,11 @@ def test_wordpress_gives_the_same_ids_from_its_theme_its_feed_and_its_api(link: 
     assert ids(theme) == ids(feed) == ids(api)
     assert len(set(ids(theme))) == 2
     assert sureness(theme) == sureness(feed) == [True]
-    assert (theme.next_url, feed.next_url, feed.next_is_guess) == (f"{SITE}/page/2/", f"{SITE}/feed/?paged=2", True)
+    assert (theme.next_url, feed.next_url, feed.pager.paging.computes) == (
+        f"{SITE}/page/2/",
+        f"{SITE}/feed/?paged=2",
+        True,
+    )
 
 
 def test_wordpress_page_whose_listing_is_not_its_posts() -> None:

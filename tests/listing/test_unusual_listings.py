@@ -6,7 +6,7 @@ import json
 
 import pytest
 
-from tests.listing.pages import SITE, covers, files, grid, html, ids, read, repeated, titles
+from tests.listing.pages import SITE, covers, files, grid, html, ids, read, repeated, source, titles
 
 KITES = ["Kite 1", "Kite 2", "Kite 3"]
 ROWS = [{"title": f"Kite {n}", "href": f"/watch/{n}"} for n in (1, 2, 3)]
@@ -68,7 +68,7 @@ def test_rows_in_the_data_of_a_page(data: str) -> None:
 def test_state_that_counts_its_pages() -> None:
     state = json.dumps({"props": {"videos": ROWS, "page": 1, "totalPages": 2}})
     listing = read(html(f'<script type="application/json">{state}</script>'))
-    assert (listing.next_url, listing.next_is_guess) == (f"{SITE}/videos?page=2", True)
+    assert (listing.next_url, listing.pager.paging.computes) == (f"{SITE}/videos?page=2", True)
 
 
 def test_a_gallery_whose_rows_hold_players() -> None:
@@ -88,8 +88,7 @@ def test_a_gallery_whose_rows_hold_players() -> None:
     ],
 )
 def test_an_empty_shell_names_its_listing(head: str, expected: str | None) -> None:
-    assert read(html('<div id="app"></div>', head), "/").better_url == (expected and SITE + expected)
-    assert read(html(grid(), head), "/").better_url is None
+    assert source(read(html('<div id="app"></div>', head), "/")) == (expected and SITE + expected)
 
 
 def test_cards_inside_a_reply() -> None:
@@ -103,7 +102,7 @@ def test_rows_under_their_ids() -> None:
 
 def test_rows_without_links_are_asked_for_by_id() -> None:
     (candidate,) = read([{"id": 7, "title": "Kite"}], "/api/videos").candidates
-    assert candidate.data_url == f"{SITE}/api/videos/7"
+    assert candidate.players == (f"{SITE}/api/videos/7",)
 
 
 @pytest.mark.parametrize(
@@ -134,13 +133,13 @@ def test_an_index_that_is_titled_by_its_folder() -> None:
     listing = read(
         '<title>trip</title><a href="?sort=size">Size</a><a href="./a/">a/</a><a href="./b.mp4">b</a>', "/trip/"
     )
-    assert (ids(listing), listing.sublistings) == (["trip.b"], (f"{SITE}/trip/a/",))
+    assert (ids(listing), listing.albums) == (["trip.b"], (f"{SITE}/trip/a/",))
 
 
 def test_an_album_beside_a_lone_video() -> None:
     album = '<div><a href="spring/"><img class="album-cover" src="/s.jpg"></a></div>'
     listing = read(html(f'{album}<video controls src="a.mp4"></video>'), "/trip/")
-    assert (ids(listing), listing.sublistings) == (["trip.a"], (f"{SITE}/trip/spring/",))
+    assert (ids(listing), listing.albums) == (["trip.a"], (f"{SITE}/trip/spring/",))
 
 
 @pytest.mark.parametrize("shelf", ['<div class="carousel">', '<div class="trending">', "<div><h3>Most popular</h3>"])
@@ -172,9 +171,9 @@ def test_links_that_a_word_in_them_would_hide() -> None:
 
 def test_the_front_page_and_the_search_of_maccms() -> None:
     settings, api = '<script>var maccms={"path":"","mid":""}</script>', f"{SITE}/api.php/vod/get_list?"
-    assert read(html(grid(), settings), "/").better_url == f"{api}offset=0&limit=24"
+    assert source(read(html(grid(), settings), "/")) == f"{api}offset=0&limit=24"
     search = html('<div data-api-base="/api.php" data-search-wd="kite"></div>', settings)
-    assert read(search, "/vodsearch/kite.html").better_url == f"{api}vod_name=kite&offset=0&limit=24"
+    assert source(read(search, "/vodsearch/kite.html")) == f"{api}vod_name=kite&offset=0&limit=24"
 
 
 def test_a_video_page_whose_related_cards_load_more() -> None:

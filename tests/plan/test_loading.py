@@ -7,7 +7,7 @@ from tests.support.site import html
 from xxcrawl.errors import Reason, UsageError
 from xxcrawl.parse.page import Page
 from xxcrawl.plan.load import load_profile, profile_for_job
-from xxcrawl.plan.model import compile_profile
+from xxcrawl.plan.profile import compile_profile
 
 URL = 'url = "https://example.test/videos"\n'
 

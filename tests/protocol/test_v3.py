@@ -8,10 +8,9 @@ import pytest
 from tests.support.site import MP4
 from tests.support.web import Reply, in_turn
 from xxcrawl.crawl.locator import fits, lead_in, locator_of
-from xxcrawl.crawl.model import Lead, Place
 from xxcrawl.desk.host import Dialogue, Job, Limits, read_script
-from xxcrawl.extract.model import Facts, Media, Video
-from xxcrawl.listing.model import Candidate
+from xxcrawl.learn.leads import Lead, Place
+from xxcrawl.read.video import Candidate, Facts, Media, Video
 
 CHALLENGE = Reply(status=403, headers={"cf-mitigated": "challenge"})
 

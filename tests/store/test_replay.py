@@ -15,7 +15,7 @@ from xxcrawl import engine, limits
 from xxcrawl.desk.demo.server import demo_site
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.net.intent import Intent
-from xxcrawl.plan.model import compile_profile
+from xxcrawl.plan.profile import compile_profile
 from xxcrawl.store.api import StoreError
 
 FILM = (resources.files("xxcrawl.desk.demo") / "media/360p.mp4").read_bytes() + bytes(100_000)
@@ -161,7 +161,7 @@ def test_a_crawl_imports_only_what_the_bundle_holds(listing, folder, is_on, modu
     program = """
 import asyncio, sys
 from xxcrawl import engine
-from xxcrawl.plan.model import compile_profile
+from xxcrawl.plan.profile import compile_profile
 asyncio.run(engine.crawl(compile_profile({"url": sys.argv[1]}), len, {"XX_STORE": sys.argv[2]}))
 print(*sorted(name.split(".")[2] for name in sys.modules if name.startswith("xxcrawl.store.")))
 """

@@ -7,7 +7,7 @@ from scrapy import signals
 
 from xxcrawl import engine
 from xxcrawl.errors import XxcrawlError
-from xxcrawl.plan.model import Profile, compile_profile
+from xxcrawl.plan.profile import Profile, compile_profile
 
 
 @dataclass

@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 from xxcrawl import __version__
 from xxcrawl.bundle import payload
 from xxcrawl.errors import UsageError, XxcrawlError
-from xxcrawl.plan.model import Profile
+from xxcrawl.plan.profile import Profile
 from xxcrawl.protocol.job import V3
 from xxcrawl.text import one_line
 from xxcrawl.urls import site_name

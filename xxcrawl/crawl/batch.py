@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from xxcrawl import limits
-from xxcrawl.crawl.model import Lead, Resolved
+from xxcrawl.crawl.resolve import Resolved
 from xxcrawl.crawl.session import Session
-from xxcrawl.errors import WALLS, CrawlError, Reason
+from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.learn.leads import Lead
 from xxcrawl.tasks import detached, first_of
 
 # The next page is asked for when this few candidates wait: just enough to keep the site busy until it comes.
@@ -75,7 +76,8 @@ class Batch:
         return self._running()
 
     def _is_passed_over(self, lead: Lead) -> bool:
-        if lead.candidate.source_id in self._session.seen:
+        if self._session.has_seen(lead.candidate):
+            self._session.notebook.has_found_video = True
             self._tally.seen += 1
         elif self._session.discoverer.is_filtered(lead):
             self._tally.filtered += 1
@@ -106,8 +108,8 @@ class Batch:
             raise error
         if not self._walk.adopt(work.lead, error):
             self._tally.failed(work.lead.candidate.source_id, error, work.is_newest)
-        if wall := self._tally.wall:
-            raise wall
+        if ending := self._tally.wall or (None if self._ready else self._session.notebook.surrender):
+            raise ending
 
     def _give_up_listing(self, error: CrawlError) -> None:
         """The videos in hand are finished first: they were fine when they were listed."""
@@ -115,8 +117,6 @@ class Batch:
             raise error
         self._listing_fault = error
         self._walk.end()
-        if error.reason in WALLS:
-            self._listed.clear()
 
     async def _write_one(self) -> None:
         if self._host_is_ready:

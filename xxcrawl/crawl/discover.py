@@ -1,88 +1,303 @@
-"""`discover`: a listing page in; its candidates and the listing pages that it leads to out."""
+"""`discover`: a listing page in; its candidates and the listings that it leads to out."""
 
 from __future__ import annotations
 
-import asyncio
-from collections.abc import Container
-from dataclasses import dataclass, replace
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from xxcrawl import limits
-from xxcrawl.crawl.containment import contained
-from xxcrawl.crawl.listings import Listed, Listings
-from xxcrawl.crawl.model import Lead, Place
-from xxcrawl.crawl.resolve import Resolver
-from xxcrawl.crawl.trials import Role, Trials, is_beneath
-from xxcrawl.listing.model import Group, Listing
-from xxcrawl.merge import has_whole_title
-from xxcrawl.plan.model import Profile
+from xxcrawl.crawl.listings import Listings
+from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.hints import Region
+from xxcrawl.learn.chooser import Chooser, Chosen
+from xxcrawl.learn.claims import Claims
+from xxcrawl.learn.containment import contained, read
+from xxcrawl.learn.leads import Lead, Place
+from xxcrawl.learn.notebook import Notebook
+from xxcrawl.learn.ownfile import OwnFile, Stop
+from xxcrawl.learn.roles import Role, Roles, leads_of
+from xxcrawl.learn.visits import Visits
+from xxcrawl.net.refusals import wall_in
+from xxcrawl.parse.page import Page
+from xxcrawl.plan.clashes import Ids
+from xxcrawl.plan.profile import Profile
+from xxcrawl.plan.rows import Rows
+from xxcrawl.plan.steps import Scope
+from xxcrawl.propose.groups import Group
+from xxcrawl.propose.listing import Listing, distinct
+from xxcrawl.read.episodes import with_clips, with_play_links
+from xxcrawl.read.video import Candidate, Video, merged
+from xxcrawl.urls import origin
+
+logger = logging.getLogger(__name__)
+
+_INSPECT = "Run `xxcrawl inspect` on the profile to see what the page has"
+_SOURCES_DEEP = 2
 
 
-@dataclass(frozen=True)
+@dataclass
 class Discovery:
-    listing: Listing  # with only the groups that were kept
-    leads: list[Lead]
-    inner: list[Place]  # albums, folders, sitemaps, or pages of episodes
-    next: Place | None
+    place: Place  # as it was at last fetched
+    listing: Listing
+    chosen: Chosen
+    leads: list[Lead] = field(default_factory=list)
+    inner: list[Place] = field(default_factory=list)  # albums, folders, sitemaps, or pages of episodes
+
+    @property
+    def groups(self) -> list[Group]:
+        return [*self.chosen.videos, *self.chosen.albums]
+
+    @property
+    def rows(self) -> int:
+        return sum(group.entries.rows for group in self.groups)
 
 
+@dataclass
 class Discoverer:
-    def __init__(
-        self, listings: Listings, resolver: Resolver, profile: Profile, seen: Container[str], budget: int, is_v3: bool
-    ) -> None:
-        self._listings = listings
-        self._profile = profile
-        self._trials = Trials(resolver, seen, lambda lead: not self.is_filtered(lead), may_overlap=budget not in (1, 2))
-        self._tries_videos = not is_v3  # a v3 host wants `discover` to open no video's page
+    profile: Profile
+    listings: Listings
+    visits: Visits
+    notebook: Notebook
+    claims: Claims
+    own_file: OwnFile
+    roles: Roles
+
+    def __post_init__(self) -> None:
+        self.ids = Ids(self.profile.plan.whole_link_ids)
+        self._chooser = Chooser(
+            self.roles, self.visits, self.notebook, self._leads_of, self.listings.page, self.profile.has_credentials
+        )
 
     def is_filtered(self, lead: Lead) -> bool:
-        facts = lead.candidate.video.facts
-        return self._profile.filter.rejects(facts, has_whole_title(facts))
+        return self.profile.filter.rejects_card(lead.candidate)
 
-    async def discover(self, place: Place) -> Discovery:
+    async def first_page(self, place: Place) -> Discovery:
         with contained(place.url):
-            listed = await self._listings.read(place)
-        listing, here = listed.listing, replace(listed.place, url=listed.page.url)
-        groups, album_urls = await self._sorted(listed, here)
-        leads = [lead for group in groups for lead in _leads(group, listed, here)]
-        inner = [here.inner(url) for url in (*listing.sublistings, *album_urls)]
-        if self._profile.episodes and not place.series:
-            series = [lead for lead in leads if self._may_have_episodes(lead)]
-            inner[:0] = [here.inner(lead.candidate.detail_url, lead.candidate) for lead in series]
-            leads = [lead for lead in leads if not self._may_have_episodes(lead)]
-        following = None
-        if listing.next_url:
-            rows = place.rows_before + len(listing.candidates)
-            following = Place(
-                listing.next_url, here.url, place.depth, place.pages_before + 1, rows, listing.next_is_guess
+            page = await self.listings.page(place)
+            if place.series:
+                return await self._episodes(replace(place, url=page.url), place.series, page)
+            return self._gathered(await self._first_page(replace(place, url=page.url), page))
+
+    async def later_page(self, place: Place, before: Discovery, first_url: str) -> Discovery:
+        """The rules of the page before run first. Where they give fewer rows, those of the same kinds are proposed."""
+        with contained(place.url):
+            page = await self.listings.page(place)
+            found = await read(
+                page, lambda page: self._later_page(replace(place, url=page.url), page, before, first_url)
             )
-        inner = [further for further in inner if further.series or further.depth <= limits.LISTING_DEPTH]
-        return Discovery(replace(listing, groups=tuple(groups)), leads, inner, following)
+        if not found.rows and (wall := wall_in(page)):
+            raise wall
+        return self._gathered(found)
+
+    async def _first_page(self, place: Place, page: Page, sources_left: int = _SOURCES_DEEP) -> Discovery:
+        plan = self.profile.plan
+        if plan.source and not place.named_by and sources_left == _SOURCES_DEEP:
+            for url in plan.source.texts(page, Scope(page, {"base": origin(page.url), "url": page.url}))[:1]:
+                return await self._first_page(*await self._opened(page.join(url), place), sources_left=0)
+        listing = await read(
+            page, lambda page: _warmed(Listing(page, place.depth > 0, stated=plan.row_fields), plan.groups)
+        )
+        if plan.groups and (pinned := self._pinned(listing, place)) is not None:
+            return Discovery(place, listing, pinned)
+        if not any(group.is_sure for group in listing.groups) and (wall := wall_in(page)):
+            raise wall
+        is_empty = not any(group.is_sure or group.looks_like_cards for group in listing.groups) and not listing.albums
+        if (
+            sources_left
+            and (listing.has_fuller_source or is_empty)
+            and (found := await self._elsewhere(listing, place, sources_left))
+        ):
+            return found
+        chosen = await self._chooser.among_likely(listing, place)
+        if not chosen and not listing.format:
+            if (
+                sources_left
+                and not is_empty
+                and not place.depth
+                and (found := await self._elsewhere(listing, place, sources_left))
+            ):
+                return found
+            chosen = await self._chooser.among_spares(listing, place)
+        if not chosen and (
+            likeliest := [g for g in listing.groups[:1] if g.candidates and (g.looks_like_cards or not place.depth)]
+        ):
+            chosen = Chosen(likeliest)  # its later pages may play, or the run will say why not
+            self.roles.forget(likeliest[0].kind)
+        return Discovery(place, listing, chosen)
+
+    async def _opened(self, url: str, before: Place) -> tuple[Place, Page]:
+        page = await self.listings.page(place := replace(before, url=url, named_by=before.url))
+        return replace(place, url=page.url), page
+
+    async def _elsewhere(self, listing: Listing, place: Place, sources_left: int) -> Discovery | None:
+        """The listing at an address that this page names: its software's API, a script's data, or its feed."""
+        for url, rule in listing.sources() if not place.depth or listing.has_fuller_source else ():
+            try:
+                found = await self._first_page(
+                    *await self._opened(url, place),
+                    sources_left=sources_left - 1 if listing.has_fuller_source or not listing.all_groups else 0,
+                )
+            except CrawlError as error:
+                if error.reason in (Reason.CHALLENGE, Reason.PROXY) or (
+                    listing.has_fuller_source and not listing.groups
+                ):
+                    raise
+            else:
+                if found.listing.albums or any(
+                    g.is_sure or self.roles.known(g.kind) in (Role.VIDEOS, Role.ALBUMS) for g in found.groups
+                ):
+                    self.notebook.plan = replace(self.notebook.plan, source_rule=rule)
+                    self.notebook.note("source", rule, "the page names it, and it lists videos")
+                    return found
+            self.notebook.waste("addresses that may have been the listing")
+        return None
+
+    def _pinned(self, listing: Listing, place: Place) -> Chosen | None:
+        """The profile's own groups; None if they miss and it asks for learning then."""
+        plan = self.profile.plan
+        groups = [listing.group_of(rows) for rows in plan.groups]
+        if not any(group.entries.rows for group in groups):
+            if place.depth and not plan.relearns:
+                return Chosen()
+            missed = (
+                plan.groups[0].rows.missed(listing.page)
+                if plan.groups[0].rows
+                else f"listing.format: {place.url} is no {plan.groups[0].format}"
+            )
+            if not plan.relearns:
+                raise wall_in(listing.page) or CrawlError(Reason.PROFILE, f"{missed}. {_INSPECT}")
+        elif not any(group.candidates or group.entries.albums for group in groups):
+            missed = f"listing.rows: {sum(g.entries.rows for g in groups)} rows on {place.url} gave no link and no id"
+            if not plan.relearns:
+                raise CrawlError(Reason.PROFILE, f"{missed}; set listing.link or listing.id")
+        else:
+            for group in groups if not plan.relearns else ():
+                group.rows.stated.warn_of_misses(
+                    {
+                        name
+                        for found in group.candidates
+                        for name in (*found.values, *["media"] * bool(found.video.media))
+                    },
+                    listing.page,
+                ) if group.candidates else None
+            return Chosen([g for g in groups if not g.rows.are_albums], [g for g in groups if g.rows.are_albums])
+        if not place.depth:
+            self.notebook.site_has_changed(missed)
+        return None
+
+    def _later_page(self, place: Place, page: Page, before: Discovery, first_url: str) -> Discovery:
+        plan = self.profile.plan
+        listing = Listing(page, continued=True, first_url=first_url, stated=plan.row_fields)
+        chosen = Chosen(
+            *([group.on(page) for group in groups] for groups in (before.chosen.videos, before.chosen.albums))
+        )
+        found = Discovery(place, listing, chosen)
+        candidates = [candidate for group in found.groups for candidate in group.candidates]
+        is_whole = len(candidates) >= sum(len(group.candidates) for group in before.groups) > 0 and all(
+            c.video.facts.title or c.video.media or listing.format for c in candidates
+        )
+        if is_whole or (plan.groups and not plan.relearns):
+            return found
+        known = {candidate.source_id for candidate in candidates if candidate.video.facts.title}
+        for kept, earlier in (chosen.videos, before.chosen.videos), (chosen.albums, before.chosen.albums):
+            patterns, regions = (
+                {group.pattern for group in earlier},
+                {Region.CONTENT, *(group.region for group in earlier)},
+            )
+            for group in (
+                g
+                for g in listing.all_groups
+                if g.pattern in patterns
+                and g.region in regions
+                and (g.is_spare <= any(e.is_spare for e in earlier) or g.size == 1)
+            ):
+                ids = {candidate.source_id for candidate in group.candidates}
+                if (
+                    ids - known
+                    and (group.looks_like_cards or not any(g.looks_like_cards for g in earlier))
+                    and not _has_links_of(before, group)
+                ):
+                    kept.append(group)
+        return found
+
+    def _leads_of(self, group: Group, place: Place) -> list[Lead]:
+        return leads_of(self.ids.settled(distinct(list(group.candidates))), group.kind, group.page, place)
+
+    def _gathered(self, found: Discovery) -> Discovery:
+        place, chosen = found.place, found.chosen
+        for group in chosen.videos:
+            self.ids.settled(group.candidates)  # a clash between two groups counts for both
+        leads = [lead for group in chosen.videos for lead in self._leads_of(group, place)]
+        wanted = set(map(id, distinct([lead.candidate for lead in leads])))
+        leads = [lead for lead in leads if id(lead.candidate) in wanted]
+        albums = [
+            *(url for group in found.groups for url in group.entries.albums),
+            *found.listing.albums,
+            *(c.detail_url for group in chosen.albums for c in group.candidates),
+        ]
+        found.inner = [place.inner(url) for url in albums if url and place.depth < limits.LISTING_DEPTH]
+        if albums and not found.inner:
+            logger.warning("left out the folders in %s, which lie more than %d deep", place.url, limits.LISTING_DEPTH)
+        if self.profile.episodes:
+            found.inner[:0] = [
+                place.inner(lead.candidate.detail_url, lead.candidate)
+                for lead in leads
+                if self._may_have_episodes(lead)
+            ]
+        found.leads = [lead for lead in leads if not (self.profile.episodes and self._may_have_episodes(lead))]
+        self._announce(leads)
+        for group in found.groups:
+            if group.candidates and not self.notebook.stated.groups:
+                self.notebook.add_group(group.rows.as_albums() if group in chosen.albums else group.rows, group.kind)
+        return found
+
+    def _announce(self, leads: Sequence[Lead]) -> None:
+        self.visits.listed(leads)
+        self.claims.listed(leads)
 
     def _may_have_episodes(self, lead: Lead) -> bool:
         candidate = lead.candidate
-        is_own_page = candidate.detail_url == lead.place.url
-        return bool(candidate.detail_url) and (is_own_page or not candidate.video.media) and not self.is_filtered(lead)
+        is_listed_whole = candidate.is_episode or (
+            bool(candidate.video.media) and candidate.detail_url != lead.place.url
+        )
+        return bool(candidate.detail_url) and not is_listed_whole and not self.is_filtered(lead)
 
-    async def _sorted(self, listed: Listed, here: Place) -> tuple[list[Group], list[str]]:
-        """The groups of videos, and the addresses of the albums."""
-        groups = [group for group in listed.listing.groups if group.candidates]
-        roles = await asyncio.gather(*(self._role(group, len(groups), listed, here) for group in groups))
-        cast = list(zip(groups, roles, strict=True))
-        videos = [group for group, role in cast if role is Role.VIDEOS or (role is Role.UNKNOWN and group.is_sure)]
-        albums = [found.detail_url for group, role in cast if role is Role.ALBUMS for found in group.candidates]
-        if videos:  # beside videos, a link to another listing is a way out of this one
-            albums = [url for url in albums if is_beneath(url, here.url)]
-        elif groups and not albums:  # the likeliest is kept: its later pages may play, or the run will say why not
-            videos = groups[:1]
-            self._trials.forget(groups[0].shape)
-        return videos, albums
+    async def _episodes(self, place: Place, series: Candidate, page: Page) -> Discovery:
+        """A video's page as a listing of its episodes."""
+        visit = self.visits.of(self.visits.lead_of(series) or Lead(series, place))
+        reading = await visit.reading(page)
+        series = replace(series, video=merged(series.video, Video(reading.video.facts, covers=reading.video.covers)))
+        candidates = [series]
+        if len(reading.episodes) > 1:
+            candidates = with_play_links(series, reading.episodes)
+        else:
+            files = (
+                await self.own_file.contenders(Stop(visit, page, visit.source.after(page), reading))
+                if reading.files[1:]
+                else []
+            )
+            parts = [found.clip for found in files[1:] if found.clip in reading.parts_after(files[0])]
+            candidates = with_clips(series, [files[0].clip, *parts]) if parts else candidates
+            self.visits.keep(series.detail_url, page)
+        self.visits.close(visit, has_played=True)
+        kind = visit.lead.kind if len(candidates) == 1 else "episodes"
+        leads = (
+            [replace(visit.lead, candidate=series)] if len(candidates) == 1 else leads_of(candidates, kind, page, place)
+        )
+        self._announce(leads)
+        return Discovery(place, Listing(page.unparsed(), continued=True), Chosen(), leads)
 
-    async def _role(self, group: Group, rivals: int, listed: Listed, here: Place) -> Role:
-        if group.is_sure and (rivals == 1 or not self._tries_videos):
-            return Role.VIDEOS
-        return await self._trials.role_of(_leads(group, listed, here))
+
+def _has_links_of(before: Discovery, group: Group) -> bool:
+    """Whether the page before links to all of the group too, as it would to a sidebar's or a menu's."""
+    page = before.listing.page
+    links = set() if page.is_data else {page.join(str(href)) for href in page.tree.xpath("//a/@href")}
+    return all(found.detail_url in links for found in group.candidates)
 
 
-def _leads(group: Group, listed: Listed, here: Place) -> list[Lead]:
-    is_webpage = "html" in listed.page.content_type and listed.page.json is None
-    return [Lead(candidate, here, group.shape, is_webpage) for candidate in group.candidates]
+def _warmed(listing: Listing, pinned: Sequence[Rows]) -> Listing:
+    """With the costly part of its reading done."""
+    if not any(listing.group_of(rows).candidates for rows in pinned):
+        listing.candidates  # noqa: B018
+    return listing

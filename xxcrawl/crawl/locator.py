@@ -7,10 +7,9 @@ from collections.abc import Mapping
 from dataclasses import asdict, replace
 from typing import Any
 
-from xxcrawl.crawl.model import Lead, Place
 from xxcrawl.errors import CrawlError, Reason
-from xxcrawl.extract.model import Cover, Facts, Media, Video
-from xxcrawl.listing.model import Candidate
+from xxcrawl.learn.leads import Lead, Place
+from xxcrawl.read.video import Candidate, Cover, Facts, Media, Video
 
 _LOCATOR_BYTES = 16 << 10
 
@@ -38,7 +37,8 @@ def lead_in(locator: Any) -> tuple[Lead, bool]:
         is_bare = fields.pop("is_bare", False)
         if "series" in place:
             place["series"] = _candidate(place["series"])
-        return Lead(**{**fields, "candidate": _candidate(fields["candidate"]), "place": Place(**place)}), is_bare
+        parts = {"candidate": _candidate(fields["candidate"]), "place": Place(**place)}
+        return Lead(**{**_with_tuples(fields), **parts}), is_bare
     except (KeyError, TypeError, ValueError, AttributeError):
         raise CrawlError(Reason.INVALID, "the locator is not one that this script gave") from None
 
@@ -47,11 +47,15 @@ def _candidate(fields: Mapping[str, Any]) -> Candidate:
     video = fields.get("video", {})
     facts = video.get("facts", {})
     restored = Video(
-        Facts(**{**facts, "tags": tuple(facts.get("tags", ()))}),
+        Facts(**_with_tuples(facts)),
         tuple(Media(**{"evidence": "", **media}) for media in video.get("media", ())),
         tuple(Cover(**{"evidence": "", **cover}) for cover in video.get("covers", ())),
     )
-    return Candidate(**{**fields, "video": restored})
+    return Candidate(**{**_with_tuples(fields), "video": restored})
+
+
+def _with_tuples(fields: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()}
 
 
 def _lean(value: Any) -> Any:

@@ -4,109 +4,172 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import re
 import time
-from collections.abc import AsyncGenerator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from xxcrawl import limits
-from xxcrawl.crawl.containment import contained
+from xxcrawl.crawl.finder import Finder
 from xxcrawl.crawl.listings import Listings
-from xxcrawl.crawl.model import Lead, NoWorkingFile, Resolved, Trace
-from xxcrawl.crawl.scripted import by_hook, by_profile
-from xxcrawl.crawl.search import Find, by_search
-from xxcrawl.crawl.verify import Source, Verifier
+from xxcrawl.crawl.verify import Verifier
 from xxcrawl.errors import CrawlError, Reason
-from xxcrawl.listing import id_for_link
-from xxcrawl.listing.model import Candidate
-from xxcrawl.net.fetcher import Fetcher
-from xxcrawl.plan.model import Profile
+from xxcrawl.items import VideoItem
+from xxcrawl.learn.claims import Claims
+from xxcrawl.learn.containment import contained
+from xxcrawl.learn.describe import Describer
+from xxcrawl.learn.explorer import Find
+from xxcrawl.learn.leads import Lead, NoVideo, NoWorkingFile
+from xxcrawl.learn.notebook import Notebook
+from xxcrawl.learn.visits import Trace, Visit, Visits
+from xxcrawl.net.fetcher import Fetcher, checked
+from xxcrawl.net.probe import Prober, Verified
+from xxcrawl.plan.profile import Profile
+from xxcrawl.read.video import Media
 from xxcrawl.tasks import detached
+from xxcrawl.urls import as_the_host_sends
 
-_REHEARSAL_SECONDS = 30
+_MAY_BE_A_TICKET = re.compile(r"\?.*=[^&]{12}|/(?=[\w-]*\d)[\w-]{24}")
+_ENDS_THE_SEARCH = (Reason.PROXY, Reason.CHALLENGE, Reason.FILTERED, Reason.TRIAL)
 
 
+@dataclass(frozen=True)
+class Resolved:
+    item: VideoItem
+    trace: Trace
+    at: float = field(default_factory=time.monotonic)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    task: asyncio.Task[Resolved]
+    trace: Trace
+    at: float = field(default_factory=time.monotonic)
+
+
+@dataclass
 class Resolver:
-    def __init__(self, fetcher: Fetcher, listings: Listings, verifier: Verifier, profile: Profile) -> None:
-        self._fetcher = fetcher
-        self._listings = listings
-        self._verifier = verifier
-        self._profile = profile
-        self._rehearsals: dict[str, tuple[float, asyncio.Task[Resolved]]] = {}
+    profile: Profile
+    fetcher: Fetcher
+    prober: Prober
+    visits: Visits
+    notebook: Notebook
+    claims: Claims
+    listings: Listings
+    finder: Finder
+    describer: Describer
+    verifier: Verifier
+    longest_pause: float
 
-    def rehearse(self, lead: Lead) -> asyncio.Task[Resolved]:
+    def __post_init__(self) -> None:
+        self._rehearsals: dict[tuple[str, str, str], Attempt] = {}
+        self._links_work_once: asyncio.Task[bool] | None = None
+
+    def rehearse(self, lead: Lead) -> Attempt:
         """Resolves ahead of time. `resolve` then takes the outcome, so no page is opened twice."""
-        now = time.monotonic()
-        self._rehearsals = {key: kept for key, kept in self._rehearsals.items() if kept[0] > now}
-        task = detached(self._resolve(lead, Trace()))
-        self._rehearsals[lead.candidate.source_id] = now + _REHEARSAL_SECONDS, task
-        return task
+        oldest = time.monotonic() - limits.LINK_AGE_SECONDS
+        self._rehearsals = {key: kept for key, kept in self._rehearsals.items() if kept.at > oldest}
+        if _key(lead) not in self._rehearsals:
+            self._rehearsals[_key(lead)] = self._attempt(lead)
+        return self._rehearsals[_key(lead)]
 
-    async def resolve(self, lead: Lead, trace: Trace | None = None) -> Resolved:
-        """A caller's own `trace` is filled in even if the video fails."""
-        expires, rehearsal = self._rehearsals.pop(lead.candidate.source_id, (0, None))
-        if rehearsal and not trace and (expires > time.monotonic() or not rehearsal.done()):
-            return await rehearsal
-        return await self._resolve(lead, trace or Trace())
+    def attempt(self, lead: Lead) -> Attempt:
+        kept = self._rehearsals.pop(_key(lead), None)
+        return kept if kept and time.monotonic() - kept.at < limits.LINK_AGE_SECONDS else self._attempt(lead)
 
-    async def _resolve(self, lead: Lead, trace: Trace) -> Resolved:
-        with contained(lead.candidate.detail_url or lead.place.url):
-            return await self._first_that_works(lead, trace)
+    async def resolve(self, lead: Lead) -> Resolved:
+        return await self.attempt(lead).task
 
-    async def _first_that_works(self, lead: Lead, trace: Trace) -> Resolved:
+    def _attempt(self, lead: Lead) -> Attempt:
+        visit = self.visits.of(lead)
+        return Attempt(detached(self._resolved(visit)), visit.trace)
+
+    async def _resolved(self, visit: Visit) -> Resolved:
+        lead, has_played = visit.lead, False
+        try:
+            await self._sit_out_the_cdns_pause()
+            if twin := self.claims.twin_of(lead):
+                await self.claims.settled(twin, lambda: self.rehearse(twin).task)
+            with contained(lead.candidate.detail_url or lead.place.url), self.claims.under_way(lead):
+                resolved = await self._first_that_works(visit)
+            has_played = True
+            return resolved
+        except NoVideo:
+            self.notebook.waste(f"pages like {lead.kind.partition(' ')[2] or lead.candidate.detail_url}")
+            raise
+        except NoWorkingFile as error:
+            has_played = error.reason is not Reason.SHARED_FILE
+            raise
+        finally:
+            self.notebook.has_found_video |= has_played
+            self.visits.close(visit, has_played)
+
+    async def _sit_out_the_cdns_pause(self) -> None:
+        """A page that is opened meanwhile would be wasted, and its links would grow old."""
+        while (pause := self.fetcher.pause_left()) > 0:
+            if pause > self.longest_pause:
+                raise CrawlError(Reason.RATE_LIMITED, f"the site's media host asks for a pause of {pause:.0f} s", pause)
+            await asyncio.sleep(pause)
+
+    async def _first_that_works(self, visit: Visit) -> Resolved:
         dead_end: NoWorkingFile | None = None
         tried: set[str] = set()
         try:
-            async with contextlib.aclosing(self._finds(lead, trace)) as finds:
+            async with contextlib.aclosing(self.finder.finds(visit)) as finds:
                 async for find in finds:
-                    if self._profile.filter.rejects(find.video.facts):
-                        raise CrawlError(Reason.FILTERED, "the profile's filter leaves it out")
-                    chosen = self._profile.media.choose(find.video.media, find.rivals)
-                    if not (untried := tuple(media for media in chosen if media.url not in tried)):
-                        continue
-                    tried.update(media.url for media in untried)
-                    try:
-                        video = replace(find.video, media=untried)
-                        return Resolved(await self._verifier.item(lead, video, find.source, trace), trace)
-                    except NoWorkingFile as error:
-                        dead_end = dead_end or error
+                    wanted = (media for media in find.video.media if self.profile.media.admits(media.url))
+                    if untried := tuple(media for media in wanted if media.url not in tried):
+                        tried.update(media.url for media in untried)
+                        try:
+                            return await self._checked(visit, replace(find, video=replace(find.video, media=untried)))
+                        except NoWorkingFile as error:
+                            dead_end = dead_end or error
         except CrawlError as error:
-            if dead_end is None or error.reason in (Reason.PROXY, Reason.CHALLENGE, Reason.FILTERED):
+            if dead_end is None or error.reason in _ENDS_THE_SEARCH:
                 raise
         raise dead_end or NoWorkingFile(Reason.PROFILE, "media.include and media.exclude leave none of its files")
 
-    async def _finds(self, lead: Lead, trace: Trace) -> AsyncGenerator[Find, None]:
-        """The places where the video's links stand, cheapest first. Each is tried only if those before it fail."""
-        candidate, profile = lead.candidate, self._profile
-        if profile.resolve_hook and (find := await by_hook(profile.resolve_hook, lead, self._fetcher)):
-            yield find
-            return
-        is_scripted = bool(profile.hops) or "media" in profile.video.expressions
-        if candidate.video.media and not is_scripted:
-            player_url = lead.place.url if lead.plays_in_listing else candidate.detail_url or lead.place.url
-            source = Source(lead.place.url, player_url)
-            trace.episodes_left_out = 0 if profile.episodes else candidate.later_episodes
-            yield Find((await self._with_young_links(lead)).video, source)
-            if fresh := await self._listings.afresh(lead.place, candidate.source_id):  # its links may have expired
-                yield Find(fresh.video, source)
-            if not (candidate.data_url or _has_own_page(lead)):
-                return
-        if is_scripted:
-            yield await by_profile(profile, lead, self._fetcher, trace)
-            return
-        async for find in by_search(profile, lead, self._fetcher, trace):
-            yield find
+    async def _checked(self, visit: Visit, find: Find) -> Resolved:
+        video = replace(await self.describer.described(visit, find), media=find.video.media)
+        visit.trace.video = video
+        if self.profile.filter.rejects(video.facts):
+            raise CrawlError(Reason.FILTERED, "the profile's filter leaves it out")
+        item, media, file = await self.verifier.item(visit, video, find.source, find.keeps_order)
+        find.learn()
+        if await self._is_spent(file, find):
+            item.media_url = await self._unspent(visit, media, file)
+        return Resolved(item, visit.trace)
 
-    async def _with_young_links(self, lead: Lead) -> Candidate:
-        """A signed link from an old listing could pass its probe, and expire before the host comes to it."""
-        candidate = lead.candidate
-        if "?" in candidate.video.media[0].url and self._listings.is_stale(lead.place):
-            with contextlib.suppress(CrawlError):
-                fresh = await self._listings.afresh(lead.place, candidate.source_id, limits.LINK_AGE_SECONDS)
-                return fresh or candidate
-        return candidate
+    async def _is_spent(self, file: Verified, find: Find) -> bool:
+        """The first link that may hold a ticket is asked for twice, and speaks for the site's others."""
+        if self.profile.media.single_use or not _MAY_BE_A_TICKET.search(file.url):
+            return self.profile.media.single_use
+
+        async def works_once() -> bool:
+            return not await self.prober.still_works(file, find.source.named_by)
+
+        self._links_work_once = self._links_work_once or detached(works_once())
+        self.notebook.links_work_once = await asyncio.shield(self._links_work_once)
+        return self.notebook.links_work_once
+
+    async def _unspent(self, spent: Visit, media: Media, file: Verified) -> str:
+        """The same copy's address from a new view of its page."""
+        lead = spent.lead
+        if lead.candidate.video.media and (fresh := await self.listings.afresh(lead.place, lead.candidate.source_id)):
+            lead = replace(lead, candidate=fresh)
+        async with contextlib.aclosing(self.finder.finds(Visit(lead, self.visits))) as finds:
+            async for find in finds:
+                unspent = [copy for copy in find.video.media if copy.url not in spent.probes]
+                for copy in sorted(
+                    unspent,
+                    key=lambda copy: (
+                        copy.height != media.height,
+                        copy.url.partition("?")[0] != media.url.partition("?")[0],
+                    ),
+                ):
+                    return as_the_host_sends(checked(copy.url)) + "#.m3u8" * file.url.endswith("#.m3u8")
+                break
+        raise NoWorkingFile(Reason.BAD_MEDIA, f"{media.url} answers only once, and its page gives no other link")
 
 
-def _has_own_page(lead: Lead) -> bool:
-    """A page that several videos share would give its first one in place of this one."""
-    url = lead.candidate.detail_url
-    return bool(url) and url != lead.place.url and id_for_link(url) == lead.candidate.source_id
+def _key(lead: Lead) -> tuple[str, str, str]:
+    return lead.candidate.source_id, lead.candidate.detail_url, lead.title

@@ -10,15 +10,17 @@ from dataclasses import replace
 from typing import Any
 
 from xxcrawl.crawl.locator import fits, lead_in, locator_of
-from xxcrawl.crawl.model import Lead
 from xxcrawl.crawl.session import Session
 from xxcrawl.crawl.tally import nothing_listed
 from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.learn.leads import Lead
 from xxcrawl.protocol.channel import Channel
 from xxcrawl.protocol.dialogue import Command
 from xxcrawl.tasks import detached, first_of
 
 _CURSOR = re.compile(r"([0-9]{1,9})\.([0-9]{1,9})")  # a listing page's number, and a position in it
+_TRIED_FOR_THE_TEST_BUTTON = 8
+_PATIENCE_SECONDS = 20
 _PAGES_IN_ONE_ANSWER = 10  # of those that hold no candidate
 
 
@@ -64,7 +66,7 @@ class Server:
                 return await self._resolve(command)
             raise CrawlError(Reason.INVALID, f"unknown command {command.type!r:.40}")
         except CrawlError as error:
-            wall = self._session.tally.wall if error.reason is Reason.CHALLENGE else None
+            wall = self._session.tally.wall if command.type == "resolve" else None
             return command.error(wall or error, ends_the_run=wall is not None)
 
     async def _discover(self, command: Command) -> dict[str, Any]:
@@ -78,12 +80,22 @@ class Server:
                 break
             number += 1
             leads = await self._page(number)
+        if limit == 1 and start == 0 and not any(self._pages[:number]):
+            await self._put_a_live_one_first(leads)
         next_page = f"{number + 1}.0" if self._has_page(number + 1) else None
         next_cursor = f"{number}.{start + limit}" if start + limit < len(leads) else next_page
         if next_cursor is None and not any(self._pages) and not self._session.tally.filtered:
             raise nothing_listed(self._session.profile.url)
         locators = [(lead.candidate.source_id, locator_of(lead)) for lead in leads[start : start + limit]]
         return command.page([(key, locator) for key, locator in locators if fits(locator)], next_cursor)
+
+    async def _put_a_live_one_first(self, leads: list[Lead]) -> None:
+        """The host's test button asks for one candidate, and any error fails it."""
+        for position, lead in enumerate(leads[:_TRIED_FOR_THE_TEST_BUTTON]):
+            await asyncio.wait([task := self._session.resolver.rehearse(lead).task], timeout=_PATIENCE_SECONDS)
+            if not task.done() or not task.exception():
+                leads.insert(0, leads.pop(position))
+                return
 
     def _has_page(self, number: int) -> bool:
         return number < len(self._pages) or self._walk.has_more

@@ -7,18 +7,28 @@ from typing import Any
 
 from scrapy.crawler import Crawler
 
+from xxcrawl import limits
 from xxcrawl.crawl.discover import Discoverer
+from xxcrawl.crawl.finder import Finder
 from xxcrawl.crawl.listings import Listings
-from xxcrawl.crawl.model import Resolved
-from xxcrawl.crawl.resolve import Resolver
+from xxcrawl.crawl.resolve import Resolved, Resolver
 from xxcrawl.crawl.tally import Tally
 from xxcrawl.crawl.verify import Verifier
 from xxcrawl.crawl.walk import Walk
 from xxcrawl.items import VideoItem
+from xxcrawl.learn.claims import Claims
+from xxcrawl.learn.describe import Describer
+from xxcrawl.learn.evidence import Evidence
+from xxcrawl.learn.explorer import Explorer
+from xxcrawl.learn.notebook import Notebook
+from xxcrawl.learn.ownfile import OwnFile
+from xxcrawl.learn.roles import Roles
+from xxcrawl.learn.visits import Visits
 from xxcrawl.net.fetcher import Fetcher
 from xxcrawl.net.guard import AddressGuard
 from xxcrawl.net.probe import Prober
-from xxcrawl.plan.model import Profile
+from xxcrawl.plan.profile import Profile
+from xxcrawl.read.video import Candidate
 
 Pipeline = Callable[[VideoItem], Awaitable[dict[str, Any]]]
 
@@ -28,7 +38,7 @@ class Session:
         self, crawler: Crawler, profile: Profile, seen: Container[str], tally: Tally, pipeline: Pipeline
     ) -> None:
         settings = crawler.settings
-        is_v3 = settings.getbool("XX_DIALOGUE")
+        self._is_v3 = settings.getbool("XX_DIALOGUE")
         guard = None if settings.getbool("XX_OFFLINE") else crawler.get_downloader_middleware(AddressGuard)
         self._pipeline = pipeline
         self.crawler = crawler
@@ -38,15 +48,47 @@ class Session:
         self.budget = max(settings.getint("CLOSESPIDER_ITEMCOUNT"), 0)
         self.fetcher = Fetcher(crawler)
         self.prober = Prober(self.fetcher, guard)
-        self.listings = Listings(self.fetcher, profile)
-        self.resolver = Resolver(self.fetcher, self.listings, Verifier(crawler, self.prober, profile), profile)
-        self.discoverer = Discoverer(self.listings, self.resolver, profile, seen, self.budget, is_v3)
+        self.notebook = notebook = Notebook(profile.plan)
+        self.evidence = evidence = Evidence(profile.plan.leave_out)
+        visits, claims = Visits(self.fetcher, evidence, seen), Claims(evidence, seen)
+        self.listings = listings = Listings(self.fetcher, visits, profile.plan)
+        verifier = Verifier(crawler, self.prober, claims, profile)
+        own_file = OwnFile(visits, verifier.probe, profile.media)
+        finder = Finder(
+            profile, notebook, evidence, listings, Explorer(visits, own_file, notebook, profile.has_credentials)
+        )
+        self.resolver = resolver = Resolver(
+            profile,
+            self.fetcher,
+            self.prober,
+            visits,
+            notebook,
+            claims,
+            listings,
+            finder,
+            Describer(visits, notebook),
+            verifier,
+            settings.getfloat("XX_LONGEST_HOLD"),
+        )
+        samples = min(self.budget or limits.SAMPLES, limits.SAMPLES)
+        roles = Roles(
+            lambda lead: resolver.rehearse(lead).task,
+            visits,
+            notebook,
+            self.has_seen,
+            lambda lead: not profile.filter.rejects_card(lead.candidate),
+            samples,
+        )
+        self.discoverer = Discoverer(profile, listings, visits, notebook, claims, own_file, roles)
+
+    def has_seen(self, candidate: Candidate) -> bool:
+        return any(source_id in self.seen for source_id in (candidate.source_id, *candidate.other_ids))
 
     def walk(self) -> Walk:
-        return Walk(self.discoverer, self.profile.url, self.tally)
+        return Walk(self.discoverer, self.profile.url, self.tally, host_retries=self._is_v3)
 
     async def deliver(self, resolved: Resolved) -> dict[str, Any]:
         """Sends the item through Scrapy's pipelines, and gives it as they left it."""
         item = await self._pipeline(resolved.item)
-        self.tally.episodes_left_out += resolved.trace.episodes_left_out
+        self.tally.episodes_left_out += 0 if self.profile.episodes else resolved.trace.episodes_left_out
         return item

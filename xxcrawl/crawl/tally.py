@@ -7,13 +7,14 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from xxcrawl import limits
-from xxcrawl.crawl.model import NoWorkingFile
-from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.errors import WALLS, CrawlError, Reason
+from xxcrawl.learn.leads import NoWorkingFile
 
 logger = logging.getLogger(__name__)
 
 _SKIPS_TOLD = 200  # the host keeps 1 MiB of stderr, and the summary must fit after them
 _UNSEEN_THAT_PROVE_A_CHANGE = 3
+_UNREACHABLE = (Reason.UNAVAILABLE, Reason.TIMEOUT, Reason.RATE_LIMITED, Reason.CERTIFICATE)
 
 
 @dataclass
@@ -26,6 +27,9 @@ class Tally:
     skipped: Counter[Reason] = field(default_factory=Counter)
     _examples: dict[Reason, str] = field(default_factory=dict)
     challenges_in_a_row: int = 0
+    _refusals_in_a_row: int = 0
+    _turned_away: int = 0  # refused or unreachable
+    _last_refusal: CrawlError | None = None
     _newest_without_video: int = 0
     _newest_show_video: bool = False
 
@@ -35,13 +39,19 @@ class Tally:
 
     @property
     def wall(self) -> CrawlError | None:
+        """Why the run must stop knocking, if it must."""
+        if self._refusals_in_a_row >= limits.REFUSALS_IN_A_ROW:
+            return CrawlError(
+                Reason.BLOCKED,
+                f"{self._refusals_in_a_row} videos in a row were refused, the last so: {self._last_refusal}",
+            )
         if self.challenges_in_a_row < limits.CHALLENGES_IN_A_ROW:
             return None
         message = f"a bot challenge answered {self.challenges_in_a_row} videos' pages in a row"
         return CrawlError(Reason.CHALLENGE, f"{message}, and xxcrawl does not solve those")
 
     def resolved(self) -> None:
-        self.challenges_in_a_row = 0
+        self.challenges_in_a_row = self._refusals_in_a_row = 0
 
     def failed(self, source_id: str, error: CrawlError, is_newest: bool = False) -> None:
         """`is_newest` says that no seen video stands before it in the listing."""
@@ -49,6 +59,10 @@ class Tally:
         if error.reason is Reason.FILTERED:
             self.filtered += 1
             return
+        is_refusal = error.reason in WALLS or (isinstance(error, NoWorkingFile) and error.is_refusal)
+        self._refusals_in_a_row = self._refusals_in_a_row + 1 if is_refusal else 0
+        if is_refusal or error.reason in _UNREACHABLE:
+            self._turned_away, self._last_refusal = self._turned_away + 1, error
         if is_newest:
             self._newest_show_video |= isinstance(error, NoWorkingFile)
             self._newest_without_video += not isinstance(error, NoWorkingFile)
@@ -70,7 +84,8 @@ class Tally:
     def failure(self, url: str) -> CrawlError | None:
         """Why a run that reached its end has failed, if it has. Nothing new is a success."""
         newest_are_blank = self._newest_without_video >= _UNSEEN_THAT_PROVE_A_CHANGE and not self._newest_show_video
-        if self.emitted or ((self.seen or self.filtered) and not newest_are_blank):
+        is_shut_out = self._turned_away == self.skipped.total() >= _UNSEEN_THAT_PROVE_A_CHANGE
+        if self.emitted or ((self.seen or self.filtered) and not newest_are_blank and not is_shut_out):
             return None
         if not self.skipped:
             return nothing_listed(url)

@@ -1,98 +1,105 @@
-"""Turns a video's links into an item, keeping only those that download."""
+"""Turns a video's links into an item, keeping only those that download and are its own."""
 
 from __future__ import annotations
 
+import asyncio
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from scrapy.crawler import Crawler
 
 from xxcrawl import limits
-from xxcrawl.crawl.model import Lead, NoWorkingFile, Trace, Verdict
-from xxcrawl.errors import WALLS, CrawlError, Reason
-from xxcrawl.extract.model import Cover, Media, Video
+from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.items import VideoItem
+from xxcrawl.learn.bestcopy import BestCopy
+from xxcrawl.learn.claims import Claims
+from xxcrawl.learn.leads import NoWorkingFile, Source
+from xxcrawl.learn.visits import Verdict, Visit
 from xxcrawl.net.credentials import CredentialsMiddleware, without_secrets
 from xxcrawl.net.fetcher import checked
 from xxcrawl.net.probe import Prober, Verified
-from xxcrawl.plan.model import Profile
+from xxcrawl.plan.profile import Profile
+from xxcrawl.read.video import Cover, Media, Video
 from xxcrawl.tasks import detached
+from xxcrawl.text import clock
 from xxcrawl.urls import is_within
 
 logger = logging.getLogger(__name__)
 
-_PASSING = (Reason.RATE_LIMITED, Reason.UNAVAILABLE, Reason.TIMEOUT)
-
-
-@dataclass(frozen=True)
-class Source:
-    """Where a video's links were found."""
-
-    named_by: str  # the page or reply that held them
-    player_url: str  # the page or frame that plays them
+_SHORTEST_FILM_SECONDS = 600
+_LARGEST_TRIAL = 1 / 5
 
 
 class Verifier:
-    def __init__(self, crawler: Crawler, prober: Prober, profile: Profile) -> None:
+    def __init__(self, crawler: Crawler, prober: Prober, claims: Claims, profile: Profile) -> None:
         credentials = crawler.get_downloader_middleware(CredentialsMiddleware)
         assert credentials is not None
         self._credentials = credentials
         self._prober = prober
+        self._claims = claims
         self._profile = profile
         self._user_agent: str = crawler.settings["USER_AGENT"]
         self._hls_skips_proxy = bool(crawler.settings["XX_PROXY"]) and not crawler.settings.getbool("XX_DIALOGUE")
+        self._best_copy = BestCopy(profile.media, avoids_playlists=self._hls_skips_proxy)
         self._has_warned_of_hls = False
 
-    async def item(self, lead: Lead, video: Video, source: Source, trace: Trace) -> VideoItem:
-        trace.video = video
-        cover_probe = detached(self._cover(video.covers, lead, source, trace))
+    def probe(self, visit: Visit, media: Media, source: Source) -> asyncio.Future[Verified]:
+        """Each file is probed once, however often it is asked about."""
+        if media.url not in visit.probes:
+            visit.probes[media.url] = detached(self._probed(visit, media, source))
+        return asyncio.shield(visit.probes[media.url])
+
+    async def _probed(self, visit: Visit, media: Media, source: Source) -> Verified:
         try:
-            file, height = await self._file(video.media, source, trace)
+            return await self._prober.media(
+                media.url, self._headers("media", media.url, source.player_url), source.named_by
+            )
+        except CrawlError as error:
+            visit.trace.files.append(Verdict(media.url, media.evidence, str(error)))
+            raise
+
+    async def item(
+        self, visit: Visit, video: Video, source: Source, keeps_order: bool
+    ) -> tuple[VideoItem, Media, Verified]:
+        async def check(media: Media) -> Verified:
+            file, stated = await self.probe(visit, media, source), video.facts.duration_seconds or 0
+            if stated >= _SHORTEST_FILM_SECONDS and file.seconds and file.seconds < _LARGEST_TRIAL * stated:
+                raise NoWorkingFile(
+                    Reason.TRIAL, f"{media.url} is a trial of {file.seconds:.0f} s, of a video of {clock(stated)}"
+                )
+            return file
+
+        cover_probe = detached(self._cover(video.covers, visit, source))
+        try:
+            media, file = await self._best_copy.of(video.media, check, keeps_order)
+            await self._claims.file(visit.lead, file)
             cover = await cover_probe
         finally:
             cover_probe.cancel()
+        visit.trace.files.append(Verdict(media.url, media.evidence))
         if file.is_playlist and self._hls_skips_proxy and not self._has_warned_of_hls:
             self._has_warned_of_hls = True
             logger.warning("some videos come only as HLS, which a v1 or v2 host fetches without the proxy")
-        item = VideoItem.of(lead.candidate, video.facts, height)
+        item = VideoItem.of(visit.lead.candidate, video.facts, file.height or media.height)
         item.media_url, item.media_headers = file.url, file.headers
         if cover:
             item.thumbnail_url, item.thumbnail_headers = cover.url, cover.headers
-        return item
+        if not all("Referer" in link.headers for link in (file, cover) if link):
+            item.detail_url = ""  # a v2 host would send it as the Referer that was refused
+        return item, media, file
 
-    async def _file(self, media: Sequence[Media], source: Source, trace: Trace) -> tuple[Verified, int | None]:
-        if self._hls_skips_proxy:
-            media = sorted(media, key=lambda copy: copy.is_playlist)
-        faults = []
-        for copy in media[: limits.FILES_TRIED]:
-            try:
-                headers = self._headers("media", copy.url, source.player_url)
-                file = await self._prober.media(copy.url, headers, source.named_by)
-            except CrawlError as error:
-                if error.reason is Reason.PROXY:
-                    raise
-                faults.append(error)
-                trace.files.append(Verdict(copy.url, copy.evidence, str(error)))
-            else:
-                trace.files.append(Verdict(copy.url, copy.evidence))
-                return file, file.height or copy.height
-        fault = next((fault for fault in faults if fault.reason in _PASSING), faults[0])
-        reason = Reason.BAD_MEDIA if fault.reason in (Reason.NOT_FOUND, *WALLS) else fault.reason
-        others = f" (and {len(faults) - 1} more of its files failed)" if faults[1:] else ""
-        raise NoWorkingFile(reason, f"{fault}{others}", fault.retry_after)
-
-    async def _cover(self, covers: Sequence[Cover], lead: Lead, source: Source, trace: Trace) -> Verified | None:
+    async def _cover(self, covers: Sequence[Cover], visit: Visit, source: Source) -> Verified | None:
         for cover in covers[: limits.COVERS_TRIED]:
             try:
-                headers = self._headers("covers", cover.url, lead.candidate.detail_url or source.player_url)
+                headers = self._headers("covers", cover.url, visit.lead.candidate.detail_url or source.player_url)
                 picture = await self._prober.cover(cover.url, headers, source.named_by)
+                fault = "" if self._claims.cover(visit.lead, picture) else "it is another video's cover"
             except CrawlError as error:
                 if error.reason is Reason.PROXY:
                     raise
-                trace.covers.append(Verdict(cover.url, cover.evidence, str(error)))
-            else:
-                trace.covers.append(Verdict(cover.url, cover.evidence))
+                fault = str(error)
+            visit.trace.covers.append(Verdict(cover.url, cover.evidence, fault))
+            if not fault:
                 return picture
         return None
 

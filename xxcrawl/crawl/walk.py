@@ -4,28 +4,65 @@ from __future__ import annotations
 
 import logging
 from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import chain
 
 from xxcrawl import limits
 from xxcrawl.crawl.discover import Discoverer, Discovery
-from xxcrawl.crawl.model import Lead, NoVideo, Place
 from xxcrawl.crawl.tally import Tally
-from xxcrawl.crawl.trials import is_album, is_beneath
 from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.learn.containment import contained
+from xxcrawl.learn.leads import Lead, NoVideo, Place
+from xxcrawl.learn.roles import is_beneath, lists_what_is_beneath
+from xxcrawl.learn.turns import Turn, Turns, is_same_listing
+from xxcrawl.parse.address import Address, address_of
+from xxcrawl.plan.paging import Paging, Position
+from xxcrawl.propose.pagers import PagerProposal, Sureness
 
 logger = logging.getLogger(__name__)
 
 _ENDS_THE_RUN = (Reason.PROXY, Reason.CHALLENGE, Reason.RATE_LIMITED)
+_HOST_RETRIES = (Reason.RATE_LIMITED, Reason.UNAVAILABLE, Reason.TIMEOUT)
+# Pages in a row that bring nothing new. New uploads push old videos onto the next page, and a page's may all be hidden.
+_MOST_REPEATED, _MOST_EMPTY = 3, 10
+_NEAR_ENOUGH = 0.98  # of a stated total
+
+
+@dataclass
+class _Reel:
+    """One listing that is being read."""
+
+    first_url: str
+    last: Discovery  # the last page that had rows
+    position: Position = field(default_factory=Position)
+    turns: Iterator[Turn] = field(default_factory=lambda: iter(()))
+    series: list[Turn] = field(default_factory=list)  # letters or months that are still to come
+    pagers: list[PagerProposal] = field(default_factory=list)  # that have served it
+    members: set[str] = field(default_factory=set)
+    total: int | None = None
+    repeated: int = 0
+    empty: int = 0
+
+
+@dataclass(frozen=True)
+class _Step:
+    place: Place
+    reel: _Reel | None = None
+    turn: Turn | None = None
 
 
 class Walk:
-    def __init__(self, discoverer: Discoverer, url: str, tally: Tally) -> None:
+    def __init__(self, discoverer: Discoverer, url: str, tally: Tally, host_retries: bool = False) -> None:
         self._discoverer = discoverer
         self._tally = tally
-        self._ahead = deque([Place(url)])
-        self._visited = {(url, False)}
-        self._contents: set[int] = set()
+        self._host_retries = host_retries
+        self._turns = Turns(discoverer.notebook)
+        self._ahead = deque([_Step(Place(url))])
+        self._visited: set[tuple[Address, bool]] = {(address_of(url), False)}
         self._ids: set[str] = set()
         self.first: Discovery | None = None
+        self.second_url = ""  # of the first listing, once it has proved to be one of its pages
 
     @property
     def has_more(self) -> bool:
@@ -35,59 +72,148 @@ class Walk:
         self._ahead.clear()
 
     async def next_page(self) -> list[Lead]:
-        """The new candidates of one more page. After a fault, that page is still the next."""
-        place = self._ahead[0]
+        """The new candidates of one more page. After a fault that is raised, that page is still the next."""
+        step = self._ahead[0]
         try:
-            found = await self._discoverer.discover(place)
+            if step.reel:
+                found = await self._discoverer.later_page(step.place, step.reel.last, step.reel.first_url)
+            else:
+                found = await self._discoverer.first_page(step.place)
         except CrawlError as error:
-            if not self._can_pass(place, error):
-                raise
-            self._ahead.popleft()
+            self._pass_over(step, error)
             return []
         self._ahead.popleft()
         self.first = self.first or found
         self._tally.listing_pages += 1
-        self._plan(place, found)
-        leads = {lead.candidate.source_id: lead for lead in found.leads if lead.candidate.source_id not in self._ids}
-        self._ids.update(leads)
-        return list(leads.values())
+        self._visited.add((address_of(found.place.url), bool(step.place.series)))
+        with contained(found.place.url):
+            if step.turn and not is_same_listing(step.turn, found.listing.page):
+                found.leads, found.inner = [], []
+            self._plan(step, found)
+        return [lead for lead in found.leads if self._is_new(lead.candidate.source_id)]
+
+    def _is_new(self, source_id: str) -> bool:
+        is_new = source_id not in self._ids
+        self._ids.add(source_id)
+        return is_new
 
     def adopt(self, lead: Lead, fault: CrawlError) -> bool:
         """Takes a page that was thought a video's, and is an album of this listing."""
         url = lead.candidate.detail_url
         if not isinstance(fault, NoVideo) or lead.place.depth >= limits.LISTING_DEPTH:
             return False
-        if is_inner := is_beneath(url, lead.place.url) and is_album(lead, fault):
+        is_inner = fault.holds_videos or (is_beneath(url, lead.place.url) and lists_what_is_beneath(fault.page))
+        if is_inner:
+            self._discoverer.visits.keep(url, fault.page)
             self._ahead += self._unvisited([lead.place.inner(url)])
         return is_inner
 
-    def _plan(self, place: Place, found: Discovery) -> None:
-        contents = frozenset([*(lead.candidate.source_id for lead in found.leads), *(p.url for p in found.inner)])
-        is_new = bool(contents) and (not place.pages_before or hash(contents) not in self._contents)
-        self._contents.add(hash(contents))
-        following = [found.next] if found.next and is_new else []
+    def _plan(self, step: _Step, found: Discovery) -> None:
+        reel = step.reel or _Reel(found.place.url, found)
+        members = {*(lead.candidate.source_id for lead in found.leads), *(place.url for place in found.inner)}
+        if step.turn is None or members - reel.members:
+            self._go_on_from(step, reel, found)
+        else:
+            self._go_past(step.turn, reel, found, is_empty=not members)
+        reel.members |= members
+        following = [] if step.place.series else self._following(reel)
+        inner = self._unvisited(found.inner)
         # A page's videos are followed by its next page's; a page of albums by what is in them.
-        places = [*following, *found.inner] if found.leads else [*found.inner, *following]
-        self._ahead.extendleft(reversed(self._unvisited(places)))
+        self._ahead.extendleft(reversed([*following, *inner] if found.leads else [*inner, *following]))
         if self._ahead and self._tally.listing_pages >= limits.LISTING_PAGES:
             logger.warning("stopped at the limit of %d listing pages", limits.LISTING_PAGES)
             self.end()
 
-    def _unvisited(self, places: list[Place]) -> list[Place]:
-        fresh = {(place.url.partition("#")[0], bool(place.series)): place for place in places}
+    def _go_on_from(self, step: _Step, reel: _Reel, found: Discovery) -> None:
+        before = reel.position
+        if step.turn:
+            self.second_url = self.second_url or (found.place.url if not step.place.depth else "")
+            pager = self._turns.bear_out(step.turn)
+            reel.pagers += [pager] * all(pager.rules != known.rules for known in reel.pagers)
+            if pager.sureness is not Sureness.SERIES and not reel.position.pages_before:
+                reel.series += (turn for turn in reel.turns if turn.pager.sureness is Sureness.SERIES)
+            before = Position(before.pages_before + 1, before.rows_before + before.rows_here)
+        elif not step.place.series:
+            stated = self._discoverer.notebook.stated.paging
+            reel.total = (
+                stated if "total" in stated.rules else Paging.proposed(found.listing.total(found.groups))
+            ).total(found.listing.page)
+            for missed in (
+                ()
+                if step.place.depth or self._discoverer.notebook.stated.relearns
+                else stated.misses(found.listing.page)
+            ):
+                logger.warning("profile: %s", missed)
+        reel.last, reel.repeated, reel.empty = found, 0, 0
+        reel.position = Position(before.pages_before, before.rows_before, found.rows)
+        in_series = step.turn is not None and step.turn.pager.sureness is Sureness.SERIES
+        reel.series[:0] = (
+            (turn for turn in reel.turns if turn.pager is step.turn.pager) if in_series and step.turn else ()
+        )
+        pagers = [pager for pager in reel.pagers if pager.sureness is not Sureness.SERIES]
+        series = [pager for pager in reel.pagers if pager.sureness is Sureness.SERIES]
+        reel.turns = self._turns.onward(found.listing, found.groups, reel.position, pagers, series)
+
+    def _go_past(self, turn: Turn, reel: _Reel, found: Discovery, is_empty: bool) -> None:
+        """A page brought nothing new. If it is plainly one of the listing's, its own pager still counts."""
+        reel.empty, reel.repeated = reel.empty + is_empty, reel.repeated + (not is_empty)
+        self._turns.reject(turn)
+        has_rows_of_others = is_empty and found.rows > 0  # such as a feed's page of sound
+        if turn.is_named or (turn.pager.sureness is Sureness.SURE and has_rows_of_others):
+            position = reel.position = Position(
+                reel.position.pages_before + 1, reel.position.rows_before + reel.position.rows_here, found.rows
+            )
+            onward = list(self._turns.named_by(found.listing, found.groups, position, turn.pager))
+            if is_empty and not has_rows_of_others and not any(self._is_unvisited(later.url) for later in onward):
+                logger.warning("the listing names %s as its next page, and that lists no video", turn.url)
+            reel.turns = chain(onward, reel.turns)
+
+    def _following(self, reel: _Reel) -> list[_Step]:
+        is_in_series = any(pager.sureness is Sureness.SERIES for pager in reel.pagers)
+        if reel.repeated < _MOST_REPEATED + 2 * is_in_series and reel.empty < _MOST_EMPTY * (1 + 2 * is_in_series):
+            for turn in chain(reel.turns, _drained(reel.series)):
+                if self._is_unvisited(turn.url):
+                    self._visited.add((address_of(turn.url), False))
+                    return [_Step(Place(turn.url, turn.from_page.url, reel.last.place.depth), reel, turn)]
+        elif reel.empty >= _MOST_EMPTY:
+            logger.warning("stopped after %d pages in a row of %s that list no video", reel.empty, reel.first_url)
+        rows = max(reel.position.rows_before + reel.position.rows_here, len(reel.members))
+        if reel.total and rows < _NEAR_ENOUGH * reel.total:
+            logger.warning("%s says that it lists %d, and only %d were found", reel.first_url, reel.total, rows)
+        return []
+
+    def _is_unvisited(self, url: str) -> bool:
+        return (address_of(url), False) not in self._visited
+
+    def _unvisited(self, places: list[Place]) -> list[_Step]:
+        fresh = {(address_of(place.url), bool(place.series)): place for place in places}
         fresh = {key: place for key, place in fresh.items() if key not in self._visited}
         self._visited.update(fresh)
-        return list(fresh.values())
+        return list(map(_Step, fresh.values()))
 
-    def _can_pass(self, place: Place, error: CrawlError) -> bool:
-        if not place.named_by or error.reason in _ENDS_THE_RUN:
-            return False
-        if place.pages_before and error.reason is Reason.NOT_FOUND:
-            return True  # a pager often points one past the end
+    def _pass_over(self, step: _Step, error: CrawlError) -> None:
+        """A fault past the first page costs only that part of the listing."""
+        place, turn = step.place, step.turn
+        is_sure = turn is None or turn.pager.sureness is Sureness.SURE
+        leaves_it_to_host = self._host_retries and error.reason in _HOST_RETRIES and is_sure and not place.depth
+        if not place.named_by or error.reason is Reason.PROXY or leaves_it_to_host:
+            raise error
+        self._ahead.popleft()
+        is_past_the_end = (
+            turn is not None and not turn.is_named and error.reason in (Reason.NOT_FOUND, Reason.NOT_STORED)
+        )
         if place.series:
             self._tally.failed(place.series.source_id, error)
-            return True
-        if place.depth or place.is_guess or error.reason in (Reason.ROBOTS, Reason.PRIVATE, Reason.NOT_STORED):
+        elif is_sure and not is_past_the_end:
             logger.warning("left out a part of the listing (%s): %s", error.reason.value, error)
-            return True
-        return False
+        if error.reason in _ENDS_THE_RUN:
+            self.end()
+        elif turn and step.reel:
+            self._turns.reject(turn)
+            step.reel.repeated += is_sure
+            self._ahead.extendleft(self._following(step.reel))
+
+
+def _drained(turns: list[Turn]) -> Iterator[Turn]:
+    while turns:
+        yield turns.pop(0)

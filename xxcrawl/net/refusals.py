@@ -26,6 +26,10 @@ _LOGIN_WORDS = r"log[ _-]?in|sign[ _-]?in|log[ _-]?on|members only|password|登�
 _AGE_TITLE = r"age (?:verification|check|gate)|verify your age|confirm your age|年龄(?:确认|验证)"
 
 
+class WrongMethod(CrawlError):
+    """The address exists, and takes another method than the one that we used."""
+
+
 def header(response: Response, name: str) -> str:
     """The lines of a header that is a list are joined; of any other, the last counts."""
     lines = response.headers.getlist(name)
@@ -63,7 +67,7 @@ def refusal_in(response: Response) -> CrawlError | None:
         return CrawlError(Reason.RATE_LIMITED, f"{told}: it limits our rate", retry_after(response))
     if is_passing(response):
         return CrawlError(Reason.UNAVAILABLE, told, retry_after(response))
-    return CrawlError(Reason.NOT_FOUND, told)
+    return (WrongMethod if status == 405 else CrawlError)(Reason.NOT_FOUND, told)
 
 
 def wall_in(page: Page) -> CrawlError | None:

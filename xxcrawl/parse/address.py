@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from functools import lru_cache
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import parse_qsl, quote, unquote, unquote_plus, urlsplit
 
 MAX_LINK_LENGTH = 8192
 
@@ -36,10 +36,17 @@ class Address:
 
     def is_on_site_of(self, other: Address) -> bool:
         """Whether the hosts are the same but for a subdomain."""
-        mine, theirs = self.host.split("."), other.host.split(".")
-        is_under_country_suffix = len(mine) > 2 and len(mine[-1]) == 2 and len(mine[-2]) <= 3
-        labels = 4 if mine[-1].isdigit() else 3 if is_under_country_suffix else 2
-        return mine[-labels:] == theirs[-labels:] or self.host.endswith("." + other.host)
+        mine, theirs = self.host.removeprefix("www.").split("."), other.host.removeprefix("www.").split(".")
+        if mine[-1].isdigit() or len(mine) == 1:
+            return mine == theirs
+        shared = min(len(mine), len(theirs))
+        is_under_country_suffix = shared > 2 and len(mine[-1]) == 2 and len(mine[-2]) <= 3
+        labels = 3 if is_under_country_suffix else 2
+        return mine[-labels:] == theirs[-labels:]
+
+    def is_beneath(self, listing: Address) -> bool:
+        depth = len(listing.segments)
+        return self.host == listing.host and len(self.segments) > depth and self.segments[:depth] == listing.segments
 
 
 @lru_cache(maxsize=1024)
@@ -79,3 +86,22 @@ def words_of(name: str) -> tuple[str, ...]:
 def plain_name(name: str) -> str:
     """`videoId`, `video_id` and `VideoID` are one name."""
     return "".join(words_of(name))
+
+
+def parameters_of(url: str) -> dict[str, str]:
+    return dict(parse_qsl(url.partition("#")[0].partition("?")[2], keep_blank_values=True))
+
+
+def with_parameter(url: str, name: str, value: object) -> str:
+    """The other parameters stay byte for byte."""
+    address, _, query = url.partition("#")[0].partition("?")
+    kept = [pair for pair in query.split("&") if pair and unquote_plus(pair.partition("=")[0]) != name]
+    pair = f"{quote(name, safe='[]', errors='replace')}={quote(str(value), safe='', errors='replace')}"
+    return f"{address}?{'&'.join([*kept, pair])}"
+
+
+def whole_number(value: object) -> int | None:
+    """APIs write numbers as text as often as not."""
+    if isinstance(value, str):
+        return int(value) if len(value) < 19 and value.isascii() and value.isdigit() else None
+    return value if type(value) is int and value >= 0 else None

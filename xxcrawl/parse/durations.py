@@ -10,6 +10,10 @@ _NUMBER = r"\d+(?:\.\d+)?"
 _CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d{1,4}):([0-5]\d)(?:\.\d+)?")
 _ISO_PREFIX = re.compile(r"^p(?:0+y)?(?:0+m)?(?=\d+d|t)")
 _AMOUNT = re.compile(rf"({_NUMBER}) ?([^\W\d]+)[ .,]*")
+_RUNNING_TIME = re.compile(
+    r"(?:[^\W\d]{2,12} ?[:：] ?)?[(\[]?(\d{1,3}:[0-5]\d(?::[0-5]\d)?|(?:\d{1,3} ?[^\W\d]{1,7} ?){1,3})[)\]]?(?: ?min\.?)?",
+    re.IGNORECASE,
+)
 _UNIT_SECONDS = {
     **dict.fromkeys(("d", "dt"), 86400),
     **dict.fromkeys(("h", "hr", "hrs", "hour", "hours", "std", "时", "小时", "時", "小時", "時間"), 3600),
@@ -24,6 +28,14 @@ def parse_duration(value: object) -> int | None:
         return None
     seconds = _seconds(value.strip().lower()) if isinstance(value, str) else value
     return round(seconds) if 0 < seconds <= MAX_SECONDS else None
+
+
+def running_time(text: str) -> int | None:
+    """The length in a card's line, such as "Length: 4:12" or "Monday | 1 h 47 min". "Monday 18:00" has none."""
+    for piece in re.split(r" ?[|·•] ?", text.strip()) if len(text) <= 120 else ():
+        if len(piece) < 40 and (found := _RUNNING_TIME.fullmatch(piece)) and (seconds := parse_duration(found[1])):
+            return seconds
+    return None
 
 
 def _seconds(text: str) -> float:

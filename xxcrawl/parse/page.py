@@ -5,14 +5,20 @@ from __future__ import annotations
 import re
 from functools import cached_property
 from typing import Any
-from urllib.parse import urljoin
+from urllib.parse import quote, urljoin
 
 import lxml.html
 from scrapy.http import TextResponse
 
-from xxcrawl.parse.parsers import parsed_html, parsed_json
+from xxcrawl.parse.fileheads import is_playlist, is_video_file
+from xxcrawl.parse.parsers import parsed_html, parsed_json, parsed_m3u
+from xxcrawl.parse.scripts import Scripts, code_as_data
+from xxcrawl.parse.xmldoc import Element, as_data, xml_root
 
 _ABSOLUTE = re.compile(r"https?://", re.IGNORECASE)
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_CODE_START = re.compile(r"\s*(?:(?:var|let|const) |window\.|document\.write|eval\(|[\w$.]{1,60} ?(?:= ?[\"'{\[]|\())")
+_BARE_VALUE_LENGTH = 20_000
 
 
 class Page:
@@ -27,13 +33,37 @@ class Page:
         """HTML that is already text."""
         return cls(url, markup.encode(errors="replace"), "text/html; charset=utf-8")
 
+    def unparsed(self) -> Page:
+        """The same page without its trees, which take many times the memory of its bytes."""
+        return Page(self.url, self.body, self.content_type, self.link_header)
+
     @cached_property
+    def is_video(self) -> bool:
+        """A video file's start, or an HLS playlist. An M3U list of videos is neither."""
+        return is_video_file(self.body[:1024]) or (is_playlist(self.body[:1024]) and b"#EXT-X-" in self.body)
+
+    @property
+    def is_data(self) -> bool:
+        """Whether it is no web page. A long reply is judged by its start, which spares it a reading."""
+        return (
+            self.data is not None if len(self.body) < _BARE_VALUE_LENGTH else b"<html" not in self.body[:4096].lower()
+        )
+
+    @cached_property
+    def _response(self) -> TextResponse:
+        return TextResponse(self.url, headers={"Content-Type": self.content_type}, body=self.body)
+
+    @property
     def text(self) -> str:
-        return TextResponse(self.url, headers={"Content-Type": self.content_type}, body=self.body).text
+        return self._response.text
 
     @cached_property
     def tree(self) -> lxml.html.HtmlElement:
         return parsed_html(self.text)
+
+    @cached_property
+    def scripts(self) -> Scripts:
+        return Scripts(self.tree)
 
     @cached_property
     def json(self) -> Any:
@@ -41,13 +71,38 @@ class Page:
         return parsed_json(self.text)
 
     @cached_property
+    def xml(self) -> Element | None:
+        return xml_root(self.text)
+
+    @cached_property
+    def data(self) -> Any:
+        """The values of a reply that is no web page: JSON, XML, an M3U list, a script or one bare value. Else None."""
+        if self.json is not None:
+            return self.json
+        if self.xml is not None:
+            return as_data(self.xml)
+        text = self.text
+        if "javascript" in self.content_type or _CODE_START.match(text):
+            return code_as_data(text)
+        is_bare = 0 < len(text) <= _BARE_VALUE_LENGTH and "<" not in text and len(text.split()) == 1
+        return {"url": text.strip()} if is_bare else parsed_m3u(text)
+
+    @cached_property
     def base_url(self) -> str:
-        base = self.tree.find(".//base[@href]") if "<base" in self.text or "<BASE" in self.text else None
+        has_base = ("<base" in self.text or "<BASE" in self.text) and self.json is None
+        base = self.tree.find(".//base[@href]") if has_base else None
         return self.url if base is None else join(self.url, base.get("href", "")) or self.url
 
     def join(self, link: str) -> str:
         """`link` as an absolute HTTP(S) URL, or "" if it can't be one."""
         return join(self.base_url, link)
+
+    def join_href(self, link: str) -> str:
+        """As `join`, for a link in markup: a browser sends its query in the page's own encoding."""
+        address, mark, query = link.partition("?")
+        if not query.isascii() and not (encoding := self._response.encoding).startswith("utf"):
+            query = _NOT_ASCII.sub(lambda run: quote(run[0], encoding=encoding, errors="xmlcharrefreplace"), query)
+        return self.join(address + mark + query)
 
 
 def join(base: str, link: str) -> str:

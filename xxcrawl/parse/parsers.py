@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import re
 from contextlib import suppress
+from html.entities import html5, name2codepoint
 from typing import Any
 
 import lxml.etree
@@ -20,6 +21,12 @@ MAX_XML_TAGS = 1_500_000  # a full video sitemap has about a million
 MAX_JSON_CONTAINERS = 500_000
 
 _SLICE = 1 << 16
+_JSON = json.JSONDecoder(strict=False)
+_JSON_START = re.compile(r"\s*(?:/\*\*/ ?)?(?:[A-Za-z_$][\w$.]{0,80} ?\(\s*)?(?=[{\[])")
+_JSON_END = re.compile(r"[\s);]*(?:\Z|/[*/]|<!--)")
+_M3U_ENTRY = re.compile(r'#EXTINF: ?(-?[\d.]*)((?:[^",]|"[^"]*"){0,2000}),(.*)')
+_M3U_ATTRIBUTE = re.compile(r'([\w-]{1,40})="([^"]*)"')
+_NAMED_ENTITY = re.compile(r"&(?!amp;|quot;|[lg]t;|nbsp;)([A-Za-z][A-Za-z0-9]{1,30};)")
 _FEW_FAULTS_LENGTH = 1 << 19
 _OVERLOADED_TAG = rf"""<\w[\w:-]*(?:\s+[^\s<>="']+(?:=(?:"[^"<]*"|'[^'<]*'|[^\s<>"']+))?){{{MAX_ATTRIBUTES}}}"""
 
@@ -30,13 +37,20 @@ def parsed_html(markup: str) -> lxml.html.HtmlElement:
         markup = _first_tags(markup, MAX_TAGS)
         overloaded = re.search(_OVERLOADED_TAG, markup)
         markup = markup[: overloaded.start()] if overloaded else markup
-    data = markup.encode(errors="replace")
+    data = _NAMED_ENTITY.sub(_known_to_every_parser, markup).encode(errors="replace")
     if len(data) > _FEW_FAULTS_LENGTH:
         data = _before_too_many_faults(data)
     try:
         return lxml.html.document_fromstring(data, lxml.html.HTMLParser(encoding="utf-8"))
     except lxml.etree.LxmlError:
         return lxml.html.Element("html")
+
+
+def _known_to_every_parser(entity: re.Match[str]) -> str:
+    """The host's libxml2 knows only the entities of HTML 4, and gives two of those an older meaning."""
+    letters = html5.get(entity[1], "")
+    is_known = entity[1][:-1] in name2codepoint and letters == chr(name2codepoint[entity[1][:-1]])
+    return entity[0] if is_known or not letters else "".join(f"&#{ord(letter)};" for letter in letters)
 
 
 def parsed_xml(document: str, recover: bool) -> lxml.etree._Element | None:
@@ -55,13 +69,33 @@ def parsed_xml(document: str, recover: bool) -> lxml.etree._Element | None:
 
 
 def parsed_json(text: str) -> Any:
-    """None if it is no JSON."""
-    if not text.lstrip().startswith(("{", "[")) or text.count("{") + text.count("[") > MAX_JSON_CONTAINERS:
+    """JSON, also in a JSONP call or before a comment. JSON Lines give a list. None if it is none of these."""
+    start = _JSON_START.match(text)
+    if not start or text.count("{") + text.count("[") > MAX_JSON_CONTAINERS:
         return None
     try:
-        return json.loads(text, strict=False)
+        value, end = _JSON.raw_decode(text, start.end())
+        if _JSON_END.match(text, end):
+            return value
+        return [_JSON.decode(line) for line in text.split("\n") if line.strip()]
     except (ValueError, RecursionError):
         return None
+
+
+def parsed_m3u(text: str) -> list[dict[str, str]] | None:
+    """The entries of a list of videos. An HLS playlist, which is one video, gives None."""
+    if not text.lstrip().startswith("#EXTM3U") or "#EXT-X-" in text:
+        return None
+    entries, entry = [], {}
+    for line in map(str.strip, text.splitlines()):
+        if described := _M3U_ENTRY.match(line):
+            entry = {**dict(_M3U_ATTRIBUTE.findall(described[2])), "duration": described[1], "title": described[3]}
+        elif line.startswith("#EXTIMG:"):
+            entry["image"] = line.partition(":")[2].strip()
+        elif line and not line.startswith("#"):
+            entries.append({**entry, "url": line})
+            entry = {}
+    return entries
 
 
 def _first_tags(markup: str, most: int) -> str:

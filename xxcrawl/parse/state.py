@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from xxcrawl.extract.hidden import may_name_media
+from xxcrawl.parse.hidden import may_name_media
 
 MAX_DEPTH = 40
 MAX_ROWS = 200
@@ -23,9 +23,10 @@ def is_flight_chunk(name: str, value: Any) -> bool:
     return name.endswith("__next_f.push") and isinstance(value, list) and len(value) == 2 and isinstance(value[1], str)
 
 
-def flight_rows(stream: str, is_wanted: Callable[[str], bool] = may_name_media) -> Iterator[Any]:
-    """The rows of that stream that are wanted. A row of text can stand before one on the same line."""
-    for line in islice(filter(is_wanted, stream.split("\n")), MAX_ROWS):
+def flight_rows(stream: str) -> Iterator[Any]:
+    """The rows of that stream that may hold a video or a title. A row of text can stand before one on the same line."""
+    wanted = (line for line in stream.split("\n") if may_name_media(line) or '"title"' in line)
+    for line in islice(wanted, MAX_ROWS):
         if start := _ROW_START.search(line):
             with suppress(ValueError, RecursionError):
                 yield json.loads(line[start.end() :])

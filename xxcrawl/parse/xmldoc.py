@@ -5,33 +5,52 @@ from __future__ import annotations
 import html
 import re
 from collections import defaultdict
+from typing import Any
 
 from lxml.etree import _Element as Element
+from lxml.html import defs
 
-from xxcrawl.parse.page import Page
 from xxcrawl.parse.parsers import parsed_xml
 from xxcrawl.text import one_line
 
 _FIRST_TAG = re.compile(r"<(?:[\w.-]{1,40}:)?([A-Za-z][\w.-]{0,40})[\s>/]")
 _COMMENT_OR_TAG = re.compile(rf"<!--|{_FIRST_TAG.pattern}")
 _MAX_PROLOGUE = 20_000
+_MAX_DEPTH = 20
+_HTML_TAGS = defs.tags | {"main", "picture", "template", "video-js", "svg"}
 _MAX_BROKEN_LENGTH = 8 << 20
 _BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});)")
 
-__all__ = ["Element", "Fields", "name_of", "root_of"]
+__all__ = ["Element", "Fields", "as_data", "name_of", "xml_root"]
 
 
-def root_of(page: Page, *names: str) -> Element | None:
-    """The document's root, if it has one of these names."""
-    text, start = page.text, 0
+def xml_root(text: str) -> Element | None:
+    """The root of a document that is XML, and no web page."""
+    start = 0
     while (found := _COMMENT_OR_TAG.search(text, start, _MAX_PROLOGUE)) and not found[1]:
         start = text.find("-->", found.end(), _MAX_PROLOGUE) % (_MAX_PROLOGUE + 1)
-    if not found or found[1] not in names:
+    if not found or found[1].lower() == "html" or not text.lstrip().startswith("<"):
+        return None
+    is_declared = "<?xml" in text[: found.start()]
+    if not is_declared and (found[1].lower() in _HTML_TAGS or not text.rstrip().endswith(f"{found[1]}>")):
         return None
     # Starting at the root leaves out the DTD, so no entity is ever defined.
     document = text[found.start() :]
     root = parsed_xml(document, recover=False)
     return parsed_xml(_with_ampersands_escaped(document[:_MAX_BROKEN_LENGTH]), recover=True) if root is None else root
+
+
+def as_data(element: Element, depth: int = 0) -> Any:
+    """An element as a record of its attributes and children, or as its text if it has neither."""
+    text = (element.text or "").strip()
+    by_name: dict[str, list[Any]] = {}
+    for child in element.iterchildren("*") if depth < _MAX_DEPTH else ():
+        by_name.setdefault(name_of(child), []).append(as_data(child, depth + 1))
+    if not by_name and not element.attrib:
+        return text
+    attributes = {name.rpartition("}")[2]: value for name, value in element.items()}
+    children = {name: found if found[1:] else found[0] for name, found in by_name.items()}
+    return {**attributes, **children, **({"text": text} if text else {})}
 
 
 def _with_ampersands_escaped(document: str) -> str:
@@ -50,6 +69,7 @@ class Fields:
     """An element's children by their local names. The children of a wrapper count as its own."""
 
     def __init__(self, element: Element, wrappers: tuple[str, ...] = ()) -> None:
+        self.element = element
         self._children: dict[str, list[Element]] = defaultdict(list)
         pending = list(element.iterchildren("*"))
         for child in pending:

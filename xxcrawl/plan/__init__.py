@@ -1,1 +1,1 @@
-"""A site's profile: read from TOML, checked, compiled, and applied to pages."""
+"""The plan: rules that a profile states, software brings or a run learns, compiled and applied. Nothing here fetches."""

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from xxcrawl.extract.model import Facts, Media, Rival
 from xxcrawl.plan.table import Table, compiled
+from xxcrawl.read.video import Candidate, Facts
 
 
 @dataclass(frozen=True)
@@ -28,6 +27,11 @@ class Filter:
         shortest, longest = table.number("min_duration", 0), table.number("max_duration", 0)
         return cls(has, lacks, shortest, longest, table.date("since"), table.date("until"))
 
+    def rejects_card(self, candidate: Candidate) -> bool:
+        """Before its page is opened, which may show a fuller title."""
+        facts = candidate.video.facts
+        return self.rejects(facts, facts.has_whole_title)
+
     def rejects(self, facts: Facts, title_is_whole: bool = True) -> bool:
         title, seconds, day = facts.title.casefold(), facts.duration_seconds, facts.published_at[:10]
         if title_is_whole and self.title_has and not any(word in title for word in self.title_has):
@@ -44,6 +48,7 @@ class MediaChoice:
     include: tuple[re.Pattern[str], ...] = ()
     exclude: tuple[re.Pattern[str], ...] = ()
     height: int = 0
+    single_use: bool = False  # a link answers once, so the item needs one that no probe has spent
 
     @classmethod
     def compile(cls, profile: Table) -> MediaChoice:
@@ -52,20 +57,14 @@ class MediaChoice:
             tuple(compiled(table.path_of(key), pattern) for pattern in table.texts(key))
             for key in ("include", "exclude")
         )
-        return cls(include, exclude, int(table.number("height", 0)))
+        return cls(include, exclude, int(table.number("height", 0)), table.flag("single_use"))
 
-    def choose(self, media: Sequence[Media], rivals: Sequence[Rival] = ()) -> list[Media]:
-        chosen = list(filter(self._admits, media))
-        if not chosen and (self.include or (media and self.exclude)):
-            # The patterns say that the ranking was wrong. Rivals are no copies of each other, so only one stands in.
-            chosen = [rival.media for rival in rivals if self._admits(rival.media)][:1]
-        return sorted(chosen, key=self._distance) if self.height else chosen
+    def admits(self, url: str) -> bool:
+        is_included = not self.include or any(pattern.search(url) for pattern in self.include)
+        return is_included and not any(pattern.search(url) for pattern in self.exclude)
 
-    def _admits(self, media: Media) -> bool:
-        is_included = not self.include or any(pattern.search(media.url) for pattern in self.include)
-        return is_included and not any(pattern.search(media.url) for pattern in self.exclude)
-
-    def _distance(self, media: Media) -> tuple[int, int]:
-        if media.height is None:
+    def distance(self, height: int | None) -> tuple[int, int]:
+        """How far a copy is from the one that is wanted: that height, then lower ones, then higher ones."""
+        if height is None:
             return 1, 0
-        return (0 if media.height <= self.height else 2), abs(self.height - media.height)
+        return (0 if height <= self.height else 2), abs(self.height - height)

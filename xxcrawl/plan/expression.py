@@ -1,28 +1,35 @@
-"""Field expressions: a source, then transforms, with alternatives tried in order."""
+"""Expressions: a source, then transforms, with alternatives tried in order."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
+from lxml.html import HtmlElement
+
 from xxcrawl.parse.page import Page
-from xxcrawl.plan import steps
+from xxcrawl.plan import steps, transforms
 from xxcrawl.plan.hooks import Hook
-from xxcrawl.plan.steps import Scope, Step, text_of
+from xxcrawl.plan.steps import Scope, Stage, Step, text_of
 from xxcrawl.plan.table import Table, refusal, unknown, wrong_type
+from xxcrawl.read.clip import Clip, as_one
 from xxcrawl.text import shorten
 
-Stage = Callable[[list[Any], Scope], list[Any]]
+Rule = Any  # an expression as a profile writes it: text, a table, or a list of those
+
 _TEXT_STEPS = {
     "regex": steps.regex_step,
     "json": steps.json_step,
+    "at": steps.at_step,
+    "files": steps.files_step,
     "variable": steps.variable_step,
     "query": steps.query_step,
     "template": steps.template_step,
 }
-_ACTIONS = ("css", "xpath", *_TEXT_STEPS, "replace", "join", "hook")
+_ACTIONS = ("css", "xpath", *_TEXT_STEPS, "replace", "join", "nth", "run", "copies", "hook")
 
 
 @dataclass(frozen=True)
@@ -50,14 +57,14 @@ class Expression:
 class Compiler:
     """Compiles a profile's expressions in the order in which they run, so it knows the fields that each may use."""
 
-    def __init__(self, hooks: Mapping[str, Hook]) -> None:
-        self._hooks = hooks
-        self.known_fields = {"base", "url", "link", "id", "title"}
+    def __init__(self, hooks: Mapping[str, Hook] | None = None) -> None:
+        self._hooks = hooks or {}
+        self.known_fields = {"base", "origin", "url", "link", "id", "title"}
 
     def expression(self, table: Table, key: str) -> Expression | None:
-        if key not in table.data:
-            return None
-        path, written = table.path_of(key), table.data[key]
+        return self.compiled(table.path_of(key), table.data[key]) if key in table.data else None
+
+    def compiled(self, path: str, written: Rule) -> Expression:
         choices = written if isinstance(written, list) else [written]
         alternatives = tuple(self._stages(path, _spelled_out(path, choice)) for choice in choices)
         return Expression(path, shorten(json.dumps(written, ensure_ascii=False), 80), alternatives)
@@ -87,10 +94,8 @@ class Compiler:
             return _each(steps.selector_step(path, action, table.text(action), table.text("attr")))
         if "attr" in table.data:
             raise refusal(table.path_of("attr"), 'goes only with "css" or "xpath"')
-        if action == "replace":
-            if len(pair := table.texts(action)) != 2:
-                raise refusal(path, 'must be ["old", "new"]')
-            return _each(lambda value, scope: [text_of(value).replace(pair[0], pair[1])])
+        if action in ("replace", "nth", "run", "copies"):
+            return self._stage_with_values(table, action)
         argument = table.text(action)
         if action == "join":
             return lambda values, scope: [argument.join(map(text_of, values))]
@@ -102,8 +107,57 @@ class Compiler:
             self.template(path, argument, ["value"])
         return _each(_TEXT_STEPS[action](path, argument))
 
+    def _stage_with_values(self, table: Table, action: str) -> Stage:
+        path, argument = table.path_of(action), table.data[action]
+        if action == "nth":
+            position = int(table.number(action, 1, least=1))
+            return lambda values, scope: values[position - 1 : position]
+        if action == "replace":
+            if len(pair := table.texts(action)) != 2:
+                raise refusal(path, 'must be ["old", "new"]')
+            return _each(lambda value, scope: [text_of(value).replace(pair[0], pair[1])])
+        if not isinstance(argument, list):
+            raise wrong_type(path, "a list", argument)
+        if action == "copies":
+            parts = [self.compiled(path, part) for part in argument]
+            return _each(lambda value, scope: _as_copies([part.values(value, scope) for part in parts]))
+        if len(argument) != 2 or not all(type(count) is int and count >= 0 for count in argument):
+            raise refusal(path, "must be [siblings before, siblings after]")
+        return steps.run_stage(*argument)
 
-def _spelled_out(path: str, written: object) -> object:
+
+def run(rule: Rule, start: Any, page: Page) -> list[Any]:
+    """The values that a proposed rule gives."""
+    return _proposed(json.dumps(rule)).values(start, Scope(page, {"url": page.url}))
+
+
+@lru_cache(maxsize=1024)
+def _proposed(rule_as_json: str) -> Expression:
+    return Compiler().compiled("a learned rule", json.loads(rule_as_json))
+
+
+def then(rule: Rule, *further: object) -> Rule:
+    """`rule` with further steps."""
+    table = dict(_spelled_out("", rule))
+    before = table.get("then", [])
+    later = [*(before if isinstance(before, list) else [before]), *further]
+    return {**table, "then": later if later[1:] else later[0]} if later else table
+
+
+def one_of(rules: list[Rule]) -> Rule:
+    return rules if rules[1:] else rules[0]
+
+
+def _as_copies(parts: list[list[Any]]) -> list[Any]:
+    """The values of all parts. Where each gives one clip, those are one video."""
+    values = [value for part in parts for value in part if not isinstance(value, Clip) or value.copies]
+    are_copies = all(isinstance(value, Clip) for value in values) and all(
+        sum(v in values for v in p) < 2 for p in parts
+    )
+    return [as_one(values)] if values and are_copies else values
+
+
+def _spelled_out(path: str, written: object) -> Mapping[str, Any]:
     """The table that a bare string stands for."""
     if isinstance(written, Mapping):
         return written
@@ -117,11 +171,11 @@ def _spelled_out(path: str, written: object) -> object:
 
 
 def _transform(path: str, name: str) -> Stage:
-    if name == "url":
-        return _each(lambda value, scope: [scope.page.join(text_of(value))])
-    if name not in steps.TRANSFORMS:
-        raise unknown(path, "transform", name, [*steps.TRANSFORMS, "url"])
-    return _each(lambda value, scope: [steps.TRANSFORMS[name](text_of(value))])
+    if of_all := transforms.OF_ALL_ELEMENTS.get(name):
+        return lambda values, scope: of_all([value for value in values if isinstance(value, HtmlElement)], scope.page)
+    if of_each := transforms.OF_EACH.get(name):
+        return _each(lambda value, scope: of_each(value, scope.page))
+    raise unknown(path, "transform", name, [*transforms.OF_EACH, *transforms.OF_ALL_ELEMENTS])
 
 
 def _each(step: Step) -> Stage:

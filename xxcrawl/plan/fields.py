@@ -1,4 +1,4 @@
-"""The fields that a profile reads from a row, a page or a hop's reply."""
+"""The fields that a plan reads from a row, a page or a hop's reply."""
 
 from __future__ import annotations
 
@@ -7,27 +7,42 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from xxcrawl.extract.model import Cover, Facts, Video
-from xxcrawl.listing.files import media_at
+from xxcrawl.hints import Doubt
 from xxcrawl.parse.dates import parse_date
 from xxcrawl.parse.durations import parse_duration
 from xxcrawl.parse.page import Page
 from xxcrawl.plan.expression import Compiler, Expression
-from xxcrawl.plan.steps import Scope
+from xxcrawl.plan.steps import Scope, text_of
 from xxcrawl.plan.table import Table
+from xxcrawl.read.clip import Clip
+from xxcrawl.read.copies import copy_at
+from xxcrawl.read.video import Cover, Facts, Video
 from xxcrawl.text import one_line
 
 logger = logging.getLogger(__name__)
 
 VIDEO_KEYS = ("title", "media", "cover", "duration", "author", "tags", "description", "date")
-_LINKS = ("link", "media", "cover")
-_LISTS = ("media", "cover", "tags")  # kept one to a line
+_LINKS = ("link", "player", "media", "cover")
+_LISTS = ("player", "media", "cover", "tags")  # kept one to a line
+_FACTS = ("title", "author", "tags", "description", "duration_seconds", "published_at")
+
+
+@dataclass
+class Values:
+    """What matched. A `media` rule gives either addresses, in the order to try them, or clips."""
+
+    texts: dict[str, str] = field(default_factory=dict)
+    clips: list[Clip] = field(default_factory=list)
+    covers: list[Cover] = field(default_factory=list)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.texts or (name == "media" and bool(self.clips))
 
 
 @dataclass(frozen=True)
 class Fields:
     expressions: Mapping[str, Expression] = field(default_factory=dict)  # in the order in which they run
-    _warned: set[str] = field(default_factory=set)
+    _warned: set[str] = field(default_factory=set, compare=False)
 
     @classmethod
     def compile(cls, compiler: Compiler, table: Table, keys: tuple[str, ...] = VIDEO_KEYS) -> Fields:
@@ -43,15 +58,21 @@ class Fields:
     def needed(self) -> list[str]:
         return [name for name in self.expressions if name == "media" or name not in VIDEO_KEYS]
 
-    def read(self, start: Any, page: Page, known: Mapping[str, str]) -> dict[str, str]:
-        """The values that matched. Each expression can use those before it."""
-        values: dict[str, str] = {}
+    def read(self, start: Any, page: Page, known: Mapping[str, str]) -> Values:
+        """Each expression can use the fields before it."""
+        values, fields = Values(), dict(known)
         for name, expression in self.expressions.items():
-            texts = expression.texts(start, Scope(page, {**known, **values}))
+            found = expression.values(start, Scope(page, fields))
+            if name == "media":
+                values.clips = [clip for clip in found if isinstance(clip, Clip) and _may_play(clip)]
+                found = [value for value in found if not isinstance(value, Clip)]
+            elif name == "cover":
+                values.covers = [cover for cover in found if isinstance(cover, Cover)]
+            texts = [text for value in (found if name in _LISTS else found[:50]) if (text := text_of(value).strip())]
             if name in _LINKS:
-                texts = list(filter(None, map(page.join, texts)))
+                texts = list(filter(None, map(page.join_href if name == "link" else page.join, texts)))
             if texts:
-                values[name] = "\n".join(map(one_line, texts)) if name in _LISTS else texts[0]
+                values.texts[name] = fields[name] = "\n".join(map(one_line, texts)) if name in _LISTS else texts[0]
         return values
 
     def warn_of_misses(self, matched: Container[str], page: Page) -> None:
@@ -61,8 +82,12 @@ class Fields:
                 logger.warning("profile: %s", expression.missed(page))
 
 
-def stated_video(values: Mapping[str, str]) -> Video:
-    """The video that a profile's values describe."""
+def _may_play(clip: Clip) -> bool:
+    return bool(clip.copies or clip.players) and clip.doubt not in (Doubt.LOOP, Doubt.AUDIO)
+
+
+def video_in(values: Mapping[str, str], evidence: str = "profile") -> Video:
+    """The video that some fields describe."""
 
     def lines(name: str) -> list[str]:
         return values.get(name, "").splitlines()
@@ -74,9 +99,7 @@ def stated_video(values: Mapping[str, str]) -> Video:
         description=values.get("description", ""),
         duration_seconds=parse_duration(values.get("duration", "")),
         published_at=parse_date(values.get("date", "")),
-        evidence=dict.fromkeys(
-            ("title", "author", "tags", "description", "duration_seconds", "published_at"), "profile"
-        ),
+        evidence=dict.fromkeys(_FACTS, evidence),
     )
-    media = tuple(media_at(url, "profile") for url in lines("media"))
-    return Video(facts, media, tuple(Cover(url, "profile") for url in lines("cover")))
+    media = tuple(copy_at(url, evidence).media for url in lines("media"))
+    return Video(facts, media, tuple(Cover(url, evidence) for url in lines("cover")))

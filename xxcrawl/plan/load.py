@@ -11,7 +11,7 @@ from typing import Any
 
 from xxcrawl.errors import UsageError
 from xxcrawl.files import read_text
-from xxcrawl.plan.model import KEYS, Profile, compile_profile
+from xxcrawl.plan.profile import KEYS, Profile, compile_profile
 from xxcrawl.plan.table import Table, refusal, unknown
 from xxcrawl.urls import origin, typed_url
 

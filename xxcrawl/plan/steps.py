@@ -1,26 +1,34 @@
-"""The steps of a field expression. Each turns one value into any number of values."""
+"""The steps of an expression that select values. Each turns one value into any number of values."""
 
 from __future__ import annotations
 
-import html
 import json
 import re
 from collections.abc import Callable, Iterable, Mapping
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import parse_qs, quote, urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 import jmespath
+from lxml import etree
+from lxml.html import Element as new_element
+from lxml.html import HtmlElement
 from parsel import Selector
 
-from xxcrawl.parse.decoding import base64_decode, js_unescape, percent_decode
+from xxcrawl.parse.elements import compiled_css
 from xxcrawl.parse.page import Page
-from xxcrawl.parse.scripts import script_variable
+from xxcrawl.parse.parsers import parsed_html
+from xxcrawl.parse.values import at, data_of, path_in
+from xxcrawl.parse.xmldoc import Element
 from xxcrawl.plan.table import compiled, refusal
+from xxcrawl.read.clip import Clip
+from xxcrawl.read.clips import clips_in
+from xxcrawl.read.links import link_of
+from xxcrawl.read.video import Cover
 from xxcrawl.text import shorten
 
 FIELD_NAME = re.compile(r"\{([A-Za-z_]\w*)\}")
-_XML_START = re.compile(r"\s*(?:<\?xml[^>]*>\s*(?!<!doctype html|<html|\s)|<rss|<feed|<urlset)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -29,25 +37,20 @@ class Scope:
     fields: Mapping[str, str]
 
 
-Step = Callable[[Any, Scope], Iterable[Any]]  # the value is a Page, a Selector, text, or a piece of JSON
-
-TRANSFORMS: dict[str, Callable[[str], str]] = {
-    "percent": percent_decode,
-    "base64": base64_decode,
-    "html": html.unescape,
-    "js": js_unescape,
-    "quote": lambda text: quote(text, safe=""),
-    "reverse": lambda text: text[::-1],
-    "strip": str.strip,
-}
+Step = Callable[[Any, Scope], Iterable[Any]]  # the value is a page, an element, text, a piece of data, or a clip
+Stage = Callable[[list[Any], Scope], list[Any]]  # a step that sees all the values at once
 
 
 def text_of(value: Any) -> str:
+    if isinstance(value, str):
+        return value
     if isinstance(value, Page):
         return value.text
-    if isinstance(value, Selector):
-        return value.xpath("string()").get("") if hasattr(value.root, "tag") else value.get()
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    if isinstance(value, Element):
+        return str(value.xpath("string()"))
+    if isinstance(value, Clip):
+        return next((copy.url for copy in value.copies), "")
+    return value.url if isinstance(value, Cover) else json.dumps(value, ensure_ascii=False)
 
 
 def fill(template: str, fields: Mapping[str, str]) -> str:
@@ -55,12 +58,22 @@ def fill(template: str, fields: Mapping[str, str]) -> str:
 
 
 def selector_step(path: str, language: str, query: str, attribute: str) -> Step:
+    def matches(root: Element) -> list[Any]:
+        is_html = isinstance(root, etree.ElementBase)
+        if language == "css" and is_html:
+            return list(compiled_css(query)(root))
+        return [
+            found.root for found in getattr(Selector(root=root, type="html" if is_html else "xml"), language)(query)
+        ]
+
     def select(value: Any, scope: Scope) -> Iterable[Any]:
-        found = getattr(_markup(value), language)(query)
-        return [node.attrib[attribute] for node in found if attribute in node.attrib] if attribute else list(found)
+        found = matches(_markup(value))
+        if attribute:
+            return [node.get(attribute) for node in found if isinstance(node, Element) and attribute in node.attrib]
+        return [str(int(node)) if isinstance(node, bool) else node for node in found]
 
     try:
-        getattr(Selector(text="<p></p>"), language)(query)
+        matches(new_element("p"))
     except Exception as error:  # cssselect, parsel and lxml each have their own
         name = "CSS selector" if language == "css" else "XPath"
         raise refusal(path, f'"{shorten(query, 60)}" is not a valid {name}: {error}') from None
@@ -71,7 +84,7 @@ def regex_step(path: str, pattern: str) -> Step:
     regex = compiled(path, pattern)
 
     def search(value: Any, scope: Scope) -> Iterable[str]:
-        source = value.get() if isinstance(value, Selector) else text_of(value)
+        source = Selector(root=value).get() if isinstance(value, Element) else text_of(value)
         return [match[min(regex.groups, 1)] or "" for match in regex.finditer(source)]
 
     return search
@@ -87,15 +100,32 @@ def json_step(path: str, query: str) -> Step:
     def search(value: Any, scope: Scope) -> Iterable[Any]:
         if isinstance(value, Page):
             value = value.json
-        elif isinstance(value, str | Selector):
+        elif isinstance(value, str | Element):
             value = json.loads(text_of(value), strict=False)
         return _several(expression.search(value))
 
     return search
 
 
+def at_step(path: str, written: str) -> Step:
+    steps = path_in(written)
+    return lambda value, scope: at(data_of(value, scope.page), steps) if _may_have(value, steps) else ()
+
+
+def files_step(path: str, written: str) -> Step:
+    steps = path_in(written)
+    return lambda value, scope: clips_in(value, scope.page, steps) if _may_have(value, steps) else ()
+
+
+def _may_have(value: Any, steps: tuple[str, ...]) -> bool:
+    """Spares a long script its reading where it lacks the path's first name, unless it is packed."""
+    source = (value.text or "") if isinstance(value, Element) and value.tag == "script" else ""
+    name = steps[0].partition("_")[0] if steps else "*"
+    return len(source) < 2000 or name in ("*", "literal", "flight", "text") or name in source or "eval(" in source
+
+
 def variable_step(path: str, name: str) -> Step:
-    return lambda value, scope: _several(script_variable(scope.page, name))
+    return lambda value, scope: _several(scope.page.scripts.variable(name))
 
 
 def query_step(path: str, name: str) -> Step:
@@ -116,17 +146,40 @@ def template_step(path: str, template: str) -> Step:
     return filled
 
 
+def run_stage(before: int, after: int) -> Stage:
+    """Makes a row of each element and some of its siblings, where no element wraps them."""
+
+    def runs(values: list[Any], scope: Scope) -> list[Any]:
+        heads = [value for value in values if isinstance(value, HtmlElement) and value.getparent() is not None]
+        links = {head: link_of(next(head.iter("a"), head), scope.page) for head in heads}
+        rows, taken = [], set()
+        for head in (head for head in heads if head not in taken):
+            earlier = (part for part, _ in zip(head.itersiblings("*", preceding=True), range(before), strict=False))
+            parts = [*reversed([part for part in earlier if part not in taken]), head]
+            for part, _ in zip(head.itersiblings("*"), range(after), strict=False):
+                if part in links and not (links[part] and links[part] == links[head]):
+                    break
+                parts.append(part)
+            taken.update(parts)
+            rows.append(new_element("div"))
+            rows[-1].extend([deepcopy(part) for part in parts])
+        return rows
+
+    return runs
+
+
 def _several(found: Any) -> list[Any]:
     return [value for value in (found if isinstance(found, list) else [found]) if value is not None]
 
 
-def _markup(value: Any) -> Selector:
-    if isinstance(value, Selector) and hasattr(value.root, "tag"):
+def _markup(value: Any) -> Element:
+    if isinstance(value, Element):
         return value
     if not isinstance(value, Page):
-        return Selector(text=text_of(value), type="html")
-    if not _XML_START.match(value.text):
-        return Selector(root=value.tree, type="html")
-    document = Selector(text=value.text, type="xml")
+        return parsed_html(text_of(value))
+    if value.xml is None:
+        return value.tree
+    document = Selector(root=deepcopy(value.xml), type="xml")
     document.remove_namespaces()
-    return document
+    root: Element = document.root
+    return root

@@ -18,6 +18,7 @@ _RETRYABLE = (Reason.RATE_LIMITED, Reason.UNAVAILABLE, Reason.TIMEOUT, Reason.PR
 _CODES = {
     Reason.RATE_LIMITED: "rate_limited",
     **dict.fromkeys((Reason.NOT_FOUND, Reason.BAD_MEDIA, Reason.FILTERED, Reason.NOT_STORED), "not_found"),
+    **dict.fromkeys((Reason.TRIAL, Reason.SHARED_FILE), "not_found"),
     **dict.fromkeys((Reason.UNAVAILABLE, Reason.TIMEOUT, Reason.PROXY, Reason.CERTIFICATE), "source_unavailable"),
     **dict.fromkeys((Reason.ROBOTS, *WALLS), "source_unavailable"),
 }

@@ -19,7 +19,7 @@ from xxcrawl.errors import CrawlError, Reason, UsageError
 from xxcrawl.files import read_seen_ids
 from xxcrawl.items import VideoItem
 from xxcrawl.plan.load import load_profile, profile_for_url
-from xxcrawl.plan.model import Profile
+from xxcrawl.plan.profile import Profile
 from xxcrawl.protocol.channel import claim_stdout
 from xxcrawl.protocol.events import Events
 from xxcrawl.settings import for_profile

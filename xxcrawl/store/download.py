@@ -11,7 +11,7 @@ from xxcrawl.net.fetcher import Fetcher, checked
 from xxcrawl.net.intent import Intent, Purpose
 from xxcrawl.net.refusals import wall_in
 from xxcrawl.parse.page import Page
-from xxcrawl.plan.model import compile_profile
+from xxcrawl.plan.profile import compile_profile
 from xxcrawl.store.archive import Archive
 from xxcrawl.store.browser import BrowserFault, render
 from xxcrawl.store.capture import Capture, StoreError

@@ -15,7 +15,7 @@ from pydantic import Field
 
 from xxcrawl import __version__, engine
 from xxcrawl.errors import XxcrawlError
-from xxcrawl.plan.model import compile_profile
+from xxcrawl.plan.profile import compile_profile
 from xxcrawl.store.client import Client, Mode
 from xxcrawl.store.recorder import without_headers
 from xxcrawl.store.store import Store

@@ -17,7 +17,7 @@ from xxcrawl.files import write_whole
 from xxcrawl.text import one_line, without_logins
 
 if TYPE_CHECKING:
-    from xxcrawl.plan.model import Profile
+    from xxcrawl.plan.profile import Profile
 
 EXAMPLE = "xxcrawl bundle https://example.test/videos"
 HOSTS = {
@@ -55,7 +55,7 @@ def run(options: argparse.Namespace) -> int:
 
 def _profile(options: argparse.Namespace) -> Profile:
     from xxcrawl.plan.load import profile_for
-    from xxcrawl.plan.model import compile_profile
+    from xxcrawl.plan.profile import compile_profile
 
     profile = profile_for(options.site)
     source = {**profile.source, **({"name": options.name} if options.name.strip() else {})}

@@ -17,7 +17,7 @@ from xxcrawl.logs import log_to_stderr
 from xxcrawl.text import clock, json_line, one_line
 
 if TYPE_CHECKING:
-    from xxcrawl.plan.model import Profile
+    from xxcrawl.plan.profile import Profile
 
 EXAMPLE = "xxcrawl crawl https://example.test/videos --limit 50 --seen seen.txt --json"
 _ROW = "{:<26} {:>8} {:>7}  {}"
@@ -68,7 +68,7 @@ def run(options: argparse.Namespace) -> int:
 
 def _profile(options: argparse.Namespace) -> Profile:
     from xxcrawl.plan.load import profile_for
-    from xxcrawl.plan.model import compile_profile
+    from xxcrawl.plan.profile import compile_profile
 
     given = {key: value for key in ("store", "offline") if (value := getattr(options, key))}
     return compile_profile({**profile_for(options.site).source, **given}).with_feed(options.feed)

@@ -32,7 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from xxcrawl.crawl.containment import contained
+    from xxcrawl.learn.containment import contained
     from xxcrawl.parse.page import Page
 
     body = read_bytes(options.file, "file", limits.LISTING_BYTES)
@@ -53,7 +53,7 @@ def _show_videos(page: Page, as_json: bool) -> bool:
     from dataclasses import asdict
 
     from xxcrawl.items import VideoItem
-    from xxcrawl.listing import videos_on
+    from xxcrawl.propose.offline import videos_on
     from xxcrawl.protocol.item import valid_item
 
     items = []
@@ -69,9 +69,9 @@ def _show_videos(page: Page, as_json: bool) -> bool:
 
 
 def _show_listing(page: Page, as_json: bool) -> bool:
-    from xxcrawl.listing import read_listing
+    from xxcrawl.propose.listing import Listing
 
-    listing = read_listing(page)
+    listing = Listing(page)
     cards = [
         {
             "source_id": candidate.source_id,
@@ -82,9 +82,9 @@ def _show_listing(page: Page, as_json: bool) -> bool:
         for candidate in listing.candidates
     ]
     cards = [{name: value for name, value in card.items() if value} for card in cards]
-    further = {"next": listing.next_url, **({"sublistings": listing.sublistings} if listing.sublistings else {})}
+    further = {"next": listing.next_url, **({"sublistings": listing.albums} if listing.albums else {})}
     _show([{"candidates": cards, **further}] if as_json else [*cards, further], as_json)
-    return bool(cards or listing.sublistings)
+    return bool(cards or listing.albums)
 
 
 def _show(records: list[dict[str, Any]], as_json: bool) -> None:

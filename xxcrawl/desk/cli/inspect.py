@@ -1,7 +1,7 @@
 """Show what xxcrawl understands of a site, and why.
 
-It reads the listing, resolves its first few videos, and gives each field with its evidence, the files that lost, and
-the verdict on each link. Where a step fails, it says what to try.
+It learns the site and shows the plan, each rule with its evidence and its runner-up. For the first few videos it gives
+each field, the files that lost, and the verdict on each link. Where a step fails, it says what to try.
 """
 
 from __future__ import annotations
@@ -40,6 +40,9 @@ def run(options: argparse.Namespace) -> int:
     if options.html:
         write_whole(options.html, "contact sheet", contact_sheet(inspection).encode())
     _show(profile.url, lines.listing_lines(inspection))
+    if inspection.writeup.keys:
+        print("The plan, as a profile would state it")
+        print(*(f"  {loggable(line)}" for line in inspection.writeup.toml().splitlines() if line), "", sep="\n")
     for number, sample in enumerate(inspection.samples, 1):
         _show(f"{number}. {sample.title}", lines.sample_lines(sample))
     print(lines.conclusion(inspection))

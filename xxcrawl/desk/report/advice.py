@@ -17,6 +17,8 @@ _ANYWHERE = {
     ),
     Reason.BAD_MEDIA: "If it plays in a browser, its server wants a header: set Referer or Origin in [headers.media].",
     Reason.UNSUPPORTED: "Nothing: 91 imports plain files and finished HLS streams without DRM.",
+    Reason.TRIAL: "Nothing: the site shows guests only a part of it.",
+    Reason.SHARED_FILE: "Nothing, if other videos work: the site shows a notice or an advert in its place.",
     Reason.INVALID: "Check the profile's templates and headers.",
     Reason.FILTERED: "Loosen the profile's [filter].",
     Reason.ROBOTS: "Look for a feed or sitemap that robots.txt allows, or ask the site's owner.",

@@ -7,17 +7,20 @@ import contextlib
 from dataclasses import dataclass, field
 
 from xxcrawl import engine, limits
-from xxcrawl.crawl.model import Lead, Trace
+from xxcrawl.crawl.discover import Discovery
 from xxcrawl.crawl.session import Session
 from xxcrawl.crawl.tally import nothing_listed
 from xxcrawl.desk.report.rows import Rows, repeated_rows
+from xxcrawl.desk.report.writeup import Writeup, writeup_of
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.items import VideoItem
-from xxcrawl.listing.model import Listing
+from xxcrawl.learn.leads import Lead
+from xxcrawl.learn.visits import Trace
 from xxcrawl.net.intent import Intent, Purpose
-from xxcrawl.plan.model import Profile
+from xxcrawl.plan.profile import Profile
 
 _LISTING_PAGES = 8
+_PAGES_FOR_THE_PAGER = 4
 _COVER_BYTES = 4 << 20
 
 
@@ -45,7 +48,9 @@ class Sample:
 @dataclass
 class Inspection:
     profile: Profile
-    listing: Listing | None = None  # the first page
+    first_page: Discovery | None = None
+    second_url: str = ""  # of the listing's next page, once that has listed more
+    writeup: Writeup = field(default_factory=Writeup)
     fault: CrawlError | None = None  # of the listing
     rows: list[Rows] = field(default_factory=list)  # what the page has, where no listing was found in it
     filtered: int = 0
@@ -67,16 +72,18 @@ async def inspect(profile: Profile, proxy: str, count: int, with_covers: bool = 
             with contextlib.suppress(CrawlError):
                 inspection.rows = repeated_rows(await session.fetcher.page(profile.url, max_bytes=limits.LISTING_BYTES))
         await asyncio.gather(*(_try(session, sample, with_covers) for sample in inspection.samples))
+        inspection.writeup = writeup_of(session)
     return inspection
 
 
 async def _list(session: Session, inspection: Inspection, count: int) -> None:
     walk = session.walk()
-    for _ in range(_LISTING_PAGES):
-        if not walk.has_more or len(inspection.samples) >= count:
+    for pages_read in range(_LISTING_PAGES):
+        is_paging_known = walk.second_url or pages_read >= _PAGES_FOR_THE_PAGER
+        if not walk.has_more or (len(inspection.samples) >= count and is_paging_known):
             break
         leads = await walk.next_page()
-        inspection.listing = walk.first.listing if walk.first else None
+        inspection.first_page, inspection.second_url = walk.first, walk.second_url
         wanted = [lead for lead in leads if not session.discoverer.is_filtered(lead)]
         inspection.filtered += len(leads) - len(wanted)
         inspection.samples += map(Sample, wanted[: count - len(inspection.samples)])
@@ -89,8 +96,10 @@ async def _list(session: Session, inspection: Inspection, count: int) -> None:
 
 
 async def _try(session: Session, sample: Sample, with_cover: bool) -> None:
+    attempt = session.resolver.attempt(sample.lead)
+    sample.trace = attempt.trace
     try:
-        item = sample.item = (await session.resolver.resolve(sample.lead, sample.trace)).item
+        item = sample.item = (await attempt.task).item
     except CrawlError as error:
         sample.fault = error
         return

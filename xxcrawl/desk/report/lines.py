@@ -4,22 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from xxcrawl.crawl.model import Verdict
 from xxcrawl.desk.report.advice import advice_on
 from xxcrawl.desk.report.inspection import Inspection, Sample
+from xxcrawl.learn.visits import Verdict
 from xxcrawl.text import clock, one_line, shorten
 
 Line = tuple[str, str]
-_RIVALS_SHOWN = 5
+_LOST_SHOWN = 5
 
 
 def listing_lines(inspection: Inspection) -> Iterator[Line]:
-    if listing := inspection.listing:
-        inner = f", {len(listing.sublistings)} folders or further listings" if listing.sublistings else ""
-        yield "listing", f"{listing.kind}: {len(listing.candidates)} videos on the first page{inner}"
-        yield "pager", f"{listing.next_url}  [{listing.pager}]" if listing.next_url else "none found"
-        for group in listing.groups:
-            yield "id rule", f"{group.id_rule or 'from the link'}, such as {group.candidates[0].source_id}"
+    if first := inspection.first_page:
+        inner = f", {len(first.inner)} folders or further listings" if first.inner else ""
+        yield "listing", f"{first.listing.kind}: {len(first.leads)} videos on the first page{inner}"
+        yield "pager", inspection.second_url or "none found"
     if inspection.filtered:
         yield "filtered", f"{inspection.filtered} videos"
     if fault := inspection.fault:
@@ -47,10 +45,9 @@ def sample_lines(sample: Sample) -> Iterator[Line]:
     tried = {verdict.url for verdict in trace.files}
     yield from (("spare", f"{media.url}  [{media.evidence}]") for media in trace.video.media if media.url not in tried)
     yield from (("cover", _judged(verdict)) for verdict in trace.covers)
-    for rival in trace.rivals[:_RIVALS_SHOWN]:
-        yield "lost", f"{rival.media.url}  [{rival.media.evidence}]  {rival.why}"
-    if trace.rivals[_RIVALS_SHOWN:]:
-        yield "lost", f"and {len(trace.rivals) - _RIVALS_SHOWN} more"
+    yield from (("lost", f"{lost.url}  [{lost.evidence}]  {lost.fault}") for lost in trace.lost[:_LOST_SHOWN])
+    if trace.lost[_LOST_SHOWN:]:
+        yield "lost", f"and {len(trace.lost) - _LOST_SHOWN} more"
     if trace.episodes_left_out:
         yield "episodes", f"{trace.episodes_left_out} more are left out; `episodes = true` in a profile takes them"
     if sample.fault:

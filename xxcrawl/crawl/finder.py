@@ -1,0 +1,134 @@
+"""The places where a video's files may stand, the cheapest first: its listing, the plan's routes, and then anywhere."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import AsyncGenerator, AsyncIterator
+from dataclasses import replace
+
+from xxcrawl import limits
+from xxcrawl.crawl.listings import Listings
+from xxcrawl.crawl.routes import arrivals, by_hook, by_routes
+from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.learn.containment import read
+from xxcrawl.learn.evidence import Evidence
+from xxcrawl.learn.explorer import Explorer, Find
+from xxcrawl.learn.leads import Lead, Source
+from xxcrawl.learn.notebook import Notebook
+from xxcrawl.learn.visits import Visit
+from xxcrawl.plan.profile import Profile
+from xxcrawl.read.ids import id_for_link
+from xxcrawl.read.video import Candidate
+
+_REREADING_SECONDS = 30  # for which one more reading of a listing serves all its dead links
+
+
+class Finder:
+    def __init__(
+        self, profile: Profile, notebook: Notebook, evidence: Evidence, listings: Listings, explorer: Explorer
+    ) -> None:
+        self._profile = profile
+        self._notebook = notebook
+        self._evidence = evidence
+        self._listings = listings
+        self._explorer = explorer
+
+    async def finds(self, visit: Visit) -> AsyncGenerator[Find, None]:
+        """Each is tried only if those before it fail."""
+        lead, stated = visit.lead, self._profile.plan.video
+        candidate = lead.candidate
+        if self._profile.resolve_hook and (find := await by_hook(self._profile.resolve_hook, visit)):
+            yield find
+        elif stated.hops or stated.names_media:
+            async for find in self._by_profile(visit):
+                yield find
+        elif candidate.video.media and not candidate.opens_page_first:
+            async for find in self._in_listing(lead):
+                yield find
+            for url in (*candidate.players, *[candidate.detail_url] * _has_own_page(lead)):
+                async for find in self._from(visit, url):
+                    yield find
+        else:
+            async for find in self._on_its_pages(visit):
+                yield find
+
+    async def _in_listing(self, lead: Lead) -> AsyncIterator[Find]:
+        candidate, place = lead.candidate, lead.place
+        source = Source(place.url, place.url if lead.plays_in_listing else candidate.detail_url or place.url)
+        is_ordered = "media" in candidate.values
+        yield Find((await self._with_young_links(lead)).video, source, keeps_order=is_ordered)
+        if fresh := await self._listings.afresh(place, candidate.source_id, _REREADING_SECONDS):  # links may expire
+            yield Find(fresh.video, source, keeps_order=is_ordered)
+
+    async def _with_young_links(self, lead: Lead) -> Candidate:
+        """A signed link from an old listing could pass its probe, and expire before the host comes to it."""
+        candidate = lead.candidate
+        if "?" in candidate.video.media[0].url and self._listings.is_stale(lead.place):
+            with contextlib.suppress(CrawlError):
+                fresh = await self._listings.afresh(lead.place, candidate.source_id, limits.LINK_AGE_SECONDS)
+                return fresh or candidate
+        return candidate
+
+    async def _on_its_pages(self, visit: Visit) -> AsyncIterator[Find]:
+        """A dead mirror gives way to the next. A row's own file counts last, and only on a site whose pages have none."""
+        faults = []
+        for url in visit.starts:
+            try:
+                async for find in self._from(visit, url):
+                    yield find
+            except CrawlError as error:
+                if (
+                    error.reason not in (Reason.NO_VIDEO, Reason.NOT_FOUND, Reason.NOT_STORED)
+                    and url == visit.starts[-1]
+                ) or error.reason in (Reason.PROXY, Reason.TRIAL):
+                    raise
+                faults.append(error)
+        if visit.lead.candidate.video.media and not self._notebook.plan.routes:
+            async for find in self._in_listing(visit.lead):
+                yield find
+        if not visit.starts:
+            raise CrawlError(
+                Reason.NO_VIDEO, f"the listing {visit.lead.place.url} gives neither a page nor a file for it"
+            )
+        if faults:
+            raise faults[-1]
+
+    async def _from(self, visit: Visit, url: str) -> AsyncIterator[Find]:
+        page, plan = await visit.start(url), self._notebook.plan
+        fields, stated = plan.video.fields, {}
+        if fields.expressions:
+            stated = (await read(page, lambda page: fields.read(page, page, visit.fields(page.url)))).texts
+            fields.warn_of_misses(stated, page)
+        has_found = False
+        async for find in by_routes(() if page.is_video else plan.routes, visit, page, self._evidence):
+            has_found = True
+            yield replace(find, stated={**(find.stated or {}), **stated})
+        if self._notebook.stated.routes and not plan.relearns:
+            if not has_found:
+                raise CrawlError(
+                    Reason.PROFILE, f"routes: none leads to a file from {page.url}; `relearn = true` would look for one"
+                )
+            return
+        async for find in self._explorer.finds(visit, page, visit.source.after(page)):
+            yield replace(find, stated=stated)
+
+    async def _by_profile(self, visit: Visit) -> AsyncIterator[Find]:
+        candidate, route = visit.lead.candidate, self._profile.plan.video
+        if not (candidate.detail_url or route.hops):
+            raise CrawlError(Reason.PROFILE, "video.media needs the video's page, and its row has no link")
+        reads_page = (
+            route.fields.expressions or (route.hops and route.hops[0].link) or not candidate.video.facts.has_whole_title
+        )
+        page = await visit.start(candidate.detail_url) if candidate.detail_url and reads_page else None
+        async for arrival in arrivals(route, visit, page, is_strict=True):
+            if "media" in arrival.values:
+                yield arrival.find(page, next(iter(arrival.values.clips), None))
+            elif arrival.page:
+                async for find in self._explorer.finds(visit, arrival.page, arrival.source, is_first_page=False):
+                    yield replace(find, page=page or find.page, stated=arrival.values.texts, learn=tuple)  # type: ignore[arg-type]
+
+
+def _has_own_page(lead: Lead) -> bool:
+    """A page that several videos share would give its first one in place of this one."""
+    url = lead.candidate.detail_url
+    return bool(url) and url != lead.place.url and id_for_link(url) == lead.candidate.source_id

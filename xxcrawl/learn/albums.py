@@ -1,0 +1,90 @@
+"""Whether a card's page is a video's, or an album that lists videos of its own."""
+
+from __future__ import annotations
+
+from xxcrawl.hints import Region
+from xxcrawl.learn.containment import read
+from xxcrawl.learn.leads import Lead
+from xxcrawl.learn.ownfile import Stop
+from xxcrawl.learn.visits import Visits, Witness
+from xxcrawl.parse.page import Page
+from xxcrawl.plan.rows import Rows
+from xxcrawl.propose.groups import Group
+from xxcrawl.propose.listing import Listing
+from xxcrawl.read.playlinks import episode_number
+from xxcrawl.read.shapes import shape_of
+from xxcrawl.read.video import Candidate
+
+
+async def holds_several_videos(stop: Stop, visits: Visits) -> bool:
+    """Whether the page's files have titles of their own, and are no parts of one video.
+
+    A post with two captioned players looks like an album. Its siblings tell: they play one video under the card's title.
+    """
+    rows, is_gallery = await read(stop.page, lambda page: _rows_with_files(page, stop.visit.lead))
+    if rows is None or is_gallery:
+        return rows is not None
+    return not any(_plays_one_video(witness, rows) for witness in await visits.witnesses(stop.visit))
+
+
+def _rows_with_files(page: Page, lead: Lead) -> tuple[Rows | None, bool]:
+    """The rule for such files, and whether they are a folder's or each have a picture too."""
+    listing = Listing(page, continued=True)
+    if listing.format:
+        return listing.all_groups[0].rows, True
+    for group in listing.groups:
+        playing = [found for found in group.candidates if found.video.media and not found.is_episode]
+        titles = {found.video.facts.title for found in playing if _has_own_title(found, lead, by_name=not group.table)}
+        is_playlist = bool(group.table and "playlist" in group.table.path[-1:] and group.table.holder)
+        if len(titles) > 1 and not is_playlist and not _are_siblings(group, lead):
+            return group.rows, all(found.video.covers for found in playing) and "video" not in str(
+                group.rows.rules["media"]
+            )
+    return None, False
+
+
+def _has_own_title(found: Candidate, lead: Lead, by_name: bool) -> bool:
+    facts = found.video.facts
+    label = facts.title.removeprefix(lead.title).strip(" -:")
+    is_named = facts.has_whole_title or (by_name and bool(found.video.covers))
+    return is_named and bool(label) and episode_number(label) is None
+
+
+def _plays_one_video(witness: Witness, rows: Rows) -> bool:
+    files = [found for found in witness.reading.files if not found.doubt]
+    lead = witness.visit.lead
+    return len(files) == 1 and not any(
+        _has_own_title(found, lead, True) for found in rows.read(witness.page).candidates
+    )
+
+
+def _are_siblings(group: Group, lead: Lead) -> bool:
+    links = [found.detail_url for found in group.candidates[:3] if found.detail_url]
+    own = shape_of(lead.candidate.detail_url, lead.place.url).pattern
+    return bool(links) and all(shape_of(url, lead.place.url).pattern == own for url in links)
+
+
+async def lists_cards(stop: Stop, visits: Visits) -> bool:
+    """Whether a page with no file has cards that are neither its siblings nor on its siblings' pages too."""
+    lead = stop.visit.lead
+
+    def own_cards(page: Page) -> list[str]:
+        listing = Listing(page, continued=True)
+        groups = (
+            g
+            for g in listing.groups
+            if g.looks_like_cards and g.region is Region.CONTENT and not _are_siblings(g, lead)
+        )
+        cards = (
+            found
+            for group in groups
+            if not group.is_spare
+            for found in group.candidates
+            if _has_own_title(found, lead, True)
+        )
+        return [*listing.albums, *(found.detail_url for found in cards)]
+
+    if len(links := await read(stop.page, own_cards)) < 2:
+        return False
+    await visits.witnesses(stop.visit)
+    return not all(visits.evidence.is_common(("hop", url)) for url in links)

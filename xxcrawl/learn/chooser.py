@@ -1,0 +1,161 @@
+"""Which of the groups on a listing's first page are its videos, and which its albums."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+
+from xxcrawl.errors import CrawlError
+from xxcrawl.hints import Region
+from xxcrawl.learn.containment import read
+from xxcrawl.learn.leads import Lead, Place
+from xxcrawl.learn.notebook import Notebook
+from xxcrawl.learn.roles import Finding, Role, Roles, is_beneath
+from xxcrawl.learn.visits import Visits
+from xxcrawl.parse.page import Page
+from xxcrawl.plan.paging import Position
+from xxcrawl.plan.rows import WHOLE_PAGE
+from xxcrawl.propose.groups import Group
+from xxcrawl.propose.listing import Listing
+from xxcrawl.read.shapes import is_front_page
+
+_MOST_SPARES = 6
+_REQUESTS_FOR_THE_LIKELIEST = 12  # which no spare group may use up
+
+
+@dataclass
+class Chosen:
+    videos: list[Group] = field(default_factory=list)
+    albums: list[Group] = field(default_factory=list)
+
+    def __bool__(self) -> bool:
+        return bool(self.videos or self.albums)
+
+
+@dataclass
+class Chooser:
+    roles: Roles
+    visits: Visits
+    notebook: Notebook
+    leads_of: Callable[[Group, Place], list[Lead]]
+    fetch: Callable[[Place], Awaitable[Page]]
+    has_credentials: bool
+
+    async def among_likely(self, listing: Listing, place: Place) -> Chosen:
+        groups = [group for group in listing.groups if group.candidates]
+        if any(group.kind == WHOLE_PAGE for group in groups):
+            self.visits.keep(listing.page.url, listing.page)
+            return Chosen(groups)
+        if (listing.format or listing.software) and len(groups) == 1 and groups[0].is_sure:
+            self._note(
+                groups[0],
+                Finding(
+                    Role.VIDEOS,
+                    f"the page is {listing.kind}'s" if listing.software else f"the page is a {listing.format}",
+                ),
+            )
+            return Chosen(groups)
+        firsts = list({group.kind: group for group in reversed(groups)}.values())
+        peek = asyncio.ensure_future(self._second_page(listing, groups, place))
+        try:
+            await asyncio.gather(*(self.roles.of(group, self.leads_of(group, place)) for group in firsts))
+            findings = {group: await self.roles.of(group, self.leads_of(group, place)) for group in groups}
+            if groups and all(finding.role is Role.NOTHING for finding in findings.values()) and not place.depth:
+                findings[groups[0]] = await self.roles.of_later_members(groups[0], self.leads_of(groups[0], place))
+            chosen = self._chosen(findings, listing, place)
+            return await self._without_furniture(chosen, listing, await peek) if chosen.videos else chosen
+        finally:
+            peek.cancel()
+
+    async def among_spares(self, listing: Listing, place: Place) -> Chosen:
+        """The hints were wrong, so the other groups are tried in turn. With a user's login, no link is tried on chance."""
+        spares = [
+            group
+            for group in listing.all_groups
+            if group not in listing.groups and (group.is_sure or not self.has_credentials)
+        ]
+        for group in spares[:_MOST_SPARES]:
+            is_known = self.roles.known(group.kind) is not Role.UNKNOWN
+            if not is_known and self.notebook.requests_left <= _REQUESTS_FOR_THE_LIKELIEST:
+                break
+            if (place.depth and group.region > Region.SHELF and not is_known) or not group.candidates:
+                continue
+            if chosen := self._chosen({group: await self.roles.of(group, self.leads_of(group, place))}, listing, place):
+                alike = [other for other in spares if (other.kind, other.region) == (group.kind, group.region)]
+                return Chosen(alike) if chosen.videos else Chosen(albums=alike)
+        return Chosen()
+
+    def _chosen(self, findings: dict[Group, Finding], listing: Listing, place: Place) -> Chosen:
+        videos = [
+            group
+            for group, found in findings.items()
+            if found.role is Role.VIDEOS or (found.role is Role.UNKNOWN and group.is_sure and not group.is_spare)
+        ]
+        albums = []
+        for group in (group for group, found in findings.items() if found.role is Role.ALBUMS):
+            # Beside videos, or in a menu, a link to another listing is a way out of this one.
+            is_inside = all(is_beneath(found.detail_url, place.url) for found in group.candidates)
+            is_content = group.region is Region.CONTENT and (group.looks_like_cards or not videos)
+            is_pictured_album = group.kind.startswith("cards") and group.holds_albums
+            if (
+                (is_inside and (is_content or not videos))
+                or (is_content and (not videos or is_pictured_album))
+                or (not videos and is_front_page(place.url))
+            ):
+                albums.append(group)
+        for group in (*videos, *albums):
+            others = (other for other in listing.all_groups if other not in (*videos, *albums))
+            self._note(group, findings[group], next(others, None))
+        return Chosen(videos, albums)
+
+    def _note(self, group: Group, finding: Finding, runner_up: Group | None = None) -> None:
+        other = f"{runner_up.size} {runner_up.kind}" if runner_up else ""
+        key = "rows" if "rows" in group.rows.rules else "format"
+        self.notebook.note(key, group.rows.rules[key], f"{group.size} {group.kind}: {finding.evidence}", other)
+
+    async def _second_page(self, listing: Listing, groups: list[Group], place: Place) -> Page | None:
+        """The page after this one, if groups compete. It would be read next in any case."""
+        if len(_competing(groups, listing)) < 2:
+            return None
+        position = Position(rows_here=sum(group.entries.rows for group in groups))
+        for url in (url for pager in listing.pagers(groups) for url in pager.paging.onward(listing.page, position)[:1]):
+            with contextlib.suppress(CrawlError):
+                self.visits.keep(url, page := await self.fetch(Place(url, place.url, place.depth)))
+                return page
+            break
+        return None
+
+    async def _without_furniture(self, chosen: Chosen, listing: Listing, second_page: Page | None) -> Chosen:
+        """The listing is the group that changes on the next page. One that every page has is the site's sidebar."""
+        rivals = _competing(chosen.videos, listing)
+        samples = [] if second_page or len(chosen.videos) < 2 else self.visits.samples(chosen.videos[0].kind)
+        other = second_page
+        with contextlib.suppress(CrawlError):
+            other = other or ((await samples[0].at(()))[0] if samples else None)
+        if other is None or len(rivals) < 2:
+            return chosen
+        there = await read(other, lambda page: {group: _ids(group, page) for group in rivals})
+        constant = [group for group in rivals if there[group] and there[group] <= _ids(group, listing.page)]
+        changing = [group for group in rivals if there[group] and group not in constant] if second_page else []
+        kept = [group for group in chosen.videos if group not in constant]
+        if second_page and not changing:
+            return chosen
+        return Chosen(
+            kept + [group for group in changing if not any(g in changing for g in kept)] or chosen.videos, chosen.albums
+        )
+
+
+def _competing(groups: list[Group], listing: Listing) -> list[Group]:
+    """These groups, and the others that link to pages of the same shape."""
+    patterns = {group.pattern for group in groups}
+    alike = (
+        other for other in listing.all_groups if other.pattern in patterns and other not in groups and other.size > 1
+    )
+    sure = [group for group in groups if group.is_sure or sum(other.pattern == group.pattern for other in groups) > 1]
+    return [*(sure or groups[:1]), *list(alike)[:4]]
+
+
+def _ids(group: Group, page: Page) -> set[str]:
+    return {found.source_id for found in (group.candidates if page is group.page else group.rows.read(page).candidates)}

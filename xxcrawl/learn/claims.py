@@ -1,0 +1,91 @@
+"""One file never goes out under two ids, and one picture is the cover of one video."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections.abc import Callable, Container, Iterator, Sequence
+from typing import Any
+
+from xxcrawl.errors import Reason
+from xxcrawl.learn.evidence import Evidence, are_different, is_tied
+from xxcrawl.learn.leads import Lead, NoWorkingFile
+from xxcrawl.net.probe import Verified
+from xxcrawl.read.copies import file_address
+
+_PATIENCE_SECONDS = 3
+_TITLES_REMEMBERED = 2000
+
+
+class Claims:
+    """Files and covers are kept as hashes, since a run may see a great many."""
+
+    def __init__(self, evidence: Evidence, seen: Container[str]) -> None:
+        self._evidence = evidence
+        self._seen = seen
+        self._owners: dict[int, str] = {}
+        self._notices: set[int] = set()
+        self._in_doubt: dict[int, Lead] = {}
+        self._under_way: dict[str, asyncio.Event] = {}
+        self._first_with_title: dict[str, Lead] = {}
+
+    def listed(self, leads: Sequence[Lead]) -> None:
+        if len(self._first_with_title) > _TITLES_REMEMBERED:
+            self._first_with_title.clear()
+        for lead in sorted(leads[:_TITLES_REMEMBERED], key=lambda lead: lead.candidate.source_id not in self._seen):
+            if lead.candidate.video.facts.has_whole_title:
+                self._first_with_title.setdefault(lead.title, lead)
+
+    def twin_of(self, lead: Lead) -> Lead | None:
+        """An earlier or seen card of the same title, once. If it has this card's file, it has the first claim."""
+        twin = self._first_with_title.get(lead.title)
+        is_other = twin is not None and twin.candidate.source_id != lead.candidate.source_id
+        return self._first_with_title.pop(lead.title) if is_other else None
+
+    async def settled(self, twin: Lead, start: Callable[[], asyncio.Future[Any]]) -> None:
+        """Waits until the twin has claimed its file. A seen one is resolved for that alone, by `start`."""
+        await asyncio.sleep(0)  # those that were started together get under way
+        if claimed := self._under_way.get(twin.candidate.source_id):
+            await claimed.wait()
+        elif twin.candidate.source_id in self._seen:
+            await asyncio.wait([start()])
+
+    @contextlib.contextmanager
+    def under_way(self, lead: Lead) -> Iterator[None]:
+        claimed = self._under_way[lead.candidate.source_id] = asyncio.Event()
+        try:
+            yield
+        finally:
+            claimed.set()
+            self._under_way.pop(lead.candidate.source_id, None)
+
+    async def file(self, lead: Lead, file: Verified) -> None:
+        """Raises unless it is this video's alone.
+
+        A link that redirects to an address with nothing of the card's in it may lead to a notice, which other
+        videos' links would lead to as well. So it waits for the videos that are under way.
+        """
+        own_id, final = lead.candidate.source_id, file.final_url or file.url
+        is_redirected = file_address(final) != file_address(file.url)
+        key = hash((file_address(final).partition("?")[0], file.fingerprint) if is_redirected else file_address(final))
+        owner = self._owners.setdefault(key, own_id)
+        if owner != own_id and are_different(self._in_doubt.get(key, lead), lead):
+            self._notices.add(key)
+        if own_id in self._under_way:
+            self._under_way[own_id].set()
+        if owner == own_id and is_redirected and not is_tied(final, lead):
+            self._in_doubt[key] = lead
+            others = [asyncio.ensure_future(claimed.wait()) for claimed in self._under_way.values()]
+            await asyncio.wait(others, timeout=_PATIENCE_SECONDS) if others else None
+            del self._in_doubt[key]
+            for waiting in others:
+                waiting.cancel()
+        if owner != own_id or key in self._notices:
+            self._evidence.leave_out(file.url)
+            whose = "other videos lead to it too" if key in self._notices else f"it is the file of {owner}"
+            raise NoWorkingFile(Reason.SHARED_FILE, f"{final} is not this video's own: {whose}")
+
+    def cover(self, lead: Lead, picture: Verified) -> bool:
+        """Whether it is this video's alone. The host discards videos that have like titles and one cover."""
+        key = hash(file_address(picture.final_url or picture.url))
+        return self._owners.setdefault(key, lead.candidate.source_id) == lead.candidate.source_id

@@ -1,0 +1,45 @@
+"""Keeps what one page does to our readers, be it a fault or seconds of work, from touching the other videos."""
+
+from __future__ import annotations
+
+import contextlib
+import threading
+import traceback
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+from xxcrawl.errors import CrawlError, Reason, XxcrawlError
+from xxcrawl.parse.page import Page
+from xxcrawl.tasks import in_thread
+
+T = TypeVar("T")
+_QUICK_BYTES = 500_000
+_one_large_page_at_a_time = threading.Lock()
+
+
+@contextlib.contextmanager
+def contained(url: str) -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:
+        raise CrawlError(Reason.OVER_LIMIT, f"{url} is nested too deeply") from None
+    except XxcrawlError as error:
+        traceback.clear_frames(error.__traceback__)  # they hold the page and its tree for as long as the fault lives
+        raise
+    except Exception as error:
+        raise CrawlError(Reason.INTERNAL, f"reading {url} raised {type(error).__name__}: {error}") from error
+
+
+async def read(page: Page, reader: Callable[[Page], T]) -> T:
+    """A large page is read beside the event loop, where it would stop the heartbeat and time out other requests.
+
+    Its tree is let go afterwards, unless the result holds it.
+    """
+    if len(page.body) < _QUICK_BYTES:
+        return reader(page)
+
+    def in_turn() -> T:
+        with _one_large_page_at_a_time:
+            return reader(page.unparsed())
+
+    return await in_thread(in_turn)

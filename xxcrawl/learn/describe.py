@@ -1,0 +1,169 @@
+"""Which text is a video's title and which picture its cover: what card and page agree on, and siblings lack."""
+
+from __future__ import annotations
+
+import html
+from collections import Counter
+from dataclasses import replace
+
+from xxcrawl.learn.containment import read
+from xxcrawl.learn.evidence import is_tied
+from xxcrawl.learn.explorer import Find
+from xxcrawl.learn.notebook import Notebook
+from xxcrawl.learn.visits import Visit, Visits
+from xxcrawl.parse.page import Page
+from xxcrawl.parse.words import comparable
+from xxcrawl.plan.expression import Rule, run
+from xxcrawl.plan.fields import video_in
+from xxcrawl.plan.steps import text_of
+from xxcrawl.propose.parts import pictures_on, texts_on
+from xxcrawl.read.copies import stem_of
+from xxcrawl.read.titles import Account, account_of, agreed_title, page_title, without_extension
+from xxcrawl.read.video import Cover, Facts, Video, is_cut, merged
+from xxcrawl.text import one_line
+
+_SEARCHES = 3  # of a whole page, for a field that the site may just not have
+
+
+class Describer:
+    def __init__(self, visits: Visits, notebook: Notebook) -> None:
+        self._visits = visits
+        self._evidence = visits.evidence
+        self._notebook = notebook
+        self._searches: Counter[tuple[str, str]] = Counter()
+
+    async def described(self, visit: Visit, find: Find) -> Video:
+        """A profile's word first, then the title and cover that the evidence gives, then the page's other facts."""
+        candidate, own = visit.lead.candidate, find.video
+        stated = video_in(
+            {name: text for name, text in {**candidate.values, **(find.stated or {})}.items() if name != "media"}
+        )
+        card = replace(candidate.video, media=())
+        if (page := find.page) is None:
+            return merged(stated, card, own)
+        account = await read(page, account_of)
+        self._evidence.note(
+            visit.lead,
+            (*account.texts(visit.lead.title), own.facts.title, *(c.url for c in (*own.covers, *account.video.covers))),
+        )
+        title = (
+            card.facts if candidate.is_episode or stated.facts.title else await self._title(visit, own, account, page)
+        )
+        covers = () if stated.covers else await self._covers(visit, own, account, page, title.title)
+        is_one_of_many = candidate.is_episode or visit.trace.episodes_left_out
+        facts = replace(account.video.facts, duration_seconds=None) if is_one_of_many else account.video.facts
+        others = merged(Video(own.facts), Video(facts), Video(card.facts)).facts
+        if is_one_of_many:  # the card's length may be that of the whole series
+            others = replace(others, duration_seconds=own.facts.duration_seconds)
+        named = others.titled(without_extension(title.title), title.evidence.get("title", ""))
+        return merged(stated, Video(named, own.media, covers))
+
+    async def _title(self, visit: Visit, own: Video, account: Account, page: Page) -> Facts:
+        card, is_common = visit.lead.candidate.video.facts, self._evidence.is_common
+        texts = [card.title * (not card.title_is_guess), *visit.lead.candidate.texts]
+        if not (agreed := agreed_title(texts, own.facts.title, account, is_common)):
+            await self._visits.witnesses(visit)
+            agreed = agreed_title(texts, own.facts.title, account, is_common)
+        if agreed:
+            self._notebook.agreed(visit.lead.kind, texts.index(agreed))
+            return Facts().titled(agreed, "the card and the page agree")
+        stated = page_title(own.facts.title, account, is_common)
+        whole = [text for text in texts if text and not is_cut(text)]
+        shown = await read(page, lambda page: [text for text in whole if _shows(page, text) and not is_common(text)])
+        is_part_of_it = bool(whole) and whole[0] in stated.title and stated.has_whole_title
+        if shown and not is_part_of_it and (shown[0] == card.title or not stated.has_whole_title):
+            self._notebook.agreed(visit.lead.kind, texts.index(shown[0]))
+            return Facts().titled(shown[0], "the card's text, which the page shows")
+        self._notebook.agreed(visit.lead.kind, -1)
+        start = comparable(card.title.rstrip(".… ")) if is_cut(card.title) else ""
+        if stated.has_whole_title and comparable(stated.title).startswith(start):
+            return stated
+        if card.has_whole_title:
+            return card
+        if (
+            stated.title
+            and not is_cut(stated.title)
+            and comparable(stated.title).startswith(start)
+            and not (start and len(comparable(stated.title)) <= len(start))
+        ):
+            return stated
+        if text := await self._unusual("title", visit, page, start):
+            return Facts().titled(text, "the text that differs between videos")
+        named = Facts().titled(stem_of(own.media[0].url), "file name", True)
+        return merged(Video(stated), Video(card), Video(named)).facts if not start else card
+
+    async def _covers(self, visit: Visit, own: Video, account: Account, page: Page, title: str) -> tuple[Cover, ...]:
+        lead = visit.lead
+        in_card = lead.candidate.video.covers
+        if lead.candidate.is_episode and not in_card:
+            return tuple(
+                cover
+                for cover in own.covers
+                if is_tied(cover.url, lead) or stem_of(cover.url) == stem_of(own.media[0].url)
+            )
+        on_page = (*own.covers, *account.video.covers)
+        has_own = any(not cover.is_guess for cover in in_card)
+        if not has_own and not any(is_tied(cover.url, lead) for cover in on_page[:1]):
+            await self._visits.witnesses(visit) if on_page else None
+        on_page = tuple(cover for cover in on_page if not self._evidence.is_common(cover.url))
+        if not has_own and not on_page and (url := await self._unusual("cover", visit, page, title, own.media[0].url)):
+            on_page = (Cover(url, "the picture that differs between videos"),)
+        return merged(Video(covers=in_card), Video(covers=on_page)).covers if has_own else (*on_page, *in_card)
+
+    async def _unusual(self, field: str, visit: Visit, page: Page, text: str, file_url: str = "") -> str:
+        """A title that starts with `text`, or the cover of a video of that title, wherever the page has it."""
+        if rule := self._notebook.page_rules.get(field):
+            if value := await read(page, lambda page: _value(field, rule, page)):
+                return value
+        self._searches[visit.lead.kind, field] += 1
+        if self._searches[visit.lead.kind, field] > _SEARCHES * (1 if rule else 4):
+            return ""
+        if field == "title":
+            found = [
+                (rule, value)
+                for rule, value in await read(page, texts_on)
+                if comparable(value).startswith(text) and not is_cut(value)
+            ]
+        else:
+            pictures = await read(page, pictures_on)
+            is_own = [
+                is_tied(url, visit.lead) or stem_of(url) == stem_of(file_url) or comparable(label) == comparable(text)
+                for _, url, label in pictures
+            ]
+            found = [(rule, url) for (rule, url, _), tied in zip(pictures, is_own, strict=True) if tied]
+            found = found or [
+                (rule, url) for rule, url, _ in pictures if not self._evidence.is_a_neighbours(url, visit.lead)
+            ]
+        witnesses = await self._visits.witnesses(visit) if found else []
+        theirs = [witness.page.text for witness in witnesses]
+        differing = [
+            (rule, value)
+            for rule, value in found[:40]
+            if witnesses
+            and all(_value(field, rule, w.page) not in ("", value) for w in witnesses[:1])
+            and not (
+                field == "cover"
+                and any(value.rpartition("//")[2].partition("/")[2] in text for text in theirs)
+                and not is_tied(value, visit.lead)
+            )
+        ]
+        is_plain = (
+            field == "title"
+            or len({value for _, value in differing}) == 1
+            or (differing and is_tied(differing[0][1], visit.lead))
+        )
+        if not differing or not is_plain:
+            return ""
+        rule, value = differing[0]
+        self._notebook.page_rules.setdefault(field, rule)
+        self._notebook.note(field, rule, "it differs between videos", next((other for _, other in differing[1:]), ""))
+        return value
+
+
+def _value(field: str, rule: Rule, page: Page) -> str:
+    text = one_line(next(map(text_of, run(rule, page, page)), ""))
+    return page.join(text) if field == "cover" else text
+
+
+def _shows(page: Page, text: str) -> bool:
+    return any(form in page.text for form in (text, html.escape(text), html.escape(text, quote=False)))

@@ -1,0 +1,98 @@
+"""What comparing the pages of different videos has shown."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from urllib.parse import unquote
+
+from xxcrawl.learn.leads import Lead
+from xxcrawl.parse.filekinds import Kind, kind_of, path_of
+from xxcrawl.parse.words import comparable
+from xxcrawl.read.copies import file_address, stem_of
+from xxcrawl.read.video import Candidate
+
+_PAGES_REMEMBERED = 40
+_MARKS_REMEMBERED = 20_000
+_PIECE = re.compile(r"[^\W_]+")
+_QUALITY = re.compile(r"\d{3,4}(?:p|x\d+)|(?:19|20)\d\d|mp4|m3u8|h26\d|360|480|720|1080")
+
+
+class Evidence:
+    def __init__(self, leave_out: Iterable[str] = ()) -> None:
+        self._first_seen: dict[Hashable, Lead] = {}
+        self._common: set[Hashable] = set(leave_out)
+        self._noted: set[str] = set()
+        self._owners: dict[str, str] = {}  # the id of each mark's card
+        self.left_out = {_without_host(url) for url in leave_out}  # files that are no video's own
+
+    def note(self, lead: Lead, things: Iterable[Hashable]) -> None:
+        """What stands on a video's page. If it stands on a different video's too, it is common."""
+        if lead.candidate.source_id not in self._noted and len(self._noted) >= _PAGES_REMEMBERED:
+            return
+        self._noted.add(lead.candidate.source_id)
+        for thing in things:
+            if are_different(self._first_seen.setdefault(thing, lead), lead):
+                self._common.add(thing)
+
+    def is_common(self, thing: Hashable) -> bool:
+        return thing in self._common
+
+    def leave_out(self, url: str) -> None:
+        self.left_out.add(_without_host(url))
+
+    def is_left_out(self, url: str) -> bool:
+        return _without_host(url) in self.left_out
+
+    def listed(self, leads: Iterable[Lead]) -> None:
+        if len(self._owners) > _MARKS_REMEMBERED:
+            self._owners.clear()
+        self._owners.update((mark, lead.candidate.source_id) for lead in leads for mark in lead.marks)
+
+    def is_a_neighbours(self, url: str, lead: Lead) -> bool:
+        """Whether a file's address repeats another card's key, and not this one's."""
+        return not is_tied(url, lead) and any(piece in self._owners for piece in _pieces_of_file(url))
+
+
+def are_different(one: Lead, other: Lead) -> bool:
+    """One video may have two cards, as with a gallery's pages in two sizes. Those have one title."""
+    is_twin = one.candidate.video.facts.has_whole_title and one.title == other.title
+    return one.candidate.source_id != other.candidate.source_id and not is_twin
+
+
+def is_tied(url: str, lead: Lead) -> bool:
+    """Whether an address repeats the card's own key, the name of its cover, or its title."""
+    is_named_after_it = len(title := comparable(lead.title)) > 3 and comparable(stem_of(url)) == title
+    return is_named_after_it or not _pieces_of_file(url).isdisjoint(lead.marks)
+
+
+def marks_of(siblings: Sequence[Candidate]) -> list[tuple[str, ...]]:
+    """For each card, the keys in its link and its cover that no sibling has."""
+    pieces = [
+        {piece for url in (found.detail_url, *(c.url for c in found.video.covers[:1])) for piece in _keys_in(url)}
+        for found in siblings
+    ]
+    uses = Counter(piece for own in pieces for piece in own)
+    is_alone = len(siblings) < 2
+    return [tuple(sorted(p for p in own if uses[p] == 1 and not (is_alone and p.isalpha())))[:8] for own in pieces]
+
+
+def _keys_in(url: str) -> set[str]:
+    """A word of a slug is no key, since other titles may have it; the whole slug is one."""
+    address = unquote(url.partition("//")[2].partition("/")[2]).lower()
+    keys = {piece for piece in _PIECE.findall(address) if len(piece) > 3 and not piece.isalpha()}
+    name = stem_of(url).lower()
+    return {key for key in (*keys, *[name] * (len(name) > 4)) if not _QUALITY.fullmatch(key) and len(key) < 100}
+
+
+def _pieces_of_file(url: str) -> set[str]:
+    """An advert's query may repeat the page's key for its statistics, so a query counts only where it names the file."""
+    path = unquote(path_of(url)).lower()
+    query = url.partition("?")[2].lower() if kind_of(url) is Kind.UNKNOWN else ""
+    return {*_PIECE.findall(f"{path} {query}"), *path.split("/"), stem_of(url).lower()}
+
+
+def _without_host(url: str) -> str:
+    """So that a profile still holds when its site moves."""
+    return url if url.startswith("/") else "/" + file_address(url).partition("/")[2]

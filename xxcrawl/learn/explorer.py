@@ -1,0 +1,228 @@
+"""Looks for a video where the plan has no route to it: on its page, then behind whatever that page names."""
+
+from __future__ import annotations
+
+import logging
+from collections import Counter
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass, replace
+from typing import Any
+from urllib.parse import unquote
+
+from xxcrawl import limits
+from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.hints import Doubt
+from xxcrawl.learn import albums
+from xxcrawl.learn.leads import NoVideo, NoWorkingFile, Source
+from xxcrawl.learn.notebook import Notebook
+from xxcrawl.learn.ownfile import Choice, OwnFile, Stop
+from xxcrawl.learn.visits import Visit, Visits, Way, slot_of
+from xxcrawl.net.refusals import WrongMethod, wall_in
+from xxcrawl.parse.page import Page
+from xxcrawl.plan.routes import Route
+from xxcrawl.propose.files import FileProposal
+from xxcrawl.propose.hops import HopProposal, Promise
+from xxcrawl.read.clip import Prominence
+from xxcrawl.read.copies import copy_at
+from xxcrawl.read.titles import agreed_title
+from xxcrawl.read.video import Video, merged
+from xxcrawl.urls import is_within, site_name
+
+logger = logging.getLogger(__name__)
+
+_FRUITLESS_TRIES = 3  # after which a kind of link is left alone
+
+
+@dataclass(frozen=True)
+class Find:
+    """A video's files, still to be checked."""
+
+    video: Video  # as the place that names them describes it
+    source: Source
+    page: Page | None = None  # the video's own
+    stated: dict[str, str] | None = None  # the fields that a profile read on the way
+    keeps_order: bool = False  # a profile has put the files in order
+    learn: Callable[[], None] = tuple  # type: ignore[assignment]  # adds its route to the plan, once a file works
+
+
+class Explorer:
+    def __init__(self, visits: Visits, own_file: OwnFile, notebook: Notebook, has_credentials: bool) -> None:
+        self._visits = visits
+        self._own_file = own_file
+        self._notebook = notebook
+        self._has_credentials = has_credentials
+        self._fruitless: Counter[str] = Counter()
+        self._has_warned_of_previews = False
+
+    async def finds(self, visit: Visit, page: Page, source: Source, is_first_page: bool = True) -> AsyncIterator[Find]:
+        """Each is tried only if those before it fail. Raises why there is none."""
+        has_found = False
+        if page.is_video:
+            yield Find(_the_link_itself(page), source)
+            return
+        stop = Stop(visit, page, source, await visit.reading(page))
+        async for find in self._at(stop, is_first_page):
+            has_found = True
+            yield replace(find, page=page)
+        if not has_found:
+            raise _why_no_video(stop)
+
+    async def _at(self, stop: Stop, may_be_album: bool = False) -> AsyncIterator[Find]:
+        hops, trace = stop.reading.hops, stop.visit.trace
+        trace.episodes_left_out = max(trace.episodes_left_out, len(stop.reading.episodes) - 1)
+        files = await self._own_file.contenders(stop)
+        is_folder = any(found.clip.prominence is Prominence.LINK for found in files[:1])
+        if may_be_album and (len(files) > 1 or is_folder) and await albums.holds_several_videos(stop, self._visits):
+            raise NoVideo(f"{stop.page.url} is an album, and no video", stop.page, holds_videos=True)
+        # A file that no player shows may be a teaser, so a player that the page frames or links to comes before it.
+        sure = [hop for hop in hops if hop.promise >= Promise.PLAY_LINK and is_within(hop.url, stop.page.url)]
+        first = sure if files and all(found.is_weak for found in files) else []
+        async for find in self._behind(stop, first):
+            yield find
+            return
+        has_found = False
+        async for find in self._shown(stop, files):
+            has_found = True
+            yield find
+        floor = Promise.DECLARED if has_found else Promise.POSSIBLE
+        async for find in self._behind(stop, [hop for hop in hops if hop.promise >= floor and hop not in first]):
+            has_found = True
+            yield find
+        if not has_found and not (may_be_album and await albums.lists_cards(stop, self._visits)):
+            async for find in self._unlikely(stop):
+                yield find
+
+    async def _unlikely(self, stop: Stop) -> AsyncIterator[Find]:
+        """What no hint speaks for: other addresses, files under misleading names, and at last any link."""
+        hops = stop.reading.hops
+        async for find in self._behind(stop, [hop for hop in hops if Promise.ADDRESS <= hop.promise <= Promise.OWN]):
+            yield find
+            return
+        async for find in self._shown(stop, await self._own_file.contenders(stop, in_doubt=True)):
+            yield find
+            return
+        async for find in self._behind(stop, [hop for hop in hops if hop.promise is Promise.LINK and not stop.way]):
+            yield find
+            return
+
+    async def _shown(self, stop: Stop, files: list[FileProposal]) -> AsyncIterator[Find]:
+        """A file that proves to be shared gives way to the next. A dead one does not, since that is another video."""
+        while files and (choice := await self._own_file.choose(stop, files)):
+            file, trace = choice.file, stop.visit.trace
+            if file.unsupported:
+                message = f"{stop.page.url} offers only {file.unsupported}, which the host can't import"
+                raise NoWorkingFile(Reason.UNSUPPORTED, message)
+            parts = [found for found in files if found.clip in stop.reading.parts_after(file)]
+            trace.episodes_left_out = max(trace.episodes_left_out, len(parts) - (file not in files))
+            video = merged(file.clip.video, stop.reading.empty_player)
+            yield Find(video, stop.source, learn=lambda choice=choice: self._learn(stop.way, choice))  # type: ignore[misc]
+            left = [f for f in files if not all(self._visits.evidence.is_left_out(m.url) for m in f.clip.video.media)]
+            files = left if len(left) < len(files) else []
+
+    def _learn(self, way: Way, choice: Choice) -> None:
+        self._learn_route(way, choice.file.rule, choice.evidence, choice.runner_up)
+        if choice.file.doubt is Doubt.PREVIEW and not self._has_warned_of_previews:
+            self._has_warned_of_previews = True
+            logger.warning("the site names each video's only file as a preview; check that they are whole videos")
+
+    def _learn_route(self, way: Way, media: Any, evidence: str, runner_up: str = "") -> None:
+        self._notebook.note("media", media, evidence, runner_up)
+        self._notebook.add_route({"hops": [*way[:-1], {**way[-1], "media": media}]} if way else {"media": media})
+        for hop in way:
+            self._fruitless[slot_of(hop["link"])] = -(10**6)
+
+    async def _behind(self, stop: Stop, hops: list[HopProposal]) -> AsyncIterator[Find]:
+        visit = stop.visit
+        for hop in hops if len(stop.way) < limits.HOP_DEPTH else ():
+            if visit.requests > limits.HOP_PAGES or not await self._is_worth_a_request(stop, hop):
+                continue
+            has_found = False
+            for url in hop.urls:
+                async for find in self._through(stop, hop, url):
+                    has_found = True
+                    yield find
+            if not has_found:
+                self._fruitless[slot_of(hop.link)] += 1
+                self._notebook.waste(hop.evidence.partition(" in ")[0])
+
+    async def _is_worth_a_request(self, stop: Stop, hop: HopProposal) -> bool:
+        if hop.promise >= Promise.PLAY_LINK and hop.promise is not Promise.PLAYER:
+            return True
+        is_guess = hop.promise < Promise.POSSIBLE
+        if is_guess and (self._has_credentials or self._notebook.requests_left <= 0 or _is_about_the_page(hop, stop)):
+            return False
+        if hop.promise < Promise.DECLARED and self._fruitless[slot_of(hop.link)] >= _FRUITLESS_TRIES:
+            return False
+        if self._has_credentials and hop.is_data and hop.promise < Promise.LIKELY:
+            return False
+        witnesses = await self._visits.witnesses(stop.visit, stop.way)
+        if self._visits.evidence.is_common(("hop", hop.url)):
+            return False
+        return hop.promise >= Promise.OWN or any(other.link == hop.link for w in witnesses for other in w.reading.hops)
+
+    async def _through(self, stop: Stop, hop: HopProposal, url: str) -> AsyncIterator[Find]:
+        visit = stop.visit
+        try:
+            page, rules = await self._fetched(stop, hop, url)
+            reading = None if page.is_video else await visit.reading(page)
+        except CrawlError as error:
+            if error.reason in (Reason.PROXY, Reason.TRIAL):
+                raise
+            visit.faults.append((url, error))
+            return
+        self._notebook.note("link", hop.link, f"{hop.evidence}, which leads to the file")
+        if reading is None:
+            video = Video(media=(copy_at(url, hop.evidence).media,))
+            yield Find(
+                video, stop.source, learn=lambda: self._learn_route(stop.way, hop.link, "it answers with a video")
+            )
+            return
+        is_circle = page.url in visit.trace.pages[: visit.trace.pages.index(stop.page.url) + 1]
+        names_card = agreed_title([visit.lead.title], "", reading.account, self._visits.evidence.is_common)
+        if not is_circle and (
+            hop.promise is not Promise.LINK
+            or names_card
+            or any(f.is_this_page for f in reading.files[:1])
+            or not reading.account.headings
+        ):
+            async for find in self._at(Stop(visit, page, stop.source.after(page), reading, (*stop.way, rules))):
+                yield find
+
+    async def _fetched(self, stop: Stop, hop: HopProposal, url: str) -> tuple[Page, dict[str, Any]]:
+        """After a 405 to an address that a script would ask for, it is asked for as a script would POST."""
+
+        async def asked(rules: dict[str, Any]) -> tuple[Page, dict[str, Any]]:
+            call = Route.proposed({"hops": [rules]}).hops[0].call_to(url, stop.visit.fields(stop.page.url))
+            return await stop.visit.page(call, stop.source), rules
+
+        try:
+            return await asked(hop.rules)
+        except WrongMethod:
+            if not hop.is_data:
+                raise
+            return await asked(hop.as_post)
+
+
+def _the_link_itself(page: Page) -> Video:
+    return Video(media=(copy_at(page.url, "the link itself").media,))
+
+
+def _is_about_the_page(hop: HopProposal, stop: Stop) -> bool:
+    """Another site's link, or an address there that is told this page's, as for sharing it."""
+    is_told_of_it = site_name(stop.page.url) in unquote(hop.url.partition("?")[2])
+    return not is_within(hop.url, stop.page.url) and (is_told_of_it or not hop.is_data)
+
+
+def _why_no_video(stop: Stop) -> CrawlError:
+    page, visit = stop.page, stop.visit
+    if wall := wall_in(page):
+        return wall
+    likely = {url for hop in stop.reading.hops if hop.promise >= Promise.POSSIBLE for url in hop.urls}
+    for url, fault in visit.faults:
+        # Another site's frame may be an advert, so only the site's own pages speak for it.
+        if url in likely and is_within(url, page.url) and fault.reason is not Reason.NOT_FOUND:
+            return fault
+    further = f", nor on the {len(visit.trace.pages) - 1} that it leads to" if visit.trace.pages[1:] else ""
+    behind = next((f"; behind it, {fault}" for url, fault in visit.faults if url in likely), "")
+    lost = next((f"; {verdict.url} is not its own: {verdict.fault}" for verdict in visit.trace.lost), "")
+    return NoVideo(f"no video found on the page {page.url}{further}{behind or lost}", page)

@@ -1,0 +1,104 @@
+"""The plan as a run has learned it so far, with the evidence for each rule and what the learning has cost."""
+
+from __future__ import annotations
+
+import logging
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from xxcrawl import limits
+from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.learn.visits import slot_of
+from xxcrawl.plan.expression import Rule, one_of
+from xxcrawl.plan.model import Plan
+from xxcrawl.plan.paging import Paging
+from xxcrawl.plan.routes import Route
+from xxcrawl.plan.rows import Rows
+
+logger = logging.getLogger(__name__)
+
+_MOST_ALTERNATIVES = 8
+
+
+@dataclass(frozen=True)
+class Note:
+    evidence: str
+    runner_up: str = ""
+
+
+class Notebook:
+    def __init__(self, plan: Plan) -> None:
+        self.stated = plan
+        self.plan = plan
+        self.page_rules: dict[str, Rule] = {}  # for a title or a cover that stands in no usual place
+        self.kinds: list[str] = []  # of the groups that were added
+        self.has_found_video = False
+        self.links_work_once = False
+        self.agreements: Counter[tuple[str, int]] = Counter()
+        self._notes: dict[str, Note] = {}
+        self._wasted: Counter[str] = Counter()
+        self._has_warned = False
+
+    def note(self, key: str, rule: Rule, evidence: str, runner_up: str = "") -> None:
+        self._notes.setdefault(slot_of([key, rule]), Note(evidence, runner_up))
+
+    def note_on(self, key: str, rule: Rule) -> Note | None:
+        return self._notes.get(slot_of([key, rule]))
+
+    def add_route(self, rules: Mapping[str, Any]) -> None:
+        routes = self.plan.routes
+        if len(routes) < _MOST_ALTERNATIVES and all(route.rules != rules for route in routes):
+            self.plan = replace(self.plan, routes=(*routes, Route.proposed(rules)))
+            if self.stated.routes:
+                self.site_has_changed("no route leads to a video's file")
+
+    def add_group(self, rows: Rows, kind: str) -> None:
+        known = (group.rules.get("rows", group.format) for group in self.plan.groups)
+        if len(self.plan.groups) < _MOST_ALTERNATIVES and rows.rules.get("rows", rows.format) not in known:
+            self.plan = replace(self.plan, groups=(*self.plan.groups, rows))
+            self.kinds.append(kind)
+
+    def add_paging(self, rules: Mapping[str, Any]) -> None:
+        """Links become alternatives of each other. A counter and a link do not mix, so the first way stays."""
+        known = self.plan.paging
+        if known.has_way and (known.computes or Paging.proposed(rules).computes):
+            return
+        merged = {**rules, **known.rules}
+        for key in ("next", "pages"):
+            choices = known.rules.get(key, [])
+            choices = choices if isinstance(choices, list) else [choices]
+            if choices and key in rules and rules[key] not in choices and len(choices) < 3:
+                merged[key] = one_of([*choices, rules[key]])
+        self.plan = replace(self.plan, paging=Paging.proposed(merged)) if merged != known.rules else self.plan
+
+    def agreed(self, kind: str, position: int) -> None:
+        """A page has borne out a card's title (0), one of its other texts (1 and on), or none of them (-1)."""
+        self.agreements[kind, position] += 1
+
+    def site_has_changed(self, sign: str) -> None:
+        if not self._has_warned:
+            self._has_warned = True
+            logger.warning(
+                "the site has changed (%s), so it is learned again; `xxcrawl learn` renews the profile", sign
+            )
+
+    def waste(self, what: str, requests: int = 1) -> None:
+        """Counts requests that led to no video."""
+        self._wasted[what] += requests
+
+    @property
+    def requests_left(self) -> int:
+        return limits.LEARNING_REQUESTS - self._wasted.total()
+
+    @property
+    def surrender(self) -> CrawlError | None:
+        """Why learning has given up, if it has."""
+        if self.has_found_video or self.requests_left > 0:
+            return None
+        tried = ", ".join(f"{count} for {what}" for what, count in self._wasted.most_common(5))
+        return CrawlError(
+            Reason.NO_VIDEO,
+            f"no video found in {self._wasted.total()} requests ({tried}): the site may need JavaScript",
+        )

@@ -1,0 +1,268 @@
+"""Which of a page's files is the card's own, and which are adverts, notices or its neighbours' clips."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from dataclasses import dataclass, replace
+
+from xxcrawl.errors import CrawlError
+from xxcrawl.learn.containment import read
+from xxcrawl.learn.evidence import Evidence, is_tied
+from xxcrawl.learn.leads import Lead, Source
+from xxcrawl.learn.visits import Probe, Verdict, Visit, Visits, Way, Witness, slot_of
+from xxcrawl.net.probe import Verified
+from xxcrawl.parse.filekinds import path_of
+from xxcrawl.parse.page import Page
+from xxcrawl.plan.choices import MediaChoice
+from xxcrawl.plan.routes import Call
+from xxcrawl.propose.files import FileProposal, propose_files
+from xxcrawl.propose.identity import Identity
+from xxcrawl.propose.video import Reading, is_one_of_many
+from xxcrawl.read.clip import as_one
+
+_MOST_MEASURED = 4
+_CLOSE_SCORE = 35
+_TEASER_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Stop:
+    """A page on the way to a video's file."""
+
+    visit: Visit
+    page: Page
+    source: Source
+    reading: Reading
+    way: Way = ()
+
+
+@dataclass(frozen=True)
+class Choice:
+    file: FileProposal
+    evidence: str
+    runner_up: str = ""
+
+
+class OwnFile:
+    def __init__(self, visits: Visits, probe: Probe, wanted: MediaChoice) -> None:
+        self._visits = visits
+        self._evidence: Evidence = visits.evidence
+        self._probe = probe
+        self._wanted = wanted
+        self._advert_slots: set[str] = set()
+
+    async def contenders(self, stop: Stop, in_doubt: bool = False) -> list[FileProposal]:
+        """The files that may be the card's own: those that no hint speaks against, or with `in_doubt` the others."""
+        lead = stop.visit.lead
+        if self._wanted.include:  # the profile's patterns overrule every hint
+            return (
+                []
+                if in_doubt
+                else [found for found in map(self._admitted, stop.reading.files) if found.clip.copies][:1]
+            )
+        proposed = [found for found in map(self._admitted, stop.reading.files) if found.clip.copies]
+        files = [found for found in proposed if not found.is_ruled_out and _is_in_doubt(found) == in_doubt]
+        if len(files) == 1 and not in_doubt and _is_tied(files[0], lead) and not self._objection(files[0], lead, []):
+            witnesses = []
+        else:
+            witnesses = await self._visits.witnesses(stop.visit, stop.way) if files else []
+        if in_doubt:
+            files = [found for found in files if self._is_borne_out(found, lead, witnesses)]
+        await self._compare_bytes(stop, files, witnesses)
+        objections = {found: self._objection(found, lead, witnesses) for found in files}
+        reasons = {found: objections.get(found) or (found.doubt.value if found.doubt else "") for found in proposed}
+        lost = (Verdict(f.clip.copies[0].url, f.clip.copies[0].evidence, why) for f, why in reasons.items() if why)
+        stop.visit.trace.lost += (
+            [] if in_doubt else [verdict for verdict in lost if verdict not in stop.visit.trace.lost]
+        )
+        return [found for found in files if not objections[found]]
+
+    def _admitted(self, found: FileProposal) -> FileProposal:
+        copies = [
+            copy
+            for copy in found.clip.copies
+            if self._wanted.admits(copy.url) and not self._evidence.is_left_out(copy.url)
+        ]
+        return (
+            found if len(copies) == len(found.clip.copies) else replace(found, clip=replace(found.clip, copies=copies))
+        )
+
+    def _is_shared(self, found: FileProposal, lead: Lead) -> bool:
+        slot = slot_of(found.rules[0])
+        return not _is_tied(found, lead) and any(self._evidence.is_common((slot, c.address)) for c in found.clip.copies)
+
+    def _objection(self, found: FileProposal, lead: Lead, witnesses: list[Witness]) -> str:
+        """Why the file is not this card's own; "" if nothing says so."""
+        if slot_of(found.rules[0]) in self._advert_slots:
+            return "this place holds an advert on other videos' pages"
+        if _is_tied(found, lead):
+            return ""
+        if self._is_shared(found, lead):
+            return "other videos' pages have it too"
+        for witness in witnesses:
+            own = [
+                other
+                for other in witness.reading.files
+                if not other.is_ruled_out and _is_tied(other, witness.visit.lead)
+            ]
+            is_neighbours = all(self._evidence.is_a_neighbours(copy.url, lead) for copy in found.clip.copies)
+            if own and is_neighbours:
+                return "it has another card's key"
+            sure = [other for other in own if not other.doubt and not other.is_weak]
+            if (
+                sure
+                and (same := _in_slot(found, witness))
+                and same not in own
+                and same.clip.series != sure[0].clip.series
+            ):
+                return "on other videos' pages this place holds another file than their own"
+        return ""
+
+    def _is_borne_out(self, found: FileProposal, lead: Lead, witnesses: list[Witness]) -> bool:
+        """A name misleads if the siblings have a file of their own in the same place, and none in a better one."""
+        for witness in witnesses:
+            files = [other for other in witness.reading.files if not self._is_shared(other, witness.visit.lead)]
+            if any(
+                not other.is_ruled_out and not _is_in_doubt(other) and slot_of(other.rules[0]) not in self._advert_slots
+                for other in files
+            ):
+                return False
+        return any(_in_slot(found, witness) for witness in witnesses)
+
+    async def _compare_bytes(self, stop: Stop, files: list[FileProposal], witnesses: list[Witness]) -> None:
+        """An advert's address may change at every view. Its bytes recur, or it changes where the video's stays."""
+        lead = stop.visit.lead
+        rivals = [found for found in files if not self._objection(found, lead, witnesses)][:_MOST_MEASURED]
+        for witness in witnesses[:2]:
+            theirs = [
+                f
+                for f in witness.reading.files
+                if not (f.is_ruled_out or f.doubt or self._is_shared(f, witness.visit.lead))
+            ]
+            if len(rivals) < 2 and (len(theirs) < 2 or all(_is_tied(found, lead) for found in rivals)):
+                continue
+            pairs = [(found, same) for found in rivals if (same := _in_slot(found, witness))]
+            recurs = await asyncio.gather(*(self._have_one_content(stop, mine, witness, same) for mine, same in pairs))
+            if not all(recurs) or len(theirs) > len(pairs):
+                self._advert_slots |= {
+                    slot_of(mine.rules[0])
+                    for (mine, _), does in zip(pairs, recurs, strict=True)
+                    if does and not _is_tied(mine, lead) and _has_slot_to_itself(mine, stop.reading)
+                }
+
+    async def _have_one_content(self, stop: Stop, mine: FileProposal, witness: Witness, theirs: FileProposal) -> bool:
+        one, other = await asyncio.gather(
+            self._measured(stop.visit, mine, stop.source), self._measured(witness.visit, theirs, witness.source)
+        )
+        return bool(one and other and one.fingerprint and one.fingerprint == other.fingerprint)
+
+    async def _measured(self, visit: Visit, found: FileProposal, source: Source) -> Verified | None:
+        with contextlib.suppress(CrawlError, IndexError):
+            return await self._probe(visit, found.clip.video.media[0], source)
+        return None
+
+    async def choose(self, stop: Stop, files: list[FileProposal]) -> Choice | None:
+        """The card's own among some contenders; None if they are a list with nothing to tell them apart."""
+        lead = stop.visit.lead
+        if len(files) > 1 and not any(_is_tied(found, lead) for found in files):
+            files = await self._steady(stop, files)
+        tied = [found for found in files if _is_tied(found, lead)]
+        ranked = sorted(
+            files, key=lambda found: -found.score - 20 * (found in tied and not _is_later_part(found, files))
+        )
+        close = [
+            f
+            for f in ranked
+            if f.score >= ranked[0].score - _CLOSE_SCORE and (f in tied) >= (ranked[0] in tied and f.is_weak)
+        ]
+        best, runner_up = await self._by_length(stop, close[:_MOST_MEASURED]), ranked[1:2]
+        if (
+            best is ranked[0]
+            and best.is_weak
+            and not (best.is_this_page or tied)
+            and len(files) > 2
+            and is_one_of_many(ranked)
+        ):
+            return None
+        evidence = (
+            "it repeats the card's key"
+            if _is_tied(best, lead)
+            else "it differs between videos"
+            if len(self._visits.samples(lead.kind)) > 1
+            else "hints alone"
+        )
+        others = [verdict.url + f" ({verdict.fault})" for verdict in stop.visit.trace.lost[:1]]
+        return Choice(best, evidence, next((found.clip.copies[0].url for found in runner_up), "".join(others)))
+
+    async def _steady(self, stop: Stop, files: list[FileProposal]) -> list[FileProposal]:
+        """Without the files whose addresses change when the page is read again, unless all do."""
+        if (
+            self._advert_slots
+            or len(self._visits.samples(stop.visit.lead.kind)) < 2
+            or stop.visit not in self._visits.samples(stop.visit.lead.kind)
+        ):
+            return files
+        try:
+            again = await stop.visit.fresh_page(Call(stop.page.url), stop.source)
+        except CrawlError:
+            return files
+        proposals = await read(again, lambda page: propose_files(page, Identity(page.url)))
+        paths = {path_of(copy.url) for found in proposals for copy in found.clip.copies}
+        steady = [found for found in files if path_of(found.clip.copies[0].url) in paths]
+        if steady:
+            self._advert_slots |= {
+                slot_of(f.rules[0]) for f in files if f not in steady and _has_slot_to_itself(f, stop.reading)
+            }
+        return steady or files
+
+    async def _by_length(self, stop: Stop, files: list[FileProposal]) -> FileProposal:
+        """A teaser gives way to a far longer file, and files of one length and different heights are copies."""
+        if len(files) < 2:
+            return files[0]
+        probed = await asyncio.gather(*(self._measured(stop.visit, found, stop.source) for found in files))
+        lengths = {found: file for found, file in zip(files, probed, strict=True) if file and file.seconds}
+        longest = max((file.seconds or 0 for file in lengths.values()), default=0)
+        best = next(
+            f for f in files if f not in lengths or not (lengths[f].seconds or 0) < min(_TEASER_SECONDS, longest / 5)
+        )
+        if best not in lengths:
+            return best
+        sizes = {lengths[best].height: best}
+        for found, file in lengths.items():
+            if abs((file.seconds or 0) - (lengths[best].seconds or 0)) <= 1 and found.clip.facts.title in (
+                "",
+                best.clip.facts.title,
+            ):
+                sizes.setdefault(file.height, found)
+        if len(sizes) < 2 or None in sizes:
+            return best
+        rules = {slot_of(rule): rule for found in sizes.values() for rule in found.rules}
+        return replace(best, clip=as_one([found.clip for found in sizes.values()]), rules=list(rules.values()))
+
+
+def _is_in_doubt(found: FileProposal) -> bool:
+    return bool(found.doubt) or not found.clip.prominence
+
+
+def _is_tied(found: FileProposal, lead: Lead) -> bool:
+    is_titled_so = bool(lead.title) and found.clip.facts.title == lead.title
+    return is_titled_so or any(is_tied(copy.url, lead) for copy in found.clip.copies)
+
+
+def _in_slot(found: FileProposal, witness: Witness) -> FileProposal | None:
+    return next((other for other in witness.reading.files if found.rules[0] in other.rules), None)
+
+
+def _has_slot_to_itself(found: FileProposal, reading: Reading) -> bool:
+    return sum(found.rules[0] in other.rules for other in reading.files) == 1
+
+
+def _is_later_part(found: FileProposal, files: list[FileProposal]) -> bool:
+    """Of a playlist, whose first part is the page's video whatever the others are called."""
+    is_in_list = found.clip.series not in ("", "players", "links")
+    return (
+        is_in_list
+        and not found.is_this_page
+        and any(other.clip.series == found.clip.series for other in files[: files.index(found)])
+    )

@@ -1,0 +1,136 @@
+"""Which link is the next page: one that gives the same group with new members."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from xxcrawl.learn.notebook import Notebook
+from xxcrawl.learn.visits import slot_of
+from xxcrawl.parse.address import address_of, words_of
+from xxcrawl.parse.elements import text_of
+from xxcrawl.parse.page import Page
+from xxcrawl.plan.paging import Paging, Position
+from xxcrawl.propose.groups import Group
+from xxcrawl.propose.listing import Listing
+from xxcrawl.propose.pagers import PagerProposal, Sureness
+
+_MOST_GUESSES = 4  # on one page
+_MOST_IN_A_SERIES = 400
+_DIGITS = re.compile(r"\d+")
+
+
+@dataclass(frozen=True)
+class Turn:
+    url: str
+    pager: PagerProposal
+    from_page: Page
+
+    @property
+    def is_named(self) -> bool:
+        """Whether the page plainly names it as a later page, so that a fault there is the site's."""
+        return self.pager.sureness is Sureness.SURE and not self.pager.paging.computes
+
+
+@dataclass
+class Turns:
+    """The ways on, for all the listings of a run."""
+
+    notebook: Notebook
+    _borne_out: list[PagerProposal] = field(default_factory=list)
+    _rejected: set[str] = field(default_factory=set)
+
+    def onward(
+        self,
+        listing: Listing,
+        groups: list[Group],
+        position: Position,
+        used: list[PagerProposal],
+        series: list[PagerProposal],
+    ) -> Iterator[Turn]:
+        """The plan's ways first; proposals are made only once those fail.
+
+        `used` and `series` have served this listing so far. A letter's own numbered pages come before the next letter.
+        """
+        page, stated = listing.page, self.notebook.stated
+        if stated.paging.is_last(page, position):
+            return
+        if stated.paging.has_way:
+            pinned = PagerProposal(dict(stated.paging.rules), "the profile", Sureness.SURE)
+            pinned.paging = stated.paging
+            urls = stated.paging.onward(page, position)
+            yield from (Turn(url, pinned, page) for url in urls)
+            if not stated.relearns or position.pages_before:
+                return
+        for pager in used:
+            yield from (Turn(url, pager, page) for url in pager.paging.onward(page, position)[:_MOST_IN_A_SERIES])
+        guesses = 0
+        has_sure_way = any(pager.sureness is Sureness.SURE and not pager.was_guess for pager in used)
+        proposed = list(listing.pagers(groups))
+        sure = [pager for pager in proposed if pager.sureness is Sureness.SURE]
+        for pager in (*sure, *series, *(pager for pager in proposed if pager not in sure and not series)):
+            urls = pager.paging.onward(page, position)
+            if pager.sureness is Sureness.SURE:
+                has_sure_way |= (bool(urls) and not pager.paging.computes) or pager.paging.is_last(page, position)
+            elif slot_of(pager.rules) in self._rejected or (
+                has_sure_way and pager not in series and not _is_member(page, urls, pager)
+            ):
+                continue
+            elif pager.sureness is Sureness.GUESS and (guesses := guesses + 1) > _MOST_GUESSES:
+                return
+            yield from (Turn(url, pager, page) for url in urls[: _MOST_IN_A_SERIES if pager.sureness else 1])
+
+    def named_by(
+        self, listing: Listing, groups: list[Group], position: Position, used: PagerProposal
+    ) -> Iterator[Turn]:
+        """The ways on from a page that brought nothing new. Only its plain word counts."""
+        is_stated = used.paging is self.notebook.stated.paging
+        sure = (
+            pager for pager in listing.pagers(groups) if pager.sureness is Sureness.SURE and not pager.paging.computes
+        )
+        for pager in (used, *(() if is_stated else sure)):
+            yield from (Turn(url, pager, listing.page) for url in pager.paging.onward(listing.page, position)[:1])
+
+    def bear_out(self, turn: Turn) -> PagerProposal:
+        """The pager, now sure."""
+        pager = turn.pager
+        self._borne_out.append(pager)
+        if pager.paging is not self.notebook.stated.paging:
+            if self.notebook.stated.paging.has_way:
+                self.notebook.site_has_changed("its pager leads nowhere")
+            else:
+                self.notebook.add_paging(pager.rules)
+            for key, rule in pager.rules.items():
+                self.notebook.note(key, rule, f"{pager.evidence}: it gives the same rows with new videos")
+        if pager.sureness is not Sureness.GUESS:
+            return pager
+        return PagerProposal(pager.rules, pager.evidence, Sureness.SURE, was_guess=True)
+
+    def reject(self, turn: Turn) -> None:
+        if turn.pager.sureness is Sureness.GUESS and all(turn.pager.rules != known.rules for known in self._borne_out):
+            self._rejected.add(slot_of(turn.pager.rules))
+            self.notebook.waste("links that may have been a pager")
+
+
+def _is_member(page: Page, urls: list[str], pager: PagerProposal) -> bool:
+    """Whether the page is itself one of a row of letters or months, each of which may have numbered pages."""
+    return pager.sureness is Sureness.SERIES and address_of(page.url) in map(address_of, urls)
+
+
+def is_same_listing(turn: Turn, page: Page) -> bool:
+    """A menu's other category has the same rows with new videos too. It has another heading, or its link stays put."""
+    if turn.pager.sureness is Sureness.SURE or page.is_data or turn.pager.paging.computes:
+        return True
+    if turn.pager.sureness is Sureness.SERIES and turn.pager.is_ordered:
+        return True
+    here, there = _heading_words(turn.from_page), _heading_words(page)
+    links_to_itself = "next" in turn.pager.rules and turn.url in Paging.proposed(turn.pager.rules).onward(
+        page, Position()
+    )
+    return (here <= there or there <= here) and not links_to_itself
+
+
+def _heading_words(page: Page) -> set[str]:
+    texts = (text_of(tag, 200) for name in ("title", "h1") for tag in page.tree.findall(f".//{name}")[:1])
+    return set(words_of(_DIGITS.sub(" ", " ".join(texts))))

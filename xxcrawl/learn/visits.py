@@ -1,0 +1,236 @@
+"""The pages of one video, each fetched once, and its siblings' pages to compare them with."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import json
+from collections import defaultdict, deque
+from collections.abc import Callable, Container, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from xxcrawl import limits
+from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.learn.containment import contained, read
+from xxcrawl.learn.evidence import Evidence, are_different
+from xxcrawl.learn.leads import Lead, Source
+from xxcrawl.net.fetcher import Fetcher, checked
+from xxcrawl.net.probe import Verified
+from xxcrawl.parse.page import Page, join
+from xxcrawl.plan.routes import Call, Route
+from xxcrawl.propose.video import Reading, read_video
+from xxcrawl.read.video import Candidate, Media, Video
+from xxcrawl.tasks import detached
+from xxcrawl.urls import origin
+
+Way = tuple[dict[str, Any], ...]  # the hops from a video's page, as a profile writes them
+
+_WITNESSES = 2
+_PATIENCE_SECONDS = 2  # for a second witness, once the first has answered
+_PAGES_KEPT = 8
+
+
+@dataclass(frozen=True)
+class Verdict:
+    url: str
+    evidence: str
+    fault: str = ""
+
+
+@dataclass
+class Trace:
+    """How one video was resolved, for `xxcrawl inspect`."""
+
+    pages: list[str] = field(default_factory=list)
+    video: Video = field(default_factory=Video)
+    lost: list[Verdict] = field(default_factory=list)  # the files that are not its own, each with the reason
+    files: list[Verdict] = field(default_factory=list)
+    covers: list[Verdict] = field(default_factory=list)
+    episodes_left_out: int = 0
+
+
+class Visit:
+    def __init__(self, lead: Lead, visits: Visits) -> None:
+        self.lead = lead
+        self.trace = Trace()
+        self.probes: dict[str, asyncio.Task[Verified]] = {}
+        self.faults: list[tuple[str, CrawlError]] = []  # of its hops
+        self._visits = visits
+        self._pages: dict[tuple[str, str, bytes], asyncio.Task[Page]] = {}
+        self._readings: dict[str, asyncio.Task[Reading]] = {}
+
+    @property
+    def requests(self) -> int:
+        return len(self._pages)
+
+    @property
+    def starts(self) -> list[str]:
+        """The addresses at which its video may be, in the order to try them."""
+        candidate = self.lead.candidate
+        return list(dict.fromkeys(filter(None, (*candidate.players, candidate.detail_url))))
+
+    @property
+    def source(self) -> Source:
+        return Source(self.lead.place.url, self.lead.candidate.detail_url or self.lead.place.url)
+
+    def fields(self, url: str) -> dict[str, str]:
+        """The fields that templates and hooks can use on the page at `url`."""
+        candidate = self.lead.candidate
+        found = {"link": candidate.detail_url, "id": candidate.source_id, "title": self.lead.title}
+        return {"base": origin(self.lead.place.url), "origin": origin(url), "url": url, **found, **candidate.values}
+
+    async def start(self, url: str) -> Page:
+        listed_at = self.lead.place.url
+        page = await self.page(Call(url), Source(listed_at, listed_at))
+        if page.url != checked(url) and page.url in (f"{origin(page.url)}/", listed_at):
+            # That page may play a featured video, which would be taken for this one.
+            raise CrawlError(Reason.NOT_FOUND, f"{url} redirects to {page.url}: the video is gone")
+        return page
+
+    async def page(self, call: Call, source: Source) -> Page:
+        if (key := (join(source.player_url, call.url), call.method, call.body)) not in self._pages:
+            self._pages[key] = detached(self.fresh_page(call, source))
+        page = await asyncio.shield(self._pages[key])
+        self.trace.pages += [page.url] * (page.url not in self.trace.pages)
+        return page
+
+    async def fresh_page(self, call: Call, source: Source) -> Page:
+        return await self._visits.fetch(join(source.player_url, call.url) or call.url, call, source)
+
+    async def reading(self, page: Page) -> Reading:
+        if page.url not in self._readings:
+            self._readings[page.url] = detached(self._read(page))
+        return await asyncio.shield(self._readings[page.url])
+
+    async def _read(self, page: Page) -> Reading:
+        with contained(page.url):
+            reading = await read(page, lambda page: read_video(page, self.lead.title, self.lead.place.url))
+        files = ((slot_of(found.rules[0]), copy.address) for found in reading.files for copy in found.clip.copies)
+        covers = (cover.url for found in (reading.video, reading.empty_player) for cover in found.covers)
+        titles = (found.clip.facts.title for found in reading.files[:3] if not found.doubt)
+        hops = (("hop", hop.url) for hop in reading.hops)
+        self._visits.evidence.note(
+            self.lead, (*files, *covers, *titles, *hops, *reading.account.texts(self.lead.title))
+        )
+        return reading
+
+    async def at(self, way: Way) -> tuple[Page, Source]:
+        """The page that these hops lead to from this video's."""
+        if not self.starts:
+            raise CrawlError(Reason.NO_VIDEO, "it has no page")
+        page = await self.start(self.starts[0])
+        source = self.source.after(page)
+        for hop in Route.proposed({"hops": list(way)}).hops:
+            calls = await read(page, lambda page, hop=hop: hop.calls(page, self.fields(page.url)))  # type: ignore[misc]
+            if not calls:
+                raise CrawlError(Reason.NO_VIDEO, f"{page.url} has no such link")
+            source = source.after(page := await self.page(calls[0], source))
+        return page, source
+
+
+@dataclass(frozen=True)
+class Witness:
+    """A sibling's page, at the same step of the way."""
+
+    visit: Visit
+    page: Page
+    source: Source
+    reading: Reading
+
+
+def slot_of(rule: object) -> str:
+    """Equal for the same place on different pages."""
+    return json.dumps(rule)
+
+
+class Visits:
+    def __init__(self, fetcher: Fetcher, evidence: Evidence, seen: Container[str]) -> None:
+        self.evidence = evidence
+        self._fetcher = fetcher
+        self._seen = seen
+        self._open: dict[tuple[str, str], Visit] = {}
+        self._samples: dict[str, list[Visit]] = defaultdict(list)  # the first of each kind, kept for the whole run
+        self._siblings: dict[str, deque[Lead]] = defaultdict(lambda: deque(maxlen=200))
+        self._kept: dict[str, Page] = {}
+
+    def listed(self, leads: Sequence[Lead]) -> None:
+        self.evidence.listed(leads)
+        for lead in leads[:100]:
+            self._siblings[lead.kind].append(lead)
+
+    def lead_of(self, candidate: Candidate) -> Lead | None:
+        """The lead under which a candidate was lately listed."""
+        return next((lead for leads in self._siblings.values() for lead in leads if lead.candidate is candidate), None)
+
+    def keep(self, url: str, page: Page) -> None:
+        """A page that was fetched as one thing and will be needed as another, such as an album."""
+        self._kept[url] = page
+        while len(self._kept) > _PAGES_KEPT:
+            del self._kept[next(iter(self._kept))]
+
+    def take(self, url: str) -> Page | None:
+        return self._kept.pop(url, None)
+
+    async def fetch(self, url: str, call: Call, source: Source) -> Page:
+        if call.method == "GET" and (kept := self.take(url)):
+            return kept
+        headers = {"Referer": checked(source.player_url), **dict(call.headers)}
+        return await self._fetcher.page(url, source.named_by, headers, call.method, call.body)
+
+    def of(self, lead: Lead) -> Visit:
+        key = lead.candidate.source_id, lead.candidate.detail_url
+        if key not in self._open:
+            self._open[key] = Visit(lead, self)
+            if len(self._samples[lead.kind]) < limits.SAMPLES and self._open[key].starts:
+                self._samples[lead.kind].append(self._open[key])
+        self._open[key].lead = lead
+        return self._open[key]
+
+    def close(self, visit: Visit, has_played: bool) -> None:
+        """A later visit starts afresh. A sample that played stays a witness, and one that did not makes room."""
+        candidate, samples = visit.lead.candidate, self._samples[visit.lead.kind]
+        self._open.pop((candidate.source_id, candidate.detail_url), None)
+        if not has_played and visit in samples and len(samples) >= limits.SAMPLES:
+            samples.remove(visit)
+
+    def samples(self, kind: str) -> list[Visit]:
+        return self._samples[kind]
+
+    async def witnesses(self, visit: Visit, way: Way = ()) -> list[Witness]:
+        """The same step for up to two other videos. A seen video's page is opened only if no other will do."""
+        lead = visit.lead
+        found = await _answers([other for other in self._samples[lead.kind] if are_different(other.lead, lead)], way)
+        asked = {other.lead.candidate.source_id for other in self._samples[lead.kind]}
+        others = (
+            other
+            for other in self._siblings[lead.kind]
+            if other.candidate.source_id not in asked and are_different(other, lead)
+        )
+        for other in (
+            []
+            if found or (way and len(asked) > 1)
+            else sorted(others, key=lambda other: other.candidate.source_id in self._seen)[:_WITNESSES]
+        ):
+            if found := await _answers([self.of(other)], way):
+                break
+        return found
+
+
+async def _answers(visits: Iterable[Visit], way: Way) -> list[Witness]:
+    async def witness(visit: Visit) -> Witness | None:
+        with contextlib.suppress(CrawlError):
+            page, source = await visit.at(way)
+            return None if page.is_video else Witness(visit, page, source, await visit.reading(page))
+        return None
+
+    tasks = [detached(witness(visit)) for visit in visits]
+    waiting: set[asyncio.Task[Witness | None]] = set(tasks)
+    while waiting and not any(task.done() and task.result() for task in tasks):
+        _, waiting = await asyncio.wait(waiting, return_when=asyncio.FIRST_COMPLETED)
+    if waiting:
+        await asyncio.wait(waiting, timeout=_PATIENCE_SECONDS)
+    return [found for task in tasks if task.done() and (found := task.result())]
+
+
+Probe = Callable[[Visit, Media, Source], "asyncio.Future[Verified]"]

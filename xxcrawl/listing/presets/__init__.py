@@ -1,1 +1,0 @@
-"""Site software, each recognised from its pages and never from a host name."""

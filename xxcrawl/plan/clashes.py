@@ -1,0 +1,56 @@
+"""Where different videos share the key in their links, each is known by its whole link."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from xxcrawl.hints import Target
+from xxcrawl.parse.address import address_of
+from xxcrawl.read.ids import first_id_for_link, id_for_link, id_for_whole_link
+from xxcrawl.read.shapes import shape_of
+from xxcrawl.read.video import Candidate
+
+
+class Ids:
+    """Watches the cards of one run for an id that two videos have."""
+
+    def __init__(self, shapes: Iterable[str] = ()) -> None:
+        self.shapes = list(shapes)  # of the links whose ids are made from the whole link
+        self._holders: dict[str, dict[str, str]] = defaultdict(dict)  # by first id: the title of each whole link
+
+    def settled(self, candidates: Sequence[Candidate]) -> list[Candidate]:
+        """One page's candidates, each with its id, and with the others under which a host may have it."""
+        links = {found.detail_url: found for found in candidates if _is_known_by_link(found)}
+        for url, found in links.items():
+            holders, whole = self._holders[first_id_for_link(url)], id_for_whole_link(url)
+            holders[whole] = found.video.facts.title
+            if len(holders) > 1 and found.source_id == first_id_for_link(url) and _are_different_videos(url, holders):
+                self.shapes += {shape_of(url).pattern} - {*self.shapes}
+        return [self._settled(found) if found.detail_url in links else found for found in candidates]
+
+    def _settled(self, found: Candidate) -> Candidate:
+        url = found.detail_url
+        if not _is_known_by_link(found):
+            return found
+        first, whole = first_id_for_link(url), id_for_whole_link(url)
+        source_id = whole if shape_of(url).pattern in self.shapes else found.source_id
+        others = {whole, *[first] * (len(self._holders[first]) == 1)} - {source_id}
+        return replace(found, source_id=source_id, other_ids=(*found.other_ids, *sorted(others)))
+
+
+def _is_known_by_link(candidate: Candidate) -> bool:
+    """Only a link with something beside its key can clash."""
+    url = candidate.detail_url
+    if not url or "id" in candidate.values or candidate.is_episode:
+        return False
+    address = address_of(url)
+    has_more = bool(address.query) or address.name != candidate.source_id or len(address.segments) > 2
+    return has_more and candidate.source_id == id_for_link(url)
+
+
+def _are_different_videos(url: str, titles_by_link: dict[str, str]) -> bool:
+    """Without titles, two links with a key after a word for "video" are taken for two pages of one video."""
+    titles = set(titles_by_link.values())
+    return len(titles - {""}) > 1 or (titles == {""} and shape_of(url).target is not Target.VIDEO)

@@ -1,0 +1,179 @@
+"""Rules for one group of rows in a listing, and the candidates that they give."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from xxcrawl.parse.filekinds import is_media_url
+from xxcrawl.parse.page import Page
+from xxcrawl.plan.expression import Compiler, Expression
+from xxcrawl.plan.fields import VIDEO_KEYS, Fields, Values, video_in
+from xxcrawl.plan.steps import Scope
+from xxcrawl.plan.table import Table, unknown
+from xxcrawl.protocol.ids import host_id
+from xxcrawl.read.clip import Clip, as_one
+from xxcrawl.read.episodes import file_candidate, with_clips
+from xxcrawl.read.feeds import read_feed
+from xxcrawl.read.folders import read_file, read_folder
+from xxcrawl.read.ids import id_for_link
+from xxcrawl.read.shapes import shape_of
+from xxcrawl.read.sitemaps import read_sitemap
+from xxcrawl.read.titles import without_extension
+from xxcrawl.read.video import Candidate, Entries, Video, merged
+from xxcrawl.text import one_line
+from xxcrawl.urls import origin
+
+FORMATS: dict[str, Callable[[Page], Entries | None]] = {
+    "sitemap": read_sitemap,
+    "feed": read_feed,
+    "folder": read_folder,
+    "file": read_file,
+}
+WHOLE_PAGE = "page"  # the format of a listing whose one row is the page itself
+FIELD_KEYS = ("link", "id", "player", *VIDEO_KEYS)
+GROUP_KEYS = ("rows", "format", "shapes", "skip", "albums", "page_first", "texts", "fields", *FIELD_KEYS)
+
+
+@dataclass(frozen=True)
+class Rows:
+    rules: Mapping[str, Any]  # as a profile writes them
+    rows: Expression | None
+    format: str
+    shapes: tuple[str, ...]
+    skip: Expression | None
+    are_albums: bool
+    opens_page_first: bool
+    texts: tuple[Expression, ...]
+    stated: Fields  # by a profile; these win over what a video's page says
+    found: Fields  # proposed for the fields that the profile leaves out
+
+    @classmethod
+    def compile(cls, compiler: Compiler, table: Table) -> Rows:
+        if (name := table.text("format")) and name not in (*FORMATS, WHOLE_PAGE):
+            raise unknown(table.path_of("format"), "format", name, [*FORMATS, WHOLE_PAGE])
+        written = table.data.get("texts", [])
+        return cls(
+            {key: value for key, value in table.data.items() if key in GROUP_KEYS},
+            compiler.expression(table, "rows"),
+            name,
+            tuple(table.texts("shapes")),
+            compiler.expression(table, "skip"),
+            table.flag("albums"),
+            table.flag("page_first"),
+            tuple(
+                compiler.compiled(table.path_of("texts"), r) for r in (written if type(written) is list else [written])
+            ),
+            Fields.compile(compiler, table, FIELD_KEYS),
+            Fields(),
+        )
+
+    @classmethod
+    def proposed(cls, rules: Mapping[str, Any], stated: Rows | None = None) -> Rows:
+        """Rules that were found, under those that a profile states."""
+        rows = cls.compile(Compiler(), Table(rules, "learned", None))
+        rows = replace(rows, found=rows.stated, stated=Fields())
+        if stated is None:
+            return rows
+        return replace(
+            stated if stated.rows or stated.format else replace(rows, skip=stated.skip or rows.skip),
+            rules={**rows.rules, **stated.rules},
+            texts=stated.texts or rows.texts,
+            stated=stated.stated,
+            found=rows.found,
+        )
+
+    @property
+    def is_pinned(self) -> bool:
+        """Whether it says which rows it is about, and is not only fields for whichever are found."""
+        return bool(self.rows or self.format)
+
+    def as_albums(self) -> Rows:
+        """With only the rules that its links need."""
+        rules = {key: rule for key, rule in self.rules.items() if key in ("rows", "format", "shapes", "skip", "link")}
+        return replace(self, rules={**rules, "albums": True}, are_albums=True)
+
+    def select(self, page: Page) -> list[Any]:
+        return self.rows.values(page, _scope(page)) if self.rows else [page] * (self.format == WHOLE_PAGE)
+
+    def read(self, page: Page) -> Entries:
+        if self.format in FORMATS:
+            entries = FORMATS[self.format](page) or Entries()
+        else:
+            rows, scope = self.select(page), _scope(page)
+            found = [candidate for row in rows for candidate in self._candidates(row, scope)]
+            entries = Entries(tuple(self._without_what_all_share(found)), len(rows))
+        if not self.shapes:
+            return entries
+        kept = tuple(found for found in entries.candidates if pattern_of(found, page.url) in self.shapes)
+        return replace(entries, candidates=kept, rows=len(kept))
+
+    def _candidates(self, row: Any, scope: Scope) -> list[Candidate]:
+        if self.skip and any(value is not False for value in self.skip.values(row, scope)):
+            return []
+        found = self.found.read(row, scope.page, scope.fields)
+        shown, clips = _candidate(found, "the card"), found.clips
+        if self.stated.expressions:
+            known = {**scope.fields, "link": shown.detail_url, "id": shown.source_id, "title": shown.video.facts.title}
+            stated = self.stated.read(row, scope.page, known)
+            if "id" in self.stated.expressions and "id" not in stated:
+                return []  # an id from another rule would import the video twice
+            own, clips = _candidate(stated, "profile"), stated.clips if "media" in stated else clips
+            names_its_video = "id" in stated or "link" in stated
+            shown = Candidate(
+                own.source_id if names_its_video else shown.source_id or own.source_id,
+                own.detail_url or shown.detail_url,
+                merged(own.video, shown.video),
+                own.players or shown.players,
+                values=stated.texts,
+            )
+        elif not (shown.detail_url or shown.players or shown.video.media or clips):
+            return []
+        texts = (one_line(text) for rule in self.texts for text in rule.texts(row, scope)[:1])
+        shown = replace(shown, texts=tuple(texts), opens_page_first=self.opens_page_first)
+        return with_clips(shown, _videos_among(clips)) if shown.source_id else []
+
+    def _without_what_all_share(self, candidates: list[Candidate]) -> Iterator[Candidate]:
+        """One picture for several videos is no cover, and one text for all is no title."""
+        distinct = {(found.source_id, found.detail_url): found for found in candidates}.values()
+        uses = Counter(cover.url for found in distinct for cover in found.video.covers)
+        is_one_title = len(distinct) > 1 and len({found.video.facts.title for found in distinct}) == 1
+        for found in candidates:
+            facts, covers = found.video.facts, found.video.covers
+            if "cover" not in found.values:
+                covers = tuple(cover for cover in covers if uses[cover.url] < 2)
+            facts = replace(facts, title_is_guess=True) if is_one_title and "title" not in found.values else facts
+            yield replace(found, video=Video(facts, found.video.media, covers))
+
+
+def pattern_of(candidate: Candidate, listing_url: str) -> str:
+    return shape_of(candidate.detail_url, listing_url).pattern if candidate.detail_url else "files"
+
+
+def _scope(page: Page) -> Scope:
+    return Scope(page, {"base": origin(page.url), "url": page.url})
+
+
+def _candidate(values: Values, evidence: str) -> Candidate:
+    """Its id is the stated one, else its link's, else its file's; "" if it has none of these."""
+    texts, video = values.texts, video_in(values.texts, evidence)
+    video = replace(video, covers=tuple(values.covers) or video.covers)
+    if evidence != "profile" and is_media_url(video.facts.title):
+        video = replace(video, facts=replace(video.facts, title=without_extension(video.facts.title)))
+    link, players = texts.get("link", ""), tuple(texts.get("player", "").splitlines())
+    source_id = host_id(texts["id"]) if "id" in texts else id_for_link(link) if link else ""
+    if not source_id and (playing := [shown for shown in (video, *(c.video for c in values.clips)) if shown.media]):
+        named = file_candidate(merged(video, playing[0]))
+        source_id, video = named.source_id, replace(video, facts=named.video.facts)
+    return Candidate(source_id, link, video, players)
+
+
+def _videos_among(clips: list[Clip]) -> list[Clip]:
+    """A row is one video, unless it has several players or names episodes."""
+    clips = [clip for clip in clips if not clip.doubt] or clips
+    distinct = list({min((c.family for c in clip.copies), default=clip.episode): clip for clip in clips}.values())
+    if distinct[1:] and all(clip.episode or clip.series not in ("", "links") for clip in distinct):
+        return clips if clips[0].episode else distinct
+    return [as_one(clips)] if clips else []

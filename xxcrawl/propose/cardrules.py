@@ -1,0 +1,152 @@
+"""The rules that read a group of cards: which elements they are, and where each keeps its link or its file."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from os.path import commonprefix
+from typing import Any
+
+from lxml.html import HtmlElement
+
+from xxcrawl import hints
+from xxcrawl.parse.address import words_of
+from xxcrawl.parse.elements import HEADINGS, named_selector, select, selector_for, simple_selector
+from xxcrawl.parse.page import Page
+from xxcrawl.plan.expression import Rule, one_of, run, then
+from xxcrawl.propose.anchors import is_whole_video
+from xxcrawl.propose.cards import CardGroup
+from xxcrawl.propose.columns import SAMPLE_ROWS, card_columns
+from xxcrawl.read.ids import id_for_link
+from xxcrawl.read.links import link_of
+from xxcrawl.read.shapes import shape_of
+
+_ROUTE = re.compile(r"[\w/?&.=-]*[/=]", re.ASCII)
+
+
+def card_rules(group: CardGroup, page: Page) -> dict[str, Any]:
+    rules = _rows(group, page)
+    rows = run(rules["rows"], page, page)
+    rules |= anchor_rules(group, rows, page)
+    if skip := _skip(group):
+        rules["skip"] = skip
+    if "shapes" in rules:
+        rows = [row for row in rows[: 20 * SAMPLE_ROWS] if _pattern(rules["link"], row, page) in rules["shapes"]]
+    return {**rules, **card_columns(rows, rules, page)}
+
+
+def anchor_rules(group: CardGroup, rows: list[Any], page: Page) -> dict[str, Any]:
+    if group.holds_files:
+        return {"media": _media(group)}
+    rules = {"link": _link(group, rows, page)}
+    files = [inner for inner in group.inner if inner.holds_files]
+    if whole := [inner for inner in files if inner.mostly(lambda card: is_whole_video(card.anchor))]:
+        rules["media"] = one_of(list(map(_media, whole[:3])))
+    elif unsure := [
+        inner
+        for inner in files
+        if inner.mostly(
+            lambda card: not card.anchor.clip or (not card.anchor.clip.doubt and card.anchor.element.tag != "video")
+        )
+    ]:
+        rules |= {"media": _media(unsure[0]), "page_first": True}
+    return rules
+
+
+def _media(group: CardGroup) -> Rule:
+    anchor = group.cards[0].anchor
+    return then({"css": simple_selector(anchor.element)}, *anchor.steps)
+
+
+def _rows(group: CardGroup, page: Page) -> dict[str, Any]:
+    """The most tolerant selector that takes in no other links; or else the cards' places, as a last resort."""
+    cards = {card.element for card in group.cards}
+    holders = list(dict.fromkeys(holder for card in group.cards if (holder := card.element.getparent()) is not None))
+    own, anchor_tag = _common_selector([card.element for card in group.cards]), str(group.cards[0].anchor.element.tag)
+    parts = {part for card in group.cards for part in group.parts_of(card)} if any(group.run) else cards
+    patterns = sorted({card.anchor.shape.pattern for card in group.cards})
+    selectors = [own] * ("." in own) + [
+        f"{outer(holder)} > {own}" for holder in holders[:1] for outer in (named_selector, selector_for)
+    ]
+    rules: list[Rule] = [{"css": selector} for selector in dict.fromkeys(selectors)]
+    places = (f"{page.tree.getroottree().getpath(holder)}/{own.partition('.')[0]}" for holder in holders[:200])
+    rules.append({"xpath": " | ".join(places) or "/*"})
+    chosen: dict[str, Any] = {}
+    for rule in rules:
+        matches = run(rule, page, page)
+        if not cards.issubset(matches):
+            continue
+        extras = (match for match in matches if match not in parts)
+        strays = [inner for extra in extras for inner in islice(extra.iter(anchor_tag), 5)]
+        is_inexact = strays and (not group.holds_files or any(run(_media(group), stray, page) for stray in strays))
+        if not is_inexact:
+            chosen = {"rows": rule}
+            break
+        shapes = {shape_of(link_of(stray, page), page.url).pattern for stray in strays}
+        is_told_by_shape = not group.holds_files and shapes.isdisjoint(patterns)
+        if not chosen and (is_told_by_shape or rule is rules[-1]):
+            chosen = {"rows": rule, **({} if group.holds_files else {"shapes": patterns})}
+    rule = (chosen := chosen or {"rows": rules[-1]})["rows"]
+    return {**chosen, "rows": then(rule, {"run": list(group.run)}) if any(group.run) else next(iter(rule.values()))}
+
+
+def _common_selector(elements: list[HtmlElement]) -> str:
+    first, others = elements[0], [set(element.get("class", "").split()) for element in elements[1:200]]
+    tag = simple_selector(first).partition(".")[0]
+    shared = (name for name in first.get("class", "").split() if all(name in names for names in others))
+    return next((f"{tag}.{name}" for name in shared if re.fullmatch(r"[A-Za-z_][A-Za-z_-]*", name)), tag)
+
+
+def _link(group: CardGroup, rows: list[Any], page: Page) -> Rule:
+    """Of the rules that give the most cards their own link, the one with the fewest tracking parameters."""
+    wanted = {id_for_link(card.anchor.url) for card in group.cards}
+    sample = [row for row in rows[: 20 * SAMPLE_ROWS] if _holds(row, group, wanted, page)][:SAMPLE_ROWS]
+
+    def merit(rule: Rule) -> tuple[int, int]:
+        urls = [url for row in sample for link in run(rule, row, page)[:1] if (url := page.join_href(link))]
+        return sum(id_for_link(url) in wanted for url in urls), -sum(url.count("&") for url in urls)
+
+    return max(_link_rules(group), key=merit)
+
+
+def _holds(row: HtmlElement, group: CardGroup, ids: set[str], page: Page) -> bool:
+    links = (link_of(element, page) for element in islice(row.iter(str(group.cards[0].anchor.element.tag)), 30))
+    return any(id_for_link(url) in ids for url in links if url)
+
+
+def _link_rules(group: CardGroup) -> Iterator[Rule]:
+    element = group.cards[0].anchor.element
+    parent, own = element.getparent(), simple_selector(element)
+    hrefs = [card.anchor.element.get("href", "") for card in group.cards[:200]]
+    is_plain = all(href and not href.startswith(("#", "javascript:")) for href in hrefs)
+    selectors = [own]
+    if parent is not None and element is not group.cards[0].element:
+        selectors.append(f"{simple_selector(parent)} > {own}")
+    if is_plain and (route := _ROUTE.match(commonprefix(hrefs).split("//", 1)[-1].partition("/")[2])):
+        selectors.append(f'a[href*="{route[0]}"]')
+    rules = [f"{selector}::attr(href)" if is_plain else {"css": selector, "then": "link"} for selector in selectors]
+    yield from rules
+    for tag in dict.fromkeys((own, "a" if is_plain else own)):
+        for position in range(1, 7):
+            yield {"css": tag, "then": [{"nth": position}, "link"]}
+
+
+def _pattern(link_rule: Rule, row: Any, page: Page) -> str:
+    return next((shape_of(page.join_href(link), page.url).pattern for link in run(link_rule, row, page)), "")
+
+
+def _skip(group: CardGroup) -> Rule:
+    """Cards that have the others' markup and say that they are adverts, or photos among videos."""
+    texts = (
+        e.text for card in group.cards[:200] for e in group.elements_of(card) if e.tag != "a" and e.tag not in HEADINGS
+    )
+    badges = {text.strip() for text in texts if text and text.strip().lower() in hints.ADVERT_BADGES}
+    rules: list[Rule] = [f".//*[normalize-space(text())='{badge}']" for badge in sorted(badges)]
+    names = {name for card in group.cards[:200] for name in card.element.get("class", "").split()}
+    if any("video" in words_of(name) for name in names):
+        photos = (name for name in sorted(names) if not hints.PHOTO_MARKS.isdisjoint(words_of(name)))
+        videos = [card.element for card in group.cards[:200] if "video" in words_of(card.element.get("class", ""))]
+        plain = (name for name in photos if re.fullmatch(r"[A-Za-z_][\w-]*", name, re.ASCII))
+        rules += [f"{videos[0].tag!s}.{name}" for name in plain if not any(select(e, f".{name}") for e in videos)]
+    return one_of(rules) if rules else None

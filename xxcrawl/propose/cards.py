@@ -1,0 +1,208 @@
+"""Anchors of one kind, each with the piece of markup that is its card."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice, pairwise
+
+from lxml.html import HtmlElement
+
+from xxcrawl.hints import Region, Target
+from xxcrawl.parse.elements import simple_selector
+from xxcrawl.propose.anchors import Anchor
+from xxcrawl.propose.surroundings import Surroundings
+from xxcrawl.read.pictures import is_picture
+from xxcrawl.read.shapes import ELSEWHERE, Shape
+
+_ROW_TAGS = ("article", "tr", "li")
+_MAX_RUN = 12  # siblings that make one card
+_MANY = object()
+
+
+@dataclass(eq=False)
+class Card:
+    anchor: Anchor
+    element: HtmlElement
+
+
+@dataclass(eq=False)
+class CardGroup:
+    cards: list[Card]
+    inner: list[CardGroup] = field(default_factory=list)  # anchors of other kinds that stand in these cards
+    outer: CardGroup | None = None
+
+    def __len__(self) -> int:
+        return len(self.cards)
+
+    def mostly(self, question: Callable[[Card], bool]) -> bool:
+        sample = self.cards[:40]
+        return 2 * sum(map(question, sample)) >= len(sample)
+
+    @property
+    def region(self) -> Region:
+        return self.cards[0].anchor.region
+
+    @property
+    def holds_files(self) -> bool:
+        return self.cards[0].anchor.clip is not None
+
+    @cached_property
+    def shape(self) -> Shape:
+        return Counter(card.anchor.shape for card in self.cards).most_common(1)[0][0]
+
+    @cached_property
+    def identities(self) -> set[Hashable]:
+        return {card.anchor.identity for card in self.cards}
+
+    @cached_property
+    def is_pictured(self) -> bool:
+        return self.mostly(lambda card: any(map(is_picture, self.elements_of(card))))
+
+    @cached_property
+    def weight(self) -> float:
+        """An uploader's link recurs in other cards, and a video's does not."""
+        sample = self.cards[:40]
+        repeats = 1 - len(self.identities) / len(self)
+        return sum(card.anchor.weight for card in sample) / len(sample) - 8 * repeats
+
+    @cached_property
+    def run(self) -> tuple[int, int]:
+        """How many siblings before and after its element a card has, where no element wraps it."""
+        firsts = [card.element for card in self.cards[:30]]
+        gaps = [_between(one, other) for one, other in pairwise(firsts) if one.getparent() is other.getparent()]
+        if not gaps or not all(gaps):
+            is_text_beside = any((element.tail or "").strip() for element in firsts[:1])
+            return 0, int(is_text_beside and not gaps)
+        period = min(gaps, key=len)
+        earlier = map(simple_selector, firsts[0].itersiblings("*", preceding=True))
+        pairs = zip(earlier, map(simple_selector, reversed(period)), strict=False)
+        before = next((n for n, (one, other) in enumerate([*pairs, ("", "-")]) if one != other), 0)
+        later = map(simple_selector, self.cards[-1].element.itersiblings("*"))
+        trailing = sum(a == b for a, b in zip(later, map(simple_selector, period), strict=False))
+        before = (
+            before if trailing < len(period) else 0
+        )  # the last card has them all, so what stands first is a heading
+        return before, max(map(len, gaps)) - before
+
+    def parts_of(self, card: Card) -> list[HtmlElement]:
+        before, after = self.run
+        earlier = islice(card.element.itersiblings("*", preceding=True), before)
+        return [*earlier, card.element, *islice(card.element.itersiblings("*"), after)]
+
+    def elements_of(self, card: Card) -> Iterator[HtmlElement]:
+        return islice((element for part in self.parts_of(card) for element in part.iter("*")), 300)
+
+
+def _between(one: HtmlElement, other: HtmlElement) -> list[HtmlElement]:
+    following = list(islice(one.itersiblings("*"), _MAX_RUN))
+    return following[: following.index(other)] if other in following else []
+
+
+def card_groups(anchors: list[Anchor], around: Surroundings) -> list[CardGroup]:
+    """Every group, each linked to the one in whose cards it stands."""
+    slots: dict[Hashable, list[Anchor]] = defaultdict(list)
+    for anchor in anchors:
+        element = anchor.element
+        outer = tuple(str(ancestor.tag) for ancestor in islice(element.iterancestors(), 2))
+        looks = anchor.is_pictured, anchor.is_headline, anchor.region, repr(anchor.steps)
+        slots[simple_selector(element), outer, looks, anchor.shape.pattern.startswith(ELSEWHERE)].append(anchor)
+    groups = [group for slot in slots.values() for group in _groups_of(list(_cards_of(slot, around)))]
+    return _nested(groups)
+
+
+def _cards_of(slot: list[Anchor], around: Surroundings) -> Iterator[Card]:
+    """A card is the largest element that holds no other anchor of its kind."""
+    everyones = _identities_under(slot)
+    by_shape: dict[str, list[Anchor]] = defaultdict(list)
+    for anchor in slot:
+        by_shape[anchor.shape.pattern].append(anchor)
+    is_prominent = slot[0].is_pictured or slot[0].is_headline
+    ways: dict[Anchor, list[HtmlElement]] = {}
+    for kind in by_shape.values():
+        # A row may link to its video and to its maker alike, so plain links are fenced in only by their own shape.
+        under = everyones if is_prominent or len(kind) < 2 else _identities_under(kind)
+        ways |= {anchor: _way_up(anchor, under, around) for anchor in kind}
+    usual, _ = Counter((len(way), way[-1].tag) for way in ways.values()).most_common(1)[0]
+    seen: set[HtmlElement] = set()
+    last = None
+    for anchor in slot:
+        way = ways[anchor]
+        element = way[usual[0] - 1] if len(way) > usual[0] and way[usual[0] - 1].tag == usual[1] else way[-1]
+        is_repeat = last and last.identity == anchor.identity and last.element.getparent() is element.getparent()
+        if element not in seen and not is_repeat:
+            seen.add(element)
+            yield Card(anchor, element)
+        last = anchor
+
+
+def _identities_under(anchors: list[Anchor]) -> dict[HtmlElement, object]:
+    under: dict[HtmlElement, object] = {}
+    for anchor in anchors:
+        for outer in anchor.element.iterancestors():
+            if under.get(outer) in (_MANY, anchor.identity):
+                break
+            under[outer] = _MANY if outer in under else anchor.identity
+    return under
+
+
+def _way_up(anchor: Anchor, under: dict[HtmlElement, object], around: Surroundings) -> list[HtmlElement]:
+    way = [anchor.element]
+    is_alone = _MANY not in map(under.get, anchor.element.iterancestors())
+    for outer in anchor.element.iterancestors():
+        block = way[-1]
+        is_whole = block.tag in ("article", "tr") or (block.tag == "li" and (anchor.is_pictured or is_alone))
+        if is_whole or under[outer] is _MANY or around.is_frame(outer) or (is_alone and _is_more_than_a_card(outer)):
+            break
+        way.append(outer)
+    return way
+
+
+def _is_more_than_a_card(element: HtmlElement) -> bool:
+    """For an anchor that has no neighbour to show where its card ends."""
+    has_landmark = any(child.tag in ("h1", "article", "nav", "form") for child in islice(element, 30))
+    return has_landmark or len({link.get("href") for link in islice(element.iter("a"), 12)}) > 4
+
+
+def _groups_of(cards: list[Card]) -> list[CardGroup]:
+    """Cards are one group if their lists look alike and mostly lead to one shape of address."""
+    lists: dict[Hashable, list[Card]] = defaultdict(list)
+    for card in cards:
+        target = card.anchor.shape.target
+        lists[
+            card.element.getparent(), str(card.element.tag), target not in (Target.VIDEO, Target.UNKNOWN) and target
+        ].append(card)
+    groups: dict[Hashable, list[Card]] = defaultdict(list)
+    for members in lists.values():
+        element, holder = members[0].element, members[0].element.getparent()
+        shape = CardGroup(members).shape
+        groups[str(element.tag), "" if holder is None else simple_selector(holder), shape.pattern, shape.target] += (
+            members
+        )
+    return list(map(CardGroup, groups.values()))
+
+
+def _nested(groups: list[CardGroup]) -> list[CardGroup]:
+    """The weightier group owns a card. One that only repeats its owner's links is dropped."""
+    owners: dict[HtmlElement, CardGroup] = {}
+    kept = []
+    for group in sorted(groups, key=lambda group: (-round(group.weight, 1), -len(group))):
+        sample = group.cards[:40]
+        found = Counter(_owner_of(card.anchor.element, owners) for card in sample)
+        owner, count = found.most_common(1)[0]
+        is_a_shelfs_content = owner and len(group) > 3 * len(owner) and (group.is_pictured or group.holds_files)
+        if owner and 2 * count >= len(sample) and not is_a_shelfs_content:
+            if group.identities <= owner.identities:
+                continue
+            group.outer = owner
+            owner.inner.append(group)
+        elif len(group) > 1 or group.cards[0].element.tag in _ROW_TAGS or group.is_pictured:
+            owners |= {part: group for card in group.cards for part in group.parts_of(card) if part not in owners}
+        kept.append(group)
+    return kept
+
+
+def _owner_of(element: HtmlElement, owners: dict[HtmlElement, CardGroup]) -> CardGroup | None:
+    return next((owners[outer] for outer in (element, *element.iterancestors()) if outer in owners), None)

@@ -1,0 +1,147 @@
+"""The ways to a listing's further pages that its data offers: a link, a cursor, a page number or an offset."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from xxcrawl import hints
+from xxcrawl.parse.address import parameters_of, plain_name, whole_number
+from xxcrawl.parse.page import Page
+from xxcrawl.parse.values import Path, at, step_for
+from xxcrawl.plan.expression import Rule, then
+from xxcrawl.propose.pagers import PagerProposal, Sureness, continues
+from xxcrawl.propose.tables import Table
+from xxcrawl.read.links import is_act, is_address
+
+_SMALLEST_FULL_PAGE = 5
+_MAX_FIELDS = 200
+_SIZE_KEYS = ("limit", "count", "size", "perpage", "pagesize")
+
+
+class DataPagers:
+    def __init__(self, table: Table, page: Page) -> None:
+        self._table = table
+        self._page = page
+        self._asked = {plain_name(name): name for name in parameters_of(page.url)}
+        start = table.path[:-1] if table.holder else ()  # a page's state holds much that is not about its rows
+        self._values = dict(_envelope(next(iter(at(table.data, start)), None), start, table.path))
+        shallowest_last = sorted(self._values, key=lambda path: -len(path))
+        self._paths = {
+            plain_name(path[-2] if path[-1] in ("href", "url") and path[1:] else path[-1]): path
+            for path in shallowest_last
+        }
+
+    def _rule(self, path: Path) -> Rule:
+        step = {"at": ".".join(path)}
+        return then(self._table.holder, step) if self._table.holder else step
+
+    def _path(self, names: tuple[str, ...]) -> Path | None:
+        return next((self._paths[name] for name in names if name in self._paths), None)
+
+    def _parameter(self, names: tuple[str, ...]) -> str:
+        return next((self._asked[name] for name in names if name in self._asked), "")
+
+    @property
+    def ends(self) -> dict[str, Any]:
+        """The rules by which a page says that it is the last, and how many rows there are."""
+        named = {"more": hints.MORE_KEYS, "last_page": hints.LAST_PAGE_KEYS, "total": hints.TOTAL_KEYS}
+        paths = {key: path for key, names in named.items() if (path := self._path(names))}
+        if "total" not in paths and self._path(hints.NEXT_KEYS) and (count := self._path(("count",))):
+            paths["total"] = count
+        return {key: self._rule(path) for key, path in paths.items()}
+
+    def proposals(self) -> Iterator[PagerProposal]:
+        ends = self.ends
+        for rules, evidence, sureness in (
+            *self._by_link(),
+            *self._by_cursor(),
+            *self._by_count(ends),
+            *self._guesses(),
+        ):
+            own_ends = ends if "page_parameter" in rules else {key: ends[key] for key in ends.keys() - {"last_page"}}
+            yield PagerProposal({**rules, **own_ends}, evidence, sureness)
+
+    def _by_link(self) -> Iterator[tuple[dict[str, Any], str, Sureness]]:
+        if "next" in self._page.link_header.lower():
+            yield {"next_header": True}, "the Link header", Sureness.SURE
+        named = {self._paths.get(name) for name in hints.NEXT_KEYS}
+        for path, value in sorted(self._values.items(), key=lambda field: field[0] not in named):
+            if is_address(value) and not is_act(url := self._page.join(value), "", self._page.url):
+                if (
+                    path in named
+                    or continues(url, self._page.url)
+                    or url.rpartition("/")[0] == self._page.url.rpartition("/")[0]
+                ):
+                    yield (
+                        {"next": self._rule(path)},
+                        f"the field {path[-1]}",
+                        Sureness.SURE if path in named else Sureness.GUESS,
+                    )
+
+    def _by_cursor(self) -> Iterator[tuple[dict[str, Any], str, Sureness]]:
+        if (going_on := self._paths.get("continue")) and going_on[1:]:  # its fields are the next request's parameters
+            yield {"next": then(self._rule(going_on[:-1]), "parameters")}, "the record continue", Sureness.SURE
+        asked = self._parameter((*hints.CURSOR_KEYS, "pagetoken"))
+        for name, usual in {"nextpage": "page", **hints.CURSOR_KEYS}.items():
+            value = self._values.get(path := self._paths.get(name, ()))
+            if type(value) in (str, int) and value and not is_address(value):
+                page_parameter = self._parameter(hints.PAGE_KEYS) if whole_number(value) else ""
+                rules = {"cursor": self._rule(path), "cursor_parameter": asked or page_parameter or usual}
+                yield rules, f"the cursor {path[-1]}", Sureness.SURE
+
+    def _by_count(self, ends: dict[str, Any]) -> Iterator[tuple[dict[str, Any], str, Sureness]]:
+        would_name_it = any(name in self._paths for name in (*hints.NEXT_KEYS, *hints.CURSOR_KEYS))
+        if would_name_it or self._parameter((*hints.CURSOR_KEYS, "pagetoken")):
+            return
+        offset, number = (
+            self._path(hints.OFFSET_KEYS),
+            self._path((*hints.PAGE_KEYS, *["number"] * ("totalelements" in self._paths))),
+        )
+        asked_page = self._parameter(hints.PAGE_KEYS)
+        if name := self._parameter(hints.OFFSET_KEYS) or (offset[-1] if offset and not asked_page else ""):
+            yield {"offset_parameter": name}, "an offset", Sureness.SURE
+            return
+        own_name = number[-1] if number and plain_name(number[-1]) in ("pagenum", "pageno", "pageindex") else "page"
+        first = {"first_page": 0} if number and self._values[number] == 0 and not asked_page else {}
+        is_full = not self._table.holder and len(self._table.rows) >= _SMALLEST_FULL_PAGE
+        if asked_page or ends or number or is_full:
+            yield {"page_parameter": asked_page or own_name, **first}, "a page number", Sureness.SURE
+
+    def _guesses(self) -> Iterator[tuple[dict[str, Any], str, Sureness]]:
+        """Under unknown names: a number in the address may count pages or rows, and a field may be a cursor."""
+        asked = {
+            name: value for name, value in parameters_of(self._page.url).items() if plain_name(name) not in _SIZE_KEYS
+        }
+        fields = {path: value for path, value in self._values.items() if type(value) in (str, int) and value != ""}
+        cursors = [path for path, value in fields.items() if " " not in str(value) and not is_address(value)]
+        cursors.sort(key=lambda path: (path[-1] not in asked, whole_number(fields[path]) is not None))
+        for name, value in sorted(asked.items(), key=lambda pair: pair[1] not in ("0", "1", "")):
+            if (number := whole_number(value)) is not None and number != len(self._table.rows):
+                ways = ("offset_parameter", "page_parameter") if number != 1 else ("page_parameter", "offset_parameter")
+                yield from (({way: name}, f"the number in {name}", Sureness.GUESS) for way in ways)
+            for path in cursors[:2]:
+                yield {"cursor": self._rule(path), "cursor_parameter": name}, f"the cursor {path[-1]}", Sureness.GUESS
+        for path in cursors[:3] if not self._table.holder else ():
+            if fields[path] in (0, 1):
+                yield (
+                    {"page_parameter" if fields[path] else "offset_parameter": path[-1]},
+                    f"the number in {path[-1]}",
+                    Sureness.GUESS,
+                )
+            elif whole_number(fields[path]) is None:
+                yield (
+                    {"cursor": self._rule(path), "cursor_parameter": path[-1]},
+                    f"the cursor {path[-1]}",
+                    Sureness.GUESS,
+                )
+
+
+def _envelope(value: Any, path: Path, rows: Path) -> Iterator[tuple[Path, Any]]:
+    """The single values around the rows."""
+    for key, inner in (
+        list(value.items())[:_MAX_FIELDS] if isinstance(value, dict) and len(path) < len(rows) + 4 else ()
+    ):
+        below = (*path, step_for(key))
+        if plain_name(key) not in hints.BACK_KEYS and below != rows and not isinstance(inner, list):
+            yield from _envelope(inner, below, rows) if isinstance(inner, dict) else [(below, inner)]

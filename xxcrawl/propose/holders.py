@@ -1,0 +1,77 @@
+"""Every place on a page that holds a clip, with the rule that reads it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+
+from lxml.html import HtmlElement
+
+from xxcrawl import hints
+from xxcrawl.parse.elements import selector_for
+from xxcrawl.parse.hidden import may_link_to_media, may_name_media, reveal
+from xxcrawl.parse.packer import is_packed
+from xxcrawl.parse.page import Page
+from xxcrawl.parse.scripts import SHORT_SCRIPT_LENGTH
+from xxcrawl.plan.expression import Rule, then
+from xxcrawl.read import schema
+from xxcrawl.read.clip import Clip
+from xxcrawl.read.clips import clips_in
+
+MAX_ELEMENTS = 100_000
+MAX_HOLDERS = 20_000
+_SETUP_SIGNS = (").setup({", "Player({", "__next_f.push")
+_PLAIN_ATTRIBUTES = frozenset(("class", "id", "style", "title", "alt", "srcset", "d", "rel", "target", "nonce"))
+
+
+@dataclass(eq=False)
+class Holder:
+    element: HtmlElement | None  # None in a reply that is no web page
+    clip: Clip
+
+    @property
+    def step(self) -> Rule:
+        """The step from the element to this clip."""
+        return {"files": ".".join(self.clip.paths[0])} if self.clip.paths and self.clip.paths[0] else "files"
+
+    @property
+    def rule(self) -> Rule:
+        if self.element is None:
+            return {"files": ""} if self.step == "files" else self.step
+        return then({"css": selector_for(self.element)}, self.step)
+
+
+@lru_cache(maxsize=1)
+def holders_on(page: Page) -> list[Holder]:
+    if page.data is not None:
+        return [Holder(None, clip) for clip in clips_in(page, page)]
+    elements = islice(filter(_may_hold_a_clip, islice(page.tree.iter("*"), MAX_ELEMENTS)), MAX_HOLDERS)
+    return [Holder(element, clip) for element in elements for clip in clips_in(element, page)]
+
+
+def _may_hold_a_clip(element: HtmlElement) -> bool:
+    if element.tag == "script":
+        source = element.text or ""
+        if len(source) < SHORT_SCRIPT_LENGTH or schema.is_json_ld(element):
+            return bool(source)
+        return may_link_to_media(source) or is_packed(source) or any(sign in source for sign in _SETUP_SIGNS)
+    if element.tag in hints.PLAYER_TAGS or element.tag == "meta" or "itemtype" in element.attrib:
+        return True
+    return element.tag != "style" and any(map(_may_hold_a_link, _values(element)))
+
+
+def _values(element: HtmlElement) -> Iterator[str]:
+    for name, value in element.items():
+        if name not in _PLAIN_ATTRIBUTES:
+            yield value
+    if element.text and element.tag != "a":
+        yield element.text.strip()
+
+
+def _may_hold_a_link(value: str) -> bool:
+    if len(value) < len("a.mp4"):
+        return False
+    is_coded = " " not in value and not value.startswith(("http:/", "https:/", "/")) and reveal(value) is not value
+    return is_coded or may_name_media(value) or value.startswith(("{", "[", "<")) or "=aHR0" in value

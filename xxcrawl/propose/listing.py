@@ -1,0 +1,335 @@
+"""All that is proposed for one listing page, and the best of it where there is nothing to compare."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from lxml.html import HtmlElement
+
+from xxcrawl import hints, software
+from xxcrawl.hints import Target
+from xxcrawl.parse.address import address_of
+from xxcrawl.parse.page import Page
+from xxcrawl.parse.values import data_of, leaves
+from xxcrawl.plan.expression import Rule, run, then
+from xxcrawl.plan.paging import PAGING_KEYS, Position
+from xxcrawl.plan.rows import FORMATS, GROUP_KEYS, WHOLE_PAGE, Rows, pattern_of
+from xxcrawl.propose import groups as group_proposals
+from xxcrawl.propose.anchors import anchors_on
+from xxcrawl.propose.cardrules import anchor_rules
+from xxcrawl.propose.cards import Card, CardGroup, card_groups
+from xxcrawl.propose.columns import card_columns
+from xxcrawl.propose.datapagers import DataPagers
+from xxcrawl.propose.groups import Group, of_rules
+from xxcrawl.propose.hops import HopProposal, Promise
+from xxcrawl.propose.ownpage import own_page_rules
+from xxcrawl.propose.pagers import PagerProposal, Pagers, Sureness
+from xxcrawl.propose.surroundings import Surroundings
+from xxcrawl.propose.tables import Table, fields_for
+from xxcrawl.propose.video import Reading, read_video
+from xxcrawl.read.shapes import is_front_page, shape_of
+from xxcrawl.read.video import Candidate
+
+_COLLECTION = re.compile(r"(?:videos|clips|movies|films|episodes|list|posts|items)(?:\.json|\.php|/)?(?:\?|$)")
+_FEEDS = "link[type$='/rss+xml']:not([href*=comments]), link[type$='/atom+xml'], link[type$='/feed+json']"
+
+
+class Listing:
+    def __init__(self, page: Page, continued: bool = False, first_url: str = "", stated: Rows | None = None) -> None:
+        """`continued` says that a pager led here, so the page is no single video's. `stated` has a profile's fields."""
+        self.page = page
+        self._continued = continued
+        self._first_url = first_url
+        self._pinned: dict[int, Group] = {}
+        self._stated = stated if stated and (stated.stated.expressions or stated.skip) else None
+        known = ((name, rules_of(page)) for name, rules_of in software.LISTINGS.items() if not page.is_video)
+        self.software, self._known = next(((name, rules) for name, rules in known if rules), ("", {}))
+
+    @cached_property
+    def format(self) -> str:
+        if self.page.is_video:
+            return "file"
+        return "" if "rows" in self._known else next((name for name, read in FORMATS.items() if read(self.page)), "")
+
+    @property
+    def kind(self) -> str:
+        return self.software or self.format or ("HTML" if self.page.data is None else "data")
+
+    @cached_property
+    def all_groups(self) -> list[Group]:
+        """In order of promise."""
+        if self.format:
+            return self._of_format()
+        rules = {key: rule for key, rule in self._known.items() if key in GROUP_KEYS}
+        if rules:
+            if "title" not in rules:
+                rules = {**self.fields_for(Rows.proposed(rules)), **rules}
+            if (known := of_rules(self.page, rules, self.software, self._stated)).entries.rows:
+                return [known]
+        found = [*group_proposals.of_tables(self.page), *self._of_markup()]
+        for group in found:
+            group.stated = self._stated
+        return sorted(found, key=lambda group: -group.promise)
+
+    def _of_format(self) -> list[Group]:
+        """The addresses of a plain sitemap are sorted by their shapes."""
+        whole = of_rules(self.page, {"format": self.format}, self.format)
+        whole.is_sure = not whole.candidates or any(map(_shows_video, whole.candidates)) or bool(self.software)
+        if (
+            self.format != "sitemap"
+            or any(found.video.facts.has_whole_title for found in whole.candidates)
+            or not whole.candidates
+        ):
+            return [whole]
+        urls = [
+            found.detail_url for found in whole.candidates if found.detail_url and not is_front_page(found.detail_url)
+        ]
+        targets = {shape.pattern: shape.target for url in urls if (shape := shape_of(url, self.page.url))}
+        sizes = Counter(pattern_of(found, self.page.url) for found in whole.candidates)
+        groups = []
+        for pattern, size in sizes.most_common(50):
+            target = targets.get(pattern, Target.VIDEO if pattern == "files" else Target.OTHER)
+            rules = {"format": self.format, "shapes": [pattern]}
+            is_spare = target not in (Target.VIDEO, Target.UNKNOWN)
+            groups.append(
+                Group(self.page, rules.copy, f"links {pattern}", size, size, target is Target.VIDEO, is_spare)
+            )
+        return groups
+
+    def _of_markup(self) -> Iterator[Group]:
+        if self.page.data is None:
+            anchors = anchors_on(self.page, self._around, self._pagers.urls)
+            yield from group_proposals.of_cards(card_groups(anchors, self._around), self.page)
+            return
+        # Cards may come as markup inside a reply, as a "Load more" button gets them.
+        for leaf in leaves(self.page.json, 2000):
+            if (
+                isinstance(leaf.value, str)
+                and leaf.value.count("href=") > 1
+                and len(leaf.path) < 4
+                and "title" not in leaf.record
+            ):
+                for group in Listing(Page.of_markup(self.page.url, leaf.value), continued=True).all_groups[:4]:
+                    rules = {
+                        **group.rows.rules,
+                        "rows": then({"at": ".".join(leaf.path)}, *_as_steps(group.rows.rules["rows"])),
+                    }
+                    table = Table(None, None, self.page.json, leaf.path, list(group.candidates))
+                    yield replace(group, page=self.page, make_rules=rules.copy, table=table)
+
+    @cached_property
+    def _around(self) -> Surroundings:
+        return Surroundings(self.page.tree)
+
+    @cached_property
+    def _pagers(self) -> Pagers:
+        return Pagers(self.page, self._around, self._first_url)
+
+    @cached_property
+    def reading(self) -> Reading:
+        """The page as if it were a video's."""
+        return read_video(self.page)
+
+    @cached_property
+    def groups(self) -> list[Group]:
+        """Those that the hints choose."""
+        best = group_proposals.offered(self.all_groups, is_paged=False)
+        pager = self._sure_pager(best)
+        is_in_shelf = (
+            pager is not None
+            and pager.control is not None
+            and any(self._around.region_of(e) == hints.Region.SHELF for e in pager.control.iterancestors())
+        )
+        best = group_proposals.offered(self.all_groups, self._continued or (pager is not None and not is_in_shelf))
+        if self._continued:
+            return [group for group in best if not group.is_spare or group.region != hints.Region.SIDE]
+        is_paged = pager is not None and not pager.paging.computes
+        if not (self.format or self.software) and (
+            rules := own_page_rules(self.page, lambda: self.reading, best, is_paged)
+        ):
+            return [of_rules(self.page, rules, WHOLE_PAGE)]
+        return best
+
+    @property
+    def candidates(self) -> list[Candidate]:
+        return distinct([candidate for group in self.groups for candidate in group.candidates])
+
+    @property
+    def albums(self) -> tuple[str, ...]:
+        return tuple(url for group in self.all_groups[:1] if self.format for url in group.entries.albums)
+
+    def pagers(self, groups: list[Group]) -> Iterator[PagerProposal]:
+        """The ways on from `groups`, the sure ones first."""
+        if any(group.kind == WHOLE_PAGE for group in groups):
+            return
+        if self.format and self.all_groups[0].entries.next_url:
+            yield PagerProposal(
+                {"next": {"template": "{url}", "then": "format_next"}}, f"the {self.format}'s link", Sureness.SURE
+            )
+        if rules := {key: rule for key, rule in self._known.items() if key in PAGING_KEYS}:
+            yield PagerProposal(rules, f"{self.software}'s paging", Sureness.SURE)
+        if self.format in ("sitemap", "file") or (rules and self.page.data is not None):
+            return
+        found: list[PagerProposal] = []
+        if table := self._table(groups):
+            found += DataPagers(table, self.page).proposals()
+        elif "next" in self.page.link_header.lower():
+            found.append(PagerProposal({"next_header": True}, "the Link header", Sureness.SURE))
+        if self.page.data is None:
+            urls = frozenset(candidate.detail_url for group in groups for candidate in group.candidates)
+            found[:0] = self._pagers.proposals(urls | set(self.albums))
+        yield from sorted(found, key=lambda pager: -pager.sureness)
+
+    def _table(self, groups: list[Group]) -> Table | None:
+        """The rows in data; where none are known, a reply may still name its next page."""
+        kinds = {group.kind for group in groups if group.kind.startswith("rows")}
+        table = next(
+            (
+                g.table
+                for g in (*groups, *(self.all_groups if kinds else ()))
+                if g.table and (g in groups or g.kind in kinds or self.page.data)
+            ),
+            None,
+        )
+        return table or (
+            Table(None, None, self.page.data, (), []) if self.page.data is not None and not self.format else None
+        )
+
+    def total(self, groups: list[Group]) -> dict[str, Any]:
+        """The rule for the number of rows that the listing says it has."""
+        if "total" in self._known:
+            return {"total": self._known["total"]}
+        if table := self._table(groups):
+            return {key: rule for key, rule in DataPagers(table, self.page).ends.items() if key == "total"}
+        stated = (pattern for pattern in hints.STATED_TOTAL if len(set(re.findall(pattern, self.page.text))) == 1)
+        return next(({"total": {"regex": pattern}} for pattern in stated), {})
+
+    def _sure_pager(self, groups: list[Group]) -> PagerProposal | None:
+        position = Position(rows_here=sum(group.entries.rows for group in groups))
+        sure = (pager for pager in self.pagers(groups) if pager.sureness is Sureness.SURE)
+        return next((pager for pager in sure if pager.paging.onward(self.page, position)), None)
+
+    @cached_property
+    def pager(self) -> PagerProposal | None:
+        return self._sure_pager(self.groups)
+
+    @property
+    def next_url(self) -> str | None:
+        position = Position(rows_here=sum(group.entries.rows for group in self.groups))
+        return self.pager.paging.onward(self.page, position)[0] if self.pager else None
+
+    def sources(self) -> Iterator[tuple[str, Rule]]:
+        """Addresses at which the listing may really be, each with its rule: a redirect, an API, a feed."""
+        if source := self._known.get("source"):
+            yield from ((self.page.join(url), source) for url in run(source, self.page, self.page))
+        elif self.page.data is None:
+            here = address_of(self.page.url)
+            named = sorted(
+                filter(_may_be_a_listing, self.reading.hops),
+                key=lambda hop: (-hop.promise, not _COLLECTION.search(hop.url)),
+            )
+            feeds = {"css": _FEEDS, "attr": "href"}
+            found = [(hop.url, hop.link) for hop in named[:4]] + [
+                (self.page.join(url), feeds) for url in run(feeds, self.page, self.page)[:1]
+            ]
+            yield from ((url, rule) for url, rule in found if url and address_of(url).is_on_site_of(here))
+
+    @property
+    def has_fuller_source(self) -> bool:
+        """Whether known software has this listing in a better form."""
+        return "source" in self._known
+
+    def group_of(self, pinned: Rows) -> Group:
+        """The rows that a profile names, with rules proposed for the fields that it leaves out."""
+        if id(pinned) not in self._pinned:
+            rules = {} if pinned.format else self.fields_for(pinned)
+            self._pinned[id(pinned)] = of_rules(self.page, rules, f"rows {len(self._pinned)}", pinned)
+        return self._pinned[id(pinned)]
+
+    def fields_for(self, pinned: Rows) -> dict[str, Any]:
+        """Rules for the fields of rows that a profile or known software has named."""
+        rows = pinned.select(self.page)
+        elements = [row for row in rows if isinstance(row, HtmlElement)]
+        if not elements:
+            return fields_for([data for row in rows if (data := data_of(row, self.page)) is not None], self.page)
+        own = {element: element for element in elements}
+        cards = []
+        for anchor in anchors_on(self.page, self._around, frozenset()):
+            around = (own.get(outer) for outer in (anchor.element, *anchor.element.iterancestors()))
+            inside = (row for row in anchor.element.iterdescendants() if row in own)
+            if (row := next((row for row in around if row is not None), None)) is None and anchor.element.tag == "a":
+                row = next(inside, None)
+            cards += [Card(anchor, row)] if row is not None else []
+        rules = anchors_of(cards, elements, self.page)
+        stated_link = (
+            {"link": pinned.rules["link"]} if "link" in pinned.rules and "{" not in str(pinned.rules["link"]) else {}
+        )
+        return {**rules, **card_columns(elements, {**rules, **stated_link}, self.page)}
+
+
+def anchors_of(cards: list[Card], rows: list[HtmlElement], page: Page) -> dict[str, Any]:
+    """The rules for the weightiest kind of anchor in some rows, and for the files beside it."""
+    kinds: dict[object, list[Card]] = {}
+    for card in cards:
+        kinds.setdefault(
+            (
+                card.anchor.element.tag,
+                card.anchor.is_pictured,
+                card.anchor.is_headline,
+                card.anchor.shape.pattern,
+                repr(card.anchor.steps),
+            ),
+            [],
+        ).append(card)
+    groups = sorted(
+        map(CardGroup, kinds.values()), key=lambda group: -(group.weight + 4 * min(len(group) / len(rows), 1))
+    )
+    if not groups:
+        return {}
+    groups[0].inner = groups[1:]
+    rules = anchor_rules(groups[0], rows, page)
+    is_around = groups[0].cards[0].anchor.element in groups[0].cards[0].element.iterancestors()
+    return {"link": "./ancestor::a/@href"} if is_around else rules
+
+
+def _as_steps(rule: Rule) -> list[Rule]:
+    table = then(rule)
+    later = table.get("then", [])
+    return [
+        {key: value for key, value in table.items() if key != "then"},
+        *(later if isinstance(later, list) else [later]),
+    ]
+
+
+def _shows_video(candidate: Candidate) -> bool:
+    video = candidate.video
+    return (
+        bool(video.media or video.facts.duration_seconds or candidate.players)
+        or shape_of(candidate.detail_url).target is Target.VIDEO
+    )
+
+
+def _may_be_a_listing(hop: HopProposal) -> bool:
+    is_data = (
+        hop.is_data
+        and (hints.DATA_ADDRESS.search(hop.url) or hop.evidence.startswith("an address"))
+        and not hop.url.endswith(".js")
+    )
+    return bool(is_data) or hop.promise in (Promise.REDIRECT, Promise.POSSIBLE)
+
+
+def distinct(candidates: list[Candidate]) -> list[Candidate]:
+    """The first for each link, and for each id. A file that a card with a page has is not offered again alone."""
+    on_pages = {media.url for found in candidates if found.detail_url for media in found.video.media}
+    kept: dict[tuple[str, str], Candidate] = {}
+    for found in candidates:
+        if found.detail_url or on_pages.isdisjoint(media.url for media in found.video.media):
+            key = found.source_id, "" if found.is_episode or found.video.media else address_of(found.detail_url).name
+            if key not in kept or found.video.facts.has_whole_title > kept[key].video.facts.has_whole_title:
+                kept[key] = found
+    return list(kept.values())

@@ -1,0 +1,92 @@
+"""Every text and picture of a video's page, for a title or a cover that stands in no usual place."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from lxml.html import HtmlElement
+
+from xxcrawl import hints
+from xxcrawl.parse.elements import HEADINGS, class_words, own_text, select, selector_for
+from xxcrawl.parse.filekinds import is_image_url
+from xxcrawl.parse.page import Page
+from xxcrawl.parse.values import data_of, leaves
+from xxcrawl.parse.words import words_in
+from xxcrawl.plan.expression import Rule, then
+from xxcrawl.propose.columns import is_no_title, merit_as_title, weight_of
+from xxcrawl.propose.surroundings import Surroundings
+from xxcrawl.read.links import is_address
+from xxcrawl.read.pictures import is_picture, pictures_in
+
+_MAX_ELEMENTS = 3000
+_MAX_LEAVES = 500  # of one element
+
+
+def texts_on(page: Page) -> list[tuple[Rule, str]]:
+    """Each with its rule, the likeliest title first."""
+    found = [
+        (weight_of(frozenset(words_in(path))), rule, text)
+        for rule, path, text in _values(page)
+        if " " in text or not text.isascii()
+    ]
+    for element in _content(page):
+        if element.tag not in ("script", "style", "title", "option", "button") and (text := own_text(element)):
+            weight = weight_of(frozenset(class_words(element))) + 2 * (element.tag in HEADINGS) + 0.5
+            found.append((weight, _rule_for(element, page, "own_text"), text))
+    usable = (
+        entry
+        for entry in found
+        if len(entry[2]) <= 200 and not is_no_title(entry[2]) and not is_address(entry[2]) and entry[2][0] not in "{[<"
+    )
+    return [(rule, text) for _, rule, text in sorted(usable, key=lambda entry: -entry[0] - merit_as_title(entry[2]))]
+
+
+def pictures_on(page: Page) -> list[tuple[Rule, str, str]]:
+    """Each with its rule and its label, in the page's order."""
+    found = [
+        (_rule_for(element, page, "pictures"), cover.url, element.get("alt") or element.get("title", ""))
+        for element in _content(page)
+        if is_picture(element)
+        for cover in pictures_in(element, page)[:1]
+        if not cover.is_guess
+    ]
+    return found + [
+        (rule, page.join(text), "") for rule, _, text in _values(page) if is_image_url(text) and "(" not in text
+    ]
+
+
+def _content(page: Page) -> Iterator[HtmlElement]:
+    """The elements outside the page's margins, and outside links to other pages."""
+    around = Surroundings(page.tree)
+    for element in islice(page.tree.iter("*"), _MAX_ELEMENTS) if page.data is None else ():
+        links = (outer for outer in (element, *islice(element.iterancestors(), 3)) if outer.tag == "a")
+        leads_away = any(
+            page.join(link.get("href", "")).partition("#")[0] not in ("", page.url)
+            and not link.get("href", "").startswith("#")
+            for link in links
+        )
+        is_marginal = (
+            around.region_of(element) > hints.Region.SHELF
+            and next(element.iterancestors("aside", "nav", "footer"), None) is not None
+        )
+        if not leads_away and not is_marginal:
+            yield element
+
+
+def _values(page: Page) -> Iterator[tuple[Rule, str, str]]:
+    holders: list[Any] = (
+        [page] if page.data is not None else [e for e in _content(page) if e.attrib or e.tag == "script"]
+    )
+    for holder in holders:
+        for leaf in leaves(data_of(holder, page), _MAX_LEAVES):
+            if isinstance(leaf.value, str) and leaf.value and leaf.path != ("text",):
+                step = {"at": (path := ".".join(leaf.path))}
+                yield step if holder is page else then({"css": selector_for(holder)}, step), path, leaf.value
+
+
+def _rule_for(element: HtmlElement, page: Page, step: str) -> Rule:
+    selector = selector_for(element)
+    position = [*select(page.tree, selector), element].index(element)
+    return then({"css": selector}, *[{"nth": position + 1}] * bool(position), step)

@@ -1,0 +1,256 @@
+"""Finds the clips in a tree of values: a player's settings, a framework's state, an API's reply, attributes."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from xxcrawl import hints
+from xxcrawl.hints import Doubt
+from xxcrawl.parse.filekinds import Kind, file_name, is_image_url, is_media_url, kind_of
+from xxcrawl.parse.hidden import may_name_media, reveal
+from xxcrawl.parse.page import Page
+from xxcrawl.parse.values import MAX_DEPTH, MAX_NODES, Path, held_in, step_for
+from xxcrawl.parse.words import doubt_in, words_in
+from xxcrawl.read.clip import Clip, Prominence, as_one
+from xxcrawl.read.copies import Copy, grade_of, is_video_file, look_like_copies, offered_copy, pixels
+from xxcrawl.read.records import MAX_FIELDS, covers_in, facts_in, names_in, plain_fields, stated_doubt
+from xxcrawl.read.video import Facts, merge_facts
+
+MAX_FILES = 1000
+MAX_TEXT = 8 << 20  # characters looked at, since variables can repeat one string
+_LINK_KEYS = hints.SOURCE | hints.VIDEO
+_FORMAT_WORDS = {"mp4": "mp4", "webm": "webm", "hls": "hls", "m3u8": "hls"}
+_SHARE_LINK = re.compile(r"(?:https?:)?//[^/]{1,100}/(?:v/)?(?=[a-z_-]{0,11}[A-Z0-9])[\w-]{6,12}(?:[?#&]|$)")
+_RECORDS_AROUND = 3  # of a wanted value, which may hold its other copies and its title
+
+
+@dataclass(frozen=True)
+class _Keys:
+    """The keys on the way to a value, after the name of the whole. "" stands for a member of a list."""
+
+    keys: tuple[str, ...]
+
+    def __truediv__(self, key: str) -> _Keys:
+        return _Keys((*self.keys, key))
+
+    @property
+    def names(self) -> list[str]:
+        # Apollo writes a query's arguments into its keys.
+        return [key.rpartition(")")[2] or key for key in self.keys if key]
+
+    @property
+    def path(self) -> Path:
+        return tuple(step_for(key) for key in self.keys[1:] if key)
+
+    @property
+    def last_words(self) -> tuple[str, ...]:
+        return words_in(self.names[-1]) if self.names else ()
+
+    @property
+    def doubt(self) -> Doubt | None:
+        return next(filter(None, map(doubt_in, self.names)), None)
+
+    @property
+    def prominence(self) -> Prominence:
+        is_markup = "body" in self.keys and not {"video", "source"}.isdisjoint(self.keys)
+        if self.has(hints.PLAYER) or is_markup or self.keys[1:2] == ("hls",):
+            return Prominence.PLAYER
+        return Prominence.DATA if self.has(_LINK_KEYS) else Prominence.MENTION
+
+    def has(self, words: frozenset[str], last: int = 0) -> bool:
+        """One of the `last` keys, or of all of them, has one of these words."""
+        return any(not words.isdisjoint(words_in(name)) for name in self.names[-last:])
+
+
+def looks_like_a_page(link: str) -> bool:
+    """For a link with no extension that is offered as a file."""
+    return bool(hints.PAGE_ADDRESS.search(link) or _SHARE_LINK.match(link)) or link.endswith("/")
+
+
+def clips_in_data(value: Any, page: Page, evidence: str, name: str = "", path: Path = ()) -> list[Clip]:
+    """`name` says what the whole is, such as "player". With a `path`, only the clips that have a copy there."""
+    clips = _Search(page, evidence, path[:-_RECORDS_AROUND]).clips(value, _Keys((name,)), {})
+    return [clip for clip in clips if not path or path in clip.paths]
+
+
+class _Search:
+    def __init__(self, page: Page, evidence: str, way: Path) -> None:
+        self._page = page
+        self._evidence = evidence
+        self._way = way
+        self._nodes_left, self._files_left, self._text_left = MAX_NODES, MAX_FILES, MAX_TEXT
+
+    def clips(self, value: Any, keys: _Keys, record: dict[str, Any]) -> list[Clip]:
+        if self._files_left <= 0 or len(keys.keys) > MAX_DEPTH:
+            return []
+        if isinstance(value, str) and len(value) <= self._text_left:
+            self._text_left -= len(value)
+            return self._in_text(reveal(value.strip()), keys, record)
+        if isinstance(value, dict | list) and len(value) <= self._nodes_left:
+            self._nodes_left -= len(value)
+            return self._in_record(value, keys) if isinstance(value, dict) else self._in_list(value, keys)
+        return []
+
+    def _in_list(self, items: list[Any], keys: _Keys) -> list[Clip]:
+        """Its members are copies of one video, the parts of a playlist, or just several videos."""
+        row = {"label": " ".join(str(item) for item in items[:8] if type(item) in (str, int) and len(str(item)) < 8)}
+        wanted = (item for item in items if _may_hold_media(keys.keys[-1], item))
+        found = [clip for item in wanted for clip in self.clips(item, keys / "", row)]
+        sure = [clip for clip in found if clip.doubt is keys.doubt and clip.prominence]
+        if len(sure) < 2:
+            return found
+        is_playlist = not hints.PLAYLIST.isdisjoint(keys.last_words[-1:])
+        is_untitled = len({clip.facts.title for clip in sure}) == 1
+        copies = [copy for clip in sure for copy in clip.copies]
+        differ_in_form = look_like_copies(copies)
+        if keys.has(hints.COPIES, last=1):
+            are_copies = is_untitled or differ_in_form
+        else:
+            are_copies = is_untitled and differ_in_form and (not is_playlist or all(copy.height for copy in copies))
+        if are_copies:
+            return _joined(sure, found)
+        # Deep in a framework's state, a playlist is some widget's and not the page's.
+        if keys.prominence is Prominence.PLAYER or (is_playlist and len(keys.names) <= 3):
+            for clip in sure:
+                clip.series = clip.series or ".".join(keys.path) or "list"
+        return found
+
+    def _in_record(self, record: dict[str, Any], keys: _Keys) -> list[Clip]:
+        found: list[Clip] = []
+        copies: list[Clip] = []
+        step = self._way[len(keys.path) :][:1] if self._way else ()
+        for key, value in record.items():
+            if (step and step_for(key) not in step) or not _may_hold_media(key, value):
+                continue
+            found += (below := self.clips(value, keys / (key or "*"), record))
+            sure = [clip for clip in below if clip.doubt is keys.doubt and clip.prominence]
+            is_loose_variable = keys.keys == ("",) and not isinstance(value, str)
+            if len(sure) == 1 and not sure[0].facts.title and _names_a_copy(key) and not is_loose_variable:
+                copies += sure
+        if len(copies) > 1:
+            found = _joined(copies, found)
+        if found:
+            self._describe(found, record, keys)
+            for clip in found:
+                clip.doubt = clip.doubt or stated_doubt(record)
+        return found
+
+    def _describe(self, found: list[Clip], record: dict[str, Any], keys: _Keys) -> None:
+        """A record speaks of the one video in it, or else of the one that has no record of its own."""
+        own = [clip for clip in found if clip.doubt is keys.doubt and clip.prominence] or found
+        if len(own) > 1:
+            own = [clip for clip in own if not clip.facts.title and not clip.series]
+        if len(own) != 1:
+            return
+        clip, fields, evidence = own[0], plain_fields(record), self._evidence_at(keys)
+        clip.names += names_in(fields) + [key for key in keys.keys[-1:] if len(key) > 3 and not key.isalpha()]
+        if not clip.facts.title:
+            clip.facts = merge_facts([clip.facts, facts_in(fields, evidence)])
+            clip.covers += covers_in(fields, self._page, evidence)
+
+    def _in_text(self, text: str, keys: _Keys, record: dict[str, Any]) -> list[Clip]:
+        if not any(mark in text.partition("?")[0] for mark in "$[{<(\n") or text.startswith(("http", "/")):
+            prominence = keys.prominence
+            if not text.startswith(("http", "/", "./", "../", "rtmp", "rtsp")) and not _is_given_as_link(text, keys):
+                prominence = Prominence.FILE_NAME
+            if copies := self._copies(text, keys, record):
+                self._files_left -= 1
+                return [Clip(prominence, copies, doubt=keys.doubt, paths=[keys.path])]
+        return self.clips(held_in(text), keys, {})
+
+    def _copies(self, link: str, keys: _Keys, record: dict[str, Any]) -> list[Copy]:
+        """The file that `link` names, if any. `record` holds the link, and may state its type and quality."""
+        kind, stated_type = kind_of(link), _stated_type(record)
+        if kind is Kind.UNKNOWN:
+            if (implied := _type_of_nameless(link, keys, record)) is None:
+                return []
+            stated_type = implied
+        elif not (is_video_file(link) or kind is Kind.UNSUPPORTED) or _is_no_address(link):
+            return []
+        elif not keys.has(hints.SOURCE, last=1):
+            stated_type = ""
+        labels = [str(record[key]) for key in hints.LABEL_KEYS if type(record.get(key)) in (str, int)]
+        label = " ".join([*(text for text in labels if len(text) < 16), *reversed(keys.names[-2:])])
+        copies = offered_copy(self._page, _on_its_host(link, record), self._evidence_at(keys), stated_type, label)
+        is_players_box = keys.prominence is Prominence.PLAYER and len(keys.names) <= 3 and "" not in keys.keys[1:]
+        for copy in copies:
+            copy.stated_height = None if is_players_box else pixels(record.get("height"))
+            copy.bitrate = bitrate if isinstance(bitrate := record.get("bitrate"), int) else 0
+        return copies
+
+    def _evidence_at(self, keys: _Keys) -> str:
+        return f"{self._evidence} {'.'.join(step[-30:] for step in keys.path[-3:])}".strip()
+
+
+def _may_hold_media(key: str, value: Any) -> bool:
+    """A quick look at a string, since state holds thousands. A link with no extension needs a telling key."""
+    if not isinstance(value, str):
+        return bool(value) and isinstance(value, dict | list)
+    if len(value) < len("a.mp4") or may_name_media(value):
+        return len(value) >= len("a.mp4")
+    if value.startswith(("http", "/")) and not _LINK_KEYS.isdisjoint(words_in(key)):
+        return not is_image_url(value)
+    return " " not in value and ("=" in value or reveal(value) is not value) if len(value) < 500 else True
+
+
+def _joined(copies: list[Clip], found: list[Clip]) -> list[Clip]:
+    """`found`, with `copies` made into one clip."""
+    whole, gone = as_one(copies), set(copies[1:])
+    if len({clip.facts.title for clip in copies}) > 1:
+        whole.facts = Facts()
+    return [whole if clip is copies[0] else clip for clip in found if clip not in gone]
+
+
+def _names_a_copy(key: str) -> bool:
+    """`src`, `hlsUrl` and `720p` hold copies of their record's video; `video2` and `lesson` may hold others."""
+    words = words_in(key)
+    is_numbered = any(word.isdigit() for word in words)
+    return len(words) <= 4 and (bool(grade_of(key)) or not (_LINK_KEYS.isdisjoint(words) or is_numbered))
+
+
+def _is_no_address(link: str) -> bool:
+    head = link.partition("?")[0]
+    is_relative = not link.startswith(("http", "/", "rt"))
+    return file_name(link).startswith((".", "*")) or " http" in head or (is_relative and ("=" in head or ":" in head))
+
+
+def _is_given_as_link(link: str, keys: _Keys) -> bool:
+    """For a relative address, which may be only a file's name or a storage key."""
+    is_name = keys.has(hints.word_set("name filename id title key"), last=1) or " " in link
+    return not is_name and (keys.has(hints.PLAYER) or keys.has(_LINK_KEYS, last=1))
+
+
+def _on_its_host(link: str, record: dict[str, Any]) -> str:
+    """A record may keep a file's host apart from its path."""
+    hosts = (host for key in hints.HOST_KEYS if isinstance(host := record.get(key), str))
+    host = "" if "//" in link[:8] else next((host for host in hosts if host.startswith(("http", "//"))), "")
+    return f"{host.rstrip('/')}/{link.lstrip('/')}" if host else link
+
+
+def _type_of_nameless(link: str, keys: _Keys, record: dict[str, Any]) -> str | None:
+    """For a link with no telling extension: its type, "" if it is a video of some type, None if nothing says so."""
+    if not link.startswith(("http", "/")) or not (words := keys.last_words):
+        return None
+    named = next((_FORMAT_WORDS[word] for word in words if word in _FORMAT_WORDS), None)
+    is_named_source = named and (words[-1] in _FORMAT_WORDS or words[-1] in hints.SOURCE)
+    if not is_named_source and not (_LINK_KEYS | {"load", "set", "data"}).issuperset(words):
+        return None
+    if looks_like_a_page(link) or may_name_media(link.partition("?")[2]) or keys.has(hints.NOT_VIDEO, last=3):
+        return None
+    if named:
+        return named
+    if any(isinstance(value, str) and is_media_url(value) for value in islice(record.values(), MAX_FIELDS)):
+        return None
+    if is_media_url("", stated := _stated_type(record)):
+        return stated
+    is_source = words[-1] in ("file", "src", "source") or keys.has(hints.word_set("video sources"), last=2)
+    is_stream = keys.keys[0] == "video" and len(keys.keys) <= 3 and not {"play", "stream"}.isdisjoint(words)
+    return "" if is_stream or (is_source and keys.prominence is Prominence.PLAYER and len(keys.keys) <= 6) else None
+
+
+def _stated_type(record: dict[str, Any]) -> str:
+    stated = (value for key in hints.TYPE_KEYS if isinstance(value := record.get(key), str))
+    return next((value for value in stated if kind_of("", value[:100]) is not Kind.UNKNOWN), "")

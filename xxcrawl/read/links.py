@@ -1,0 +1,63 @@
+"""Where an element leads, and whether that may be asked for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from itertools import islice
+from typing import Any
+from urllib.parse import urlencode
+
+from lxml.html import HtmlElement
+
+from xxcrawl import hints
+from xxcrawl.parse.address import MAX_LINK_LENGTH, address_of, words_of
+from xxcrawl.parse.filekinds import Kind, kind_of
+from xxcrawl.parse.page import Page
+from xxcrawl.parse.values import data_of, leaves
+
+_ADDRESS = re.compile(
+    r"(?:https?://|/(?![*\s])|\.\.?/|\?\w)[^\s<>{}]*|[\w/.-]+\.(?:html?|php|aspx?|json|xml|js)(?:\?\S*)?", re.IGNORECASE
+)
+_NO_LINKS = frozenset(("text", "style", "srcset", "poster", "title", "alt", "xmlns", "itemtype", "action"))
+_LONGEST_ROUTE = 3  # words; a longer segment is a slug, which may say "like" and mean nothing by it
+
+
+def is_address(value: object) -> bool:
+    """Whether a value is written like the address of a page, of data or of a file."""
+    return isinstance(value, str) and 1 < len(value) <= MAX_LINK_LENGTH and bool(_ADDRESS.fullmatch(value))
+
+
+def link_of(element: HtmlElement, page: Page) -> str:
+    """Where a click on the element leads: its `href`, or else the first address of a page among its values."""
+    href = element.get("href", "").strip()
+    if href and not href.startswith("javascript:") and (href[0] != "#" or href.startswith(("#/", "#!/"))):
+        return page.join_href(href) if len(href) <= MAX_LINK_LENGTH else ""
+    values = (leaf for leaf in islice(leaves(data_of(element, page)), 100) if _NO_LINKS.isdisjoint(leaf.path[:1]))
+    addresses = (leaf.value for leaf in values if is_address(leaf.value))
+    return page.join_href(next((link for link in addresses if kind_of(link) in (Kind.PAGE, Kind.UNKNOWN)), ""))
+
+
+def request_url(request: Mapping[str, Any]) -> str:
+    """The address that `$.ajax({url, data})` or `axios({url, params})` asks for; "" for any other record."""
+    url, fields = request.get("url"), request.get("data") or request.get("params")
+    if not isinstance(url, str) or "?" in url or not isinstance(fields, dict):
+        return ""
+    return f"{url}?{urlencode(fields, errors='replace')}" if all(type(v) in (str, int) for v in fields.values()) else ""
+
+
+def is_act(url: str, label: str = "", listing_url: str = "") -> bool:
+    """Whether asking for `url` might like, vote, report, buy, delete or log out.
+
+    A word that the listing's own address has is the name of a section, and no act.
+    """
+    said = _route_words(url) - _route_words(listing_url)
+    label_words = words_of(label) if len(label) <= 24 else ()
+    is_labelled = len(label_words) <= _LONGEST_ROUTE and not hints.ACTS.isdisjoint(label_words)
+    return is_labelled or not hints.ACTS.isdisjoint(said) or bool(len(label) <= 8 and hints.ACT_LABEL.search(label))
+
+
+def _route_words(url: str) -> set[str]:
+    address = address_of(url)
+    names = (*address.segments, *(part for pair in address.query for part in pair))
+    return {word for words in map(words_of, names) if len(words) <= _LONGEST_ROUTE for word in words}

@@ -1,0 +1,116 @@
+"""Pictures, wherever a page or a lazy loader keeps them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import islice
+
+from lxml.html import HtmlElement
+
+from xxcrawl import hints
+from xxcrawl.parse.address import MAX_LINK_LENGTH, whole_number, words_of
+from xxcrawl.parse.filekinds import Kind, is_image_url, is_media_url, kind_of, path_of
+from xxcrawl.parse.page import Page
+from xxcrawl.parse.values import leaves
+from xxcrawl.read.copies import stem_of
+from xxcrawl.read.video import Cover
+
+MAX_CARD_ELEMENTS = 300
+_IMAGE_FILE = re.compile(r"\.(?:jpe?g|png|webp|gif|avif)(?:$|[?#!@'\")\\])", re.IGNORECASE)
+_SRCSET_ENTRY = re.compile(r"([^\s,]\S*)(?:\s+(\d{1,5})[\d.]{0,5}[wx])?")
+_NAMESAKE_ENDING = re.compile(r"[-_.](?:poster|thumb|thumbnail|cover|mp4|webm|mkv|mov)$")
+_SMALLEST_COVER = 48
+_IMAGE_TAGS = ("img", "amp-img")
+
+
+def cover_at(page: Page, link: str, evidence: str, is_guess: bool = False) -> list[Cover]:
+    """The cover at `link`, in a list that is empty if it can't be one."""
+    url = page.join(link) if len(link) <= MAX_LINK_LENGTH else ""
+    path = path_of(url)[-200:].lower()
+    if not url or kind_of(url) not in (Kind.IMAGE, Kind.UNKNOWN) or "{" in url or url == page.url:
+        return []
+    is_stock = path.endswith(".gif") or not hints.DECORATIONS.isdisjoint(words_of(path))
+    return [] if hints.PLACEHOLDER.search(path) else [Cover(url, evidence, is_guess or is_stock)]
+
+
+def is_picture(element: HtmlElement) -> bool:
+    """Whether the element shows, or will show, something larger than an icon."""
+    if element.tag in _IMAGE_TAGS:
+        is_drawing = element.get("src", "").endswith(".svg") and len(list(_addresses(element))) == 1
+        return not (is_drawing or _is_decoration(element))
+    return element.tag in ("picture", "video") or next(_addresses(element), None) is not None
+
+
+def pictures_in(card: HtmlElement, page: Page) -> list[Cover]:
+    """Likeliest first."""
+    covers: dict[str, Cover] = {}
+    for element in islice(card.iter("*"), MAX_CARD_ELEMENTS):
+        for link, name in _addresses(element):
+            for cover in cover_at(page, link, f"the card's {name}", _is_decoration(element)):
+                covers.setdefault(cover.url, cover)
+    return sorted(covers.values(), key=lambda cover: cover.is_guess)
+
+
+def namesakes(file_url: str, page: Page) -> list[Cover]:
+    """The page's pictures that have the file's name, as `kite.jpg` has that of `kite.mp4`."""
+    return [Cover(url, "a picture of the same name") for url in _pictures_on(page).get(stem_of(file_url), ())]
+
+
+@lru_cache(maxsize=1)
+def _pictures_on(page: Page) -> dict[str, list[str]]:
+    if page.data is None:
+        links = [str(link) for link in page.tree.xpath("//a/@href | //img/@src")]
+    else:
+        links = [leaf.value for leaf in leaves(page.data) if isinstance(leaf.value, str)]
+    return pictures_by_name(filter(None, map(page.join, dict.fromkeys(filter(is_image_url, links)))))
+
+
+def pictures_by_name(urls: Iterable[str]) -> dict[str, list[str]]:
+    by_name: dict[str, list[str]] = {}
+    for url in urls:
+        for name in {stem_of(url), _NAMESAKE_ENDING.sub("", stem_of(url))}:
+            by_name.setdefault(name, []).append(url)
+    return by_name
+
+
+def _is_decoration(element: HtmlElement) -> bool:
+    is_small = 1 < (whole_number(element.get("width")) or 0) < _SMALLEST_COVER
+    return is_small or not hints.DECORATIONS.isdisjoint(words_of(element.get("class", "")))
+
+
+def _addresses(element: HtmlElement) -> Iterator[tuple[str, str]]:
+    """Each with its attribute. Lazy attributes come first: beside one, `src` is a placeholder."""
+    is_image = element.tag in _IMAGE_TAGS or (element.tag == "source" and element.get("src") is None)
+    later = []
+    for name, value in element.items():
+        if len(value) > MAX_LINK_LENGTH or name in ("class", "href", "alt", "title") or value.startswith("data:"):
+            continue
+        if name.endswith("srcset"):
+            later.append((_widest(value), name))
+        elif name == "poster" or (name == "src" and is_image):
+            later.insert(0, (value, name))
+        elif "url(" in value or (value.startswith(("{", "[")) and _IMAGE_FILE.search(value)):
+            held = (leaf.value for leaf in islice(leaves(value), 1, 100) if isinstance(leaf.value, str))
+            later += [(link, name) for link in held if "url(" in value or is_image_url(link)][:1]
+        elif _is_lazy_address(name, value, is_image):
+            if hints.MOVING_PICTURE_ATTRIBUTE.search(name):
+                later.append((value, name))
+            else:
+                yield value, name
+    yield from later
+
+
+def _is_lazy_address(name: str, value: str, is_image: bool) -> bool:
+    if name == "src" or name.startswith("on") or "{" in value or is_media_url(value):
+        return False
+    if _IMAGE_FILE.search(value):
+        return is_image_url(value) or "/" in value
+    is_named_so = hints.PICTURE_ATTRIBUTE.search(name) and (is_image or "src" not in name)
+    return bool(is_named_so) and "/" in value and " " not in value and kind_of(value) is Kind.UNKNOWN
+
+
+def _widest(srcset: str) -> str:
+    entries = [(int(size or 0), link.rstrip(",")) for link, size in _SRCSET_ENTRY.findall(srcset)]
+    return max(entries, key=lambda entry: entry[0], default=(0, ""))[1]

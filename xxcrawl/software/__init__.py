@@ -1,0 +1,20 @@
+"""Site software, each kind known by its pages and never by a host name. Each gives rules in the form of a profile.
+
+A module has `listing_rules(page)`, which gives keys of `[listing]`, and `route(page)`, which gives keys of a route.
+Both give None for a page of other software. `STEPS` holds the steps that those rules need.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from xxcrawl.parse.page import Page
+from xxcrawl.software import kvs, maccms, peertube, wordpress
+
+LISTINGS = {"MacCMS": maccms.listing_rules, "PeerTube": peertube.listing_rules, "WordPress": wordpress.listing_rules}
+ROUTES = {"MacCMS": maccms.route, "PeerTube": peertube.route, "KVS": kvs.route}
+STEPS: dict[str, Callable[[Any, Page], Iterable[Any]]] = {
+    **maccms.STEPS,
+    **peertube.STEPS,
+    **kvs.STEPS,
+    **wordpress.STEPS,
+}
