@@ -39,7 +39,7 @@ class Notebook:
         self.agreements: Counter[tuple[str, int]] = Counter()
         self._notes: dict[str, Note] = {}
         self._wasted: Counter[str] = Counter()
-        self._has_warned = False
+        self.sign_of_change = ""  # the first miss of a profile that asks for learning then
 
     def note(self, key: str, rule: Rule, evidence: str, runner_up: str = "") -> None:
         self._notes.setdefault(slot_of([key, rule]), Note(evidence, runner_up))
@@ -78,8 +78,8 @@ class Notebook:
         self.agreements[kind, position] += 1
 
     def site_has_changed(self, sign: str) -> None:
-        if not self._has_warned:
-            self._has_warned = True
+        if not self.sign_of_change:
+            self.sign_of_change = sign
             logger.warning(
                 "the site has changed (%s), so it is learned again; `xxcrawl learn` renews the profile", sign
             )

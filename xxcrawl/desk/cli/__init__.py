@@ -18,7 +18,7 @@ from xxcrawl.errors import UsageError, XxcrawlError
 from xxcrawl.text import one_line, redact
 
 COMMANDS = [
-    *("bundle", "check", "inspect", "init", "crawl", "extract", "demo"),
+    *("bundle", "check", "learn", "inspect", "init", "crawl", "extract", "demo"),
     *("fetch", "search", "quote", "show", "reindex", "mcp"),
 ]
 EXIT_CODES = "exit codes:\n  0  success\n  1  nothing found, or the job failed\n  2  wrong usage"

@@ -95,15 +95,18 @@ async def _list(session: Session, inspection: Inspection, count: int) -> None:
         raise nothing_listed(session.profile.url)
 
 
-async def _try(session: Session, sample: Sample, with_cover: bool) -> None:
+async def resolve(session: Session, sample: Sample) -> None:
     attempt = session.resolver.attempt(sample.lead)
     sample.trace = attempt.trace
     try:
-        item = sample.item = (await attempt.task).item
+        sample.item = (await attempt.task).item
     except CrawlError as error:
         sample.fault = error
-        return
-    if with_cover and item.thumbnail_url:
+
+
+async def _try(session: Session, sample: Sample, with_cover: bool) -> None:
+    await resolve(session, sample)
+    if with_cover and (item := sample.item) and item.thumbnail_url:
         intent = Intent(Purpose.PROBE, sample.lead.place.url, _COVER_BYTES)
         with contextlib.suppress(CrawlError):
             sample.cover = (await session.fetcher.response(item.thumbnail_url, intent, item.thumbnail_headers)).body

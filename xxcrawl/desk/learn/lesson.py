@@ -1,0 +1,40 @@
+"""Takes drafts from their sources, one after another, until one holds."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+
+from xxcrawl.desk.learn.draft import Draft
+from xxcrawl.desk.learn.proof import Proof, prove
+from xxcrawl.desk.learn.survey import Progress
+from xxcrawl.errors import WALLS, CrawlError, Reason
+
+# No other source may try where the site has said no, and none would get further where it can't be reached.
+_FINAL = (*WALLS, Reason.ROBOTS, Reason.PRIVATE, Reason.PROXY, Reason.CERTIFICATE, Reason.RATE_LIMITED)
+
+Source = AsyncIterator[Draft]  # the best draft first; it raises a CrawlError where it has none
+Correction = Callable[[Draft], Awaitable[Draft]]
+
+
+async def first_proved(
+    sources: Iterable[Source], proxy: str, progress: Progress, corrections: Iterable[Correction] = ()
+) -> Proof:
+    """A source starts only once those before it have failed. Raises the last source's fault if all do."""
+    fault = CrawlError(Reason.NO_VIDEO, "no rules were found for the site")
+    for source in sources:
+        try:
+            async for draft in source:
+                for correct in corrections:
+                    draft = await correct(draft)
+                progress("Proving the rules on other videos.")
+                proof = await prove(draft, proxy)
+                if proof.fault is None:
+                    return proof
+                if (fault := proof.fault).reason in _FINAL:
+                    break
+                progress(f"These rules do not hold: {fault}")
+        except CrawlError as error:
+            fault = error
+        if fault.reason in _FINAL:
+            break
+    raise fault

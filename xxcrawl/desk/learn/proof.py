@@ -1,0 +1,99 @@
+"""Runs a draft as a bundle would, from a cold start, on videos that it was not learned from."""
+
+from __future__ import annotations
+
+import contextlib
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from xxcrawl import engine
+from xxcrawl.desk.learn.draft import Draft, facts_of
+from xxcrawl.desk.learn.survey import Survey, sampled, spread, survey
+from xxcrawl.desk.report.inspection import Sample
+from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.plan.choices import Filter
+from xxcrawl.read.copies import stem_of
+
+_FIRST_SHOWN = 5
+_UNSEEN = 5
+_LEAST_STILL_LISTED = 0.9  # a busy site gains and loses a few between two readings
+
+
+@dataclass
+class Proof:
+    draft: Draft
+    samples: list[Sample] = field(default_factory=list)  # in the listing's order
+    listed: int = 0
+    pages: int = 0
+    fault: CrawlError | None = None  # why the draft does not hold
+
+    @property
+    def unseen(self) -> list[Sample]:
+        return [sample for sample in self.samples if sample.lead.candidate.source_id not in self.draft.learned_from]
+
+
+async def prove(draft: Draft, proxy: str) -> Proof:
+    proof = Proof(draft)
+    try:
+        with _without_warnings():
+            async with engine.session(replace(draft.profile(), filter=Filter()), proxy) as session:
+                found = await survey(session)
+                wanted = _ids_to_try(draft, found)
+                proof.listed, proof.pages = len(found.leads), len(found.pages)
+                leads = (lead for lead in found.leads if lead.candidate.source_id in wanted)
+                proof.samples = await sampled(session, leads)
+                proof.fault = _fault_in(proof, found, session.notebook.sign_of_change)
+    except CrawlError as error:
+        proof.fault = error
+    return proof
+
+
+def _ids_to_try(draft: Draft, found: Survey) -> set[str]:
+    unseen = [lead for lead in found.leads if lead.candidate.source_id not in draft.learned_from]
+    further = _UNSEEN - len(draft.expected.keys() - draft.learned_from)
+    return {*found.ids[:_FIRST_SHOWN], *draft.expected, *(lead.candidate.source_id for lead in spread(unseen, further))}
+
+
+def _fault_in(proof: Proof, found: Survey, sign_of_change: str) -> CrawlError | None:
+    draft, judged = proof.draft, proof.unseen or proof.samples
+    failures = [sample.fault for sample in judged if sample.fault]
+    if len(failures) == len(judged):
+        return failures[0]
+    if sign_of_change:
+        return CrawlError(Reason.PROFILE, f"a run had to learn more than the rules say ({sign_of_change})")
+    common = len(set(draft.listed) & set(found.ids))
+    if draft.listed and common < _LEAST_STILL_LISTED * max(len(draft.listed), len(found.ids)):
+        message = f"the rules list {len(found.ids)} videos, and {common} of the {len(draft.listed)} that were found"
+        return CrawlError(Reason.PROFILE, message)
+    for sample in proof.samples:
+        source_id = sample.lead.candidate.source_id
+        expected = draft.expected.get(source_id, {})
+        if sample.fault and (expected or sample.fault.reason is Reason.PROFILE):
+            return sample.fault
+        for key, value in facts_of(sample.item).items() if sample.item else ():
+            if key in expected and not _is_same(key, value, expected[key]):
+                message = f'{key}: the rules give "{value}" for the video {source_id}, and not "{expected[key]}"'
+                return CrawlError(Reason.PROFILE, message)
+    return None
+
+
+def _is_same(key: str, found: str, expected: str) -> bool:
+    """An address may be signed anew, or lie on another of the site's hosts, at each reading."""
+    if key == "title" or not (found and expected):
+        return found == expected
+    names = stem_of(found), stem_of(expected)
+    are_tickets = len(names[0]) == len(names[1]) >= 16
+    return names[0] == names[1] or are_tickets
+
+
+@contextlib.contextmanager
+def _without_warnings() -> Iterator[None]:
+    """They would be about a draft that the user may never see."""
+    logger = logging.getLogger("xxcrawl")
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
