@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import html
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -16,6 +17,7 @@ from xxcrawl.parse.durations import running_time
 from xxcrawl.parse.elements import own_text
 from xxcrawl.parse.page import Page
 from xxcrawl.plan.steps import text_of
+from xxcrawl.protocol.ids import rewritten
 from xxcrawl.read.clips import clips_in
 from xxcrawl.read.feeds import read_feed
 from xxcrawl.read.folders import read_folder
@@ -35,6 +37,10 @@ def _of_text(change: Callable[[str], str]) -> Transform:
 
 def _of_element(read: Callable[[HtmlElement, Page], Iterable[Any]]) -> Transform:
     return lambda value, page: read(value, page) if isinstance(value, HtmlElement) else ()
+
+
+def _digest(algorithm: str, text: str) -> str:
+    return hashlib.new(algorithm, text.encode(errors="replace"), usedforsecurity=False).hexdigest()
 
 
 def _fragment(value: Any, page: Page) -> list[HtmlElement]:
@@ -80,6 +86,12 @@ OF_EACH: dict[str, Transform] = {
     "js": _of_text(js_unescape),
     "quote": _of_text(lambda text: quote(text, safe="")),
     "reverse": _of_text(lambda text: text[::-1]),
+    "lower": _of_text(str.lower),
+    "upper": _of_text(str.upper),
+    "md5": _of_text(lambda text: _digest("md5", text)),
+    "sha1": _of_text(lambda text: _digest("sha1", text)),
+    "sha256": _of_text(lambda text: _digest("sha256", text)),
+    "rewritten": _of_text(rewritten),
     "strip": _of_text(str.strip),
     "text": _of_text(plain_text),
     "id": _of_text(lambda text: id_for_name(text.strip()) if text.strip() else ""),

@@ -13,3 +13,8 @@ def host_id(native: str) -> str:
     if _SURVIVES_THE_HOST.fullmatch(native):
         return native
     return "h-" + hashlib.sha256(native.encode("utf-8", "surrogatepass")).hexdigest()[:24]
+
+
+def rewritten(source_id: str) -> str:
+    """As a v1 or v2 host stores another script's id."""
+    return re.sub(r"[^A-Za-z0-9_.-]+", "_", source_id).strip("._-")[:160]
