@@ -94,7 +94,12 @@ class Discoverer:
         plan = self.profile.plan
         if plan.source and not place.named_by and sources_left == _SOURCES_DEEP:
             for url in plan.source.texts(page, Scope(page, {"base": origin(page.url), "url": page.url}))[:1]:
-                return await self._first_page(*await self._opened(page.join(url), place), sources_left=0)
+                try:
+                    return await self._first_page(*await self._opened(page.join(url), place), sources_left=0)
+                except CrawlError as error:
+                    if not plan.relearns or error.reason is not Reason.NOT_FOUND:
+                        raise
+                    self.notebook.site_has_changed(f"listing.source: {error}")
         listing = await read(
             page, lambda page: _warmed(Listing(page, place.depth > 0, stated=plan.row_fields), plan.groups)
         )

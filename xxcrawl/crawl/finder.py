@@ -98,7 +98,10 @@ class Finder:
         fields, stated = plan.video.fields, {}
         if fields.expressions:
             stated = (await read(page, lambda page: fields.read(page, page, visit.fields(page.url)))).texts
-            fields.warn_of_misses(stated, page)
+            if not plan.relearns:
+                fields.warn_of_misses(stated, page)
+            elif "title" in fields.expressions and "title" not in stated:
+                self._notebook.site_has_changed(fields.expressions["title"].missed(page))
         has_found = False
         async for find in by_routes(() if page.is_video else plan.routes, visit, page, self._evidence):
             has_found = True

@@ -61,7 +61,7 @@ class Turns:
             pinned.paging = stated.paging
             urls = stated.paging.onward(page, position)
             yield from (Turn(url, pinned, page) for url in urls)
-            if not stated.relearns or position.pages_before:
+            if not stated.relearns or any(pager.paging is stated.paging for pager in used):
                 return
         for pager in used:
             yield from (Turn(url, pager, page) for url in pager.paging.onward(page, position)[:_MOST_IN_A_SERIES])

@@ -38,7 +38,7 @@ class Plan:
         return cls(
             source,
             listing.data.get("source"),
-            first,
+            first.only_ids() if first.is_pinned and profile.flag("relearn") else first,
             (*[first] * first.is_pinned, *others),
             paging,
             tuple(listing.texts("whole_link_ids")),

@@ -95,6 +95,15 @@ class Rows:
         rules = {key: rule for key, rule in self.rules.items() if key in ("rows", "format", "shapes", "skip", "link")}
         return replace(self, rules={**rules, "albums": True}, are_albums=True)
 
+    def only_ids(self) -> Rows:
+        """With only the rules that must outlast a change of the site's layout."""
+        rules = {key: rule for key, rule in self.rules.items() if key in ("id", "fields")}
+        kept = {name: rule for name, rule in self.stated.expressions.items() if name == "id" or name not in FIELD_KEYS}
+        return replace(Rows.proposed({}), rules=rules, stated=Fields(kept))
+
+    def candidates_in(self, row: Any, page: Page) -> list[Candidate]:
+        return self._candidates(row, _scope(page))
+
     def select(self, page: Page) -> list[Any]:
         return self.rows.values(page, _scope(page)) if self.rows else [page] * (self.format == WHOLE_PAGE)
 
