@@ -94,6 +94,7 @@ async def by_routes(routes: Sequence[Route], visit: Visit, page: Page, evidence:
     def may_be_own(video: Video) -> bool:
         paths = [path_of(media.url)[-300:].lower() for media in video.media]
         is_suspect = any(pattern.search(path) for path in paths for pattern in hints.DOUBT_IN_FILE_NAME.values())
+        is_suspect = is_suspect or evidence.may_be_advert(video.media[0].url)
         return not is_suspect and not all(evidence.is_a_neighbours(media.url, visit.lead) for media in video.media)
 
     for route in routes:

@@ -51,6 +51,7 @@ class Session:
         self.notebook = notebook = Notebook(profile.plan)
         self.evidence = evidence = Evidence(profile.plan.leave_out)
         visits, claims = Visits(self.fetcher, evidence, seen), Claims(evidence, seen)
+        self.visits = visits
         self.listings = listings = Listings(self.fetcher, visits, profile.plan)
         verifier = Verifier(crawler, self.prober, claims, profile)
         own_file = OwnFile(visits, verifier.probe, profile.media)

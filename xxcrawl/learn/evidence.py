@@ -25,7 +25,7 @@ class Evidence:
         self._common: set[Hashable] = set(leave_out)
         self._noted: set[str] = set()
         self._owners: dict[str, str] = {}  # the id of each mark's card
-        self.left_out = {_without_host(url) for url in leave_out}  # files that are no video's own
+        self.left_out = {without_host(url) for url in leave_out}  # files that are no video's own
 
     def note(self, lead: Lead, things: Iterable[Hashable]) -> None:
         """What stands on a video's page. If it stands on a different video's too, it is common."""
@@ -39,11 +39,17 @@ class Evidence:
     def is_common(self, thing: Hashable) -> bool:
         return thing in self._common
 
+    def may_be_advert(self, url: str) -> bool:
+        """Whether a file stands on different videos' pages, in any place, and repeats no card's key."""
+        address = file_address(url)
+        is_common = any(isinstance(thing, tuple) and thing[1] == address for thing in self._common)
+        return is_common and not any(piece in self._owners for piece in _pieces_of_file(url))
+
     def leave_out(self, url: str) -> None:
-        self.left_out.add(_without_host(url))
+        self.left_out.add(without_host(url))
 
     def is_left_out(self, url: str) -> bool:
-        return _without_host(url) in self.left_out
+        return without_host(url) in self.left_out
 
     def listed(self, leads: Iterable[Lead]) -> None:
         if len(self._owners) > _MARKS_REMEMBERED:
@@ -93,6 +99,6 @@ def _pieces_of_file(url: str) -> set[str]:
     return {*_PIECE.findall(f"{path} {query}"), *path.split("/"), stem_of(url).lower()}
 
 
-def _without_host(url: str) -> str:
+def without_host(url: str) -> str:
     """So that a profile still holds when its site moves."""
     return url if url.startswith("/") else "/" + file_address(url).partition("/")[2]

@@ -48,7 +48,7 @@ def _with_fewer_rules(source: Mapping[str, Any]) -> list[Mapping[str, Any]]:
         **({"listing": ids} if ids else {}),
     }
     of_videos = {key: source[key] for key in ("video", "hops", "routes") if key in source}
-    fields = {key: rule for key, rule in source.get("listing", {}).items() if key in _ID_KEYS}
+    fields = {key: rule for key, rule in source.get("listing", {}).items() if key in _ID_KEYS}  # routes may use them
     steps = [source, {**bare, **({"listing": fields} if fields else {}), **of_videos}, bare]
     return [keys for n, keys in enumerate(steps) if keys not in steps[:n]]
 
@@ -67,13 +67,13 @@ async def _learned(session: Session, profile: Profile) -> Draft:
         raise CrawlError(Reason.PROFILE, missed[0])
     taught = await sampled(session, found.leads[: limits.SAMPLES])
     kept_back: list[Sample] = []
-    writeup, waiting = writeup_of(session), found.leads[limits.SAMPLES :]
+    writeup, waiting = await writeup_of(session), found.leads[limits.SAMPLES :]
     for _ in range(_ROUNDS):
         if not waiting or session.notebook.surrender:
             break
         samples = await sampled(session, leads := spread(waiting, _VIDEOS_A_ROUND))
         waiting = [lead for lead in waiting if not any(lead is other for other in leads)]
-        if (later := writeup_of(session)).keys == writeup.keys and any(sample.item for sample in samples):
+        if (later := await writeup_of(session)).keys == writeup.keys and any(sample.item for sample in samples):
             kept_back = samples
             break
         taught, writeup = taught + samples, later

@@ -72,7 +72,7 @@ async def inspect(profile: Profile, proxy: str, count: int, with_covers: bool = 
             with contextlib.suppress(CrawlError):
                 inspection.rows = repeated_rows(await session.fetcher.page(profile.url, max_bytes=limits.LISTING_BYTES))
         await asyncio.gather(*(_try(session, sample, with_covers) for sample in inspection.samples))
-        inspection.writeup = writeup_of(session)
+        inspection.writeup = await writeup_of(session)
     return inspection
 
 

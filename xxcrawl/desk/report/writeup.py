@@ -2,38 +2,63 @@
 
 from __future__ import annotations
 
+import contextlib
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from xxcrawl.crawl.session import Session
+from xxcrawl.errors import CrawlError
+from xxcrawl.learn.evidence import without_host
 from xxcrawl.learn.notebook import Notebook
 from xxcrawl.plan.rows import Rows
-from xxcrawl.plan.write import as_toml
+from xxcrawl.plan.write import as_toml, inline
 
 # A run finds these again with no request, and only a guess at them would go into the profile.
 _LEFT_TO_THE_RUN = ("texts", "cover", "duration", "date", "author", "tags", "description")
 _MOST_LEFT_OUT = 5
+# For the rules that are made only where this is so, and that had no rival.
+_EVIDENCE = {
+    "relearn": "when the site changes, learn it again and warn once",
+    "leave_out": "different videos lead to these files, as to an advert or a notice",
+    "single_use": "a file's address failed when it was asked for a second time",
+    "whole_link_ids": "different videos share the key in links of this shape",
+    "link": "it gives each row an address of its own",
+    "id": "it gives each row a key of its own",
+    "title": "the likeliest of the row's texts, where no page is opened to compare it with",
+    "cover": "the picture that the row names",
+    "media": "the row names its own file",
+    "player": "the row names a player of its own",
+    "page_first": "the row's file may be a preview, so the page's comes first",
+    "shapes": "the same rows also hold links of other shapes, which are no part of this group",
+    "skip": "these rows say that they are no videos",
+    "albums": "these rows lead to further listings",
+    "method": "the address refused GET",
+    "headers": "as the page's script would send them",
+}
 
 
 @dataclass
 class Writeup:
     keys: dict[str, Any] = field(default_factory=dict)
     notebook: Notebook | None = None
+    stated: Any = None  # the keys of the profile that the run began with
 
     def toml(self) -> str:
         return as_toml(self.keys, self.evidence_for)
 
     def evidence_for(self, key: str, rule: Any) -> str:
         """For a list of alternatives, that of the first."""
+        if key != "relearn" and _states(self.stated, key, rule):
+            return "as the profile states it" if key in _EVIDENCE or key in ("rows", "next") else ""
         rules = (rule, *rule[:1]) if isinstance(rule, list) else (rule,)
         notes = (self.notebook.note_on(key, one) for one in rules) if self.notebook else ()
         note = next(filter(None, notes), None)
         if note is None:
-            return ""
-        return f"{note.evidence}; runner-up: {note.runner_up}" if note.runner_up else note.evidence
+            return _EVIDENCE.get(key, "")
+        return f"{note.evidence}; runner-up: {note.runner_up or 'none'}"
 
 
-def writeup_of(session: Session) -> Writeup:
+async def writeup_of(session: Session) -> Writeup:
     """The profile's own rules, and those that the run has added."""
     notebook = session.notebook
     stated = notebook.stated.groups
@@ -42,7 +67,7 @@ def writeup_of(session: Session) -> Writeup:
         notebook.plan,
         groups=(*stated, *(_with_proved_title(rows, kind, notebook) for rows, kind in learned)),
         whole_link_ids=tuple(session.discoverer.ids.shapes),
-        leave_out=tuple(sorted(session.evidence.left_out))[:_MOST_LEFT_OUT],
+        leave_out=tuple(sorted({*notebook.stated.leave_out, *sorted(await _left_out(session))[:_MOST_LEFT_OUT]})),
     )
     keys, source = plan.as_profile(), session.profile.source
     further = {
@@ -50,7 +75,26 @@ def writeup_of(session: Session) -> Writeup:
         "hops": source.get("hops"),
         "media": {**source.get("media", {}), **({"single_use": True} if notebook.links_work_once else {})},
     }
-    return Writeup(keys | {key: value for key, value in further.items() if value}, notebook)
+    return Writeup(keys | {key: value for key, value in further.items() if value}, notebook, source)
+
+
+async def _left_out(session: Session) -> set[str]:
+    """Also the adverts that a route gives on a sampled page: a run that has routes compares no pages."""
+    evidence, notebook = session.evidence, session.notebook
+    urls: set[str] = set()
+    for visit in (visit for kind in set(notebook.kinds) for visit in session.visits.samples(kind) if visit.trace.lost):
+        with contextlib.suppress(CrawlError):
+            page = await visit.start(visit.starts[0])
+            for route in (route for route in notebook.plan.routes if not route.hops):
+                clips = route.fields.read(page, page, visit.fields(page.url)).clips
+                urls |= {copy.url for clip in clips for copy in clip.copies}
+    return {*evidence.left_out, *(without_host(url) for url in urls if evidence.may_be_advert(url))}
+
+
+def _states(table: Any, key: str, rule: Any) -> bool:
+    if isinstance(table, list):
+        return any(_states(member, key, rule) for member in table)
+    return isinstance(table, dict) and (table.get(key) == rule or _states(list(table.values()), key, rule))
 
 
 def _with_proved_title(rows: Rows, kind: str, notebook: Notebook) -> Rows:
@@ -65,6 +109,7 @@ def _with_proved_title(rows: Rows, kind: str, notebook: Notebook) -> Rows:
         agreements = {n: notebook.agreements[kind, n] for n in range(len(texts)) if notebook.agreements[kind, n]}
         if len(agreements) == 1 and not notebook.agreements[kind, -1]:
             position, count = agreements.popitem()
-            rules["title"] = texts[position]
-            notebook.note("title", texts[position], f"the card and the page agree, for {count} videos")
+            rules["title"] = texts.pop(position)
+            runner_up = inline(texts[0]) if texts else ""
+            notebook.note("title", rules["title"], f"the card and the page agree, for {count} videos", runner_up)
     return replace(rows, rules=rules)
