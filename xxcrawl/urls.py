@@ -59,7 +59,7 @@ def sendable(url: str) -> str:
         raise ValueError("it has no valid host name")
     target = _UNSENDABLE.sub(lambda run: quote(run[0], errors="surrogateescape"), re.sub("[\t\r\n]", "", target))
     path, mark, query = target.partition("?")
-    path = _without_dots(path.replace("\\", "/"))
+    path = without_dots(path.replace("\\", "/"))
     return f"{scheme.lower()}://{authority}{path}{mark}{query}"
 
 
@@ -93,7 +93,7 @@ def _reference(link: str) -> tuple[str, ...]:
     return parts.groups("")
 
 
-def _without_dots(path: str) -> str:
+def without_dots(path: str) -> str:
     kept: list[str] = []
     dots = ""
     for segment in path.split("/")[1:]:
