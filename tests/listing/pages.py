@@ -67,3 +67,9 @@ def files(listing: Listing) -> list[list[str]]:
 
 def sureness(listing: Listing) -> list[bool]:
     return [group.is_sure for group in listing.groups]
+
+
+def videos_and_albums(listing: Listing) -> tuple[list[str], list[str]]:
+    """The ids of the videos, and the addresses of the albums."""
+    rows = [(group.holds_albums, found) for group in listing.groups for found in group.candidates]
+    return [c.source_id for is_album, c in rows if not is_album], [c.detail_url for is_album, c in rows if is_album]

@@ -86,6 +86,7 @@ def test_a_sitemap_index_gives_its_video_sitemaps_first() -> None:
     assert read(f"<sitemapindex>{maps}</sitemapindex>").albums == (
         f"{SITE}/videos-1.xml.gz",
         f"{SITE}/posts.xml.gz",
+        f"{SITE}/tags.xml.gz",
     )
 
 

@@ -35,6 +35,5 @@ def test_a_folder_of_hls_is_its_master_playlist() -> None:
 
 def test_an_index_in_a_theme_of_its_own_gives_the_same_ids() -> None:
     rows = repeated('<tr><td><a href="./{n}">{n}</a></td></tr>', ("trip/", "boat.mkv", "kite.mp4"))
-    videos, folders = read(f"<title>Files</title><table>{rows}</table>", "/films/").groups
-    assert [candidate.source_id for candidate in videos.candidates] == ["films.boat", "films.kite"]
-    assert [candidate.detail_url for candidate in folders.candidates] == [f"{SITE}/films/trip/"]
+    listing = read(f"<title>Files</title><table>{rows}</table>", "/films/")
+    assert (ids(listing), listing.albums) == (["films.boat", "films.kite"], (f"{SITE}/films/trip/",))

@@ -64,7 +64,7 @@ def test_rows_with_files_need_no_page() -> None:
 
 def test_one_videos_record_is_not_its_related_videos() -> None:
     listing = read({"id": 7, "title": "Kite", "sources": [{"src": "/f/7.mp4"}], "related": ROWS}, "/api/videos/7")
-    assert (ids(listing), files(listing)) == (["7"], [["/f/7.mp4"]])
+    assert (ids(listing), [media.url for media in listing.reading.video.media]) == (["7"], [f"{SITE}/f/7.mp4"])
 
 
 def test_one_row() -> None:

@@ -80,7 +80,7 @@ def test_a_listing_under_a_path_for_videos_is_no_videos_page() -> None:
 
 def test_a_front_page_with_one_video_and_a_link_to_a_copy() -> None:
     listing = read(html(f'{PLAYER}<a href="/f/main.mp4">Download</a>'), "/")
-    assert (ids(listing), titles(listing)) == (["f.main"], ["Kites"])
+    assert (ids(listing), listing.reading.video.facts.title) == (["f.main"], "Kites")
 
 
 def test_videos_on_a_page() -> None:

@@ -6,7 +6,7 @@ import json
 
 import pytest
 
-from tests.listing.pages import SITE, covers, files, grid, html, ids, read, repeated, source, titles
+from tests.listing.pages import SITE, covers, files, grid, html, ids, read, repeated, source, titles, videos_and_albums
 
 KITES = ["Kite 1", "Kite 2", "Kite 3"]
 ROWS = [{"title": f"Kite {n}", "href": f"/watch/{n}"} for n in (1, 2, 3)]
@@ -133,13 +133,13 @@ def test_an_index_that_is_titled_by_its_folder() -> None:
     listing = read(
         '<title>trip</title><a href="?sort=size">Size</a><a href="./a/">a/</a><a href="./b.mp4">b</a>', "/trip/"
     )
-    assert (ids(listing), listing.albums) == (["trip.b"], (f"{SITE}/trip/a/",))
+    assert videos_and_albums(listing) == (["trip.b"], [f"{SITE}/trip/a/"])
 
 
 def test_an_album_beside_a_lone_video() -> None:
     album = '<div><a href="spring/"><img class="album-cover" src="/s.jpg"></a></div>'
     listing = read(html(f'{album}<video controls src="a.mp4"></video>'), "/trip/")
-    assert (ids(listing), listing.albums) == (["trip.a"], (f"{SITE}/trip/spring/",))
+    assert videos_and_albums(listing) == (["trip.a"], [f"{SITE}/trip/spring/"])
 
 
 @pytest.mark.parametrize("shelf", ['<div class="carousel">', '<div class="trending">', "<div><h3>Most popular</h3>"])

@@ -1,6 +1,7 @@
 import pytest
 
 from xxcrawl.parse import parsers
+from xxcrawl.parse.cuts import Cuts
 
 
 def test_a_large_sound_page_is_read_to_its_end():
@@ -18,5 +19,5 @@ def test_what_stands_past_a_limit_is_not_parsed(monkeypatch, limit, filler):
 def test_xml_and_json_past_their_limits(monkeypatch):
     monkeypatch.setattr(parsers, "MAX_XML_TAGS", 30_000)
     monkeypatch.setattr(parsers, "MAX_JSON_CONTAINERS", 3)
-    assert 0 < len(parsers.parsed_xml(f"<a>{'<b/>' * 90_000}</a>", recover=True)) <= 30_000
+    assert 0 < len(parsers.parsed_xml(f"<a>{'<b/>' * 90_000}</a>", True, Cuts())) <= 30_000
     assert (parsers.parsed_json("[{}, {}]"), parsers.parsed_json("[{}, {}, {}]")) == ([{}, {}], None)

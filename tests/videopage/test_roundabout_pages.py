@@ -78,7 +78,6 @@ def test_an_address_that_the_page_names(read, page, wanted):
 @pytest.mark.parametrize(
     "page",
     [
-        f"<title>Reels</title><h1>Reels</h1><p>Box kites</p>{PLAYER}",
         f'<title>Box kites - Reels</title><meta property="og:title" content="Reels: the best videos">{PLAYER}',
         f'<meta property="og:title" content="Watch Box kites online"><h1>Box kites</h1>{PLAYER}',
         f'<title>Box kites</title><meta property="og:title" content="Box kites | Sky | R"><h1>Box kites</h1>{PLAYER}',

@@ -108,7 +108,7 @@ def test_copies_come_best_first(files, page):
         script("jwplayer('p').setup({file: '/get/7', image: '/get/8', tracks: [{file: '/get/9'}]})"),
         script("var state = {mp4Url: '/get/7', shareUrl: '/get/8'}"),
         json.dumps({"src": "/get/7", "mimeType": "video/mp4"}),
-        json.dumps({"data": {"play_url": "/get/7", "url": "/w/7"}}),
+        json.dumps({"data": {"play_url": "/get/7", "url": "/w/4821"}}),
     ],
 )
 def test_a_file_needs_no_extension_where_its_place_says_what_it_is(files, page):

@@ -9,18 +9,23 @@ from __future__ import annotations
 import json
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import Any, NamedTuple
 
+from xxcrawl.parse.cuts import Cuts
 from xxcrawl.parse.decoding import base64_decode, js_unescape, percent_decode
 from xxcrawl.parse.jsmethods import METHOD_CALL, METHODS, from_char_codes, result_of, value_at
 from xxcrawl.parse.jssyntax import OBJECT_START, PLACEHOLDER, TOKEN
 
+MAX_LENGTH = 4 << 20
 MAX_DEPTH = 120
 MAX_TOKENS = 200_000
 MAX_DERIVED_TEXT = 8 << 20  # characters joined or decoded, since a string can double at each step
+MAX_REPEATED = 20_000  # values that variables repeat, since a list can treble at each step
 MAX_JSON_FAILURES = 50  # each costs a pass over the script
 
+_FREE_REPEAT = 10
+_CHARACTERS_A_VALUE = 50
 _CONSTANTS = {"true": True, "false": False, "!0": True, "!1": False}
 _CLOSERS = frozenset(("}", "]", ")", ""))
 _VALUE_ENDS = _CLOSERS | {",", ";"}
@@ -40,13 +45,15 @@ class Binding(NamedTuple):
 
 
 class _OverLimit(Exception):
-    pass
+    """Its arguments are the limit, and what that counts."""
 
 
 class ScriptReader:
     """Reads one page's scripts, which share their variables and one budget of tokens."""
 
-    def __init__(self) -> None:
+    def __init__(self, cuts: Cuts | None = None) -> None:
+        self._cuts = cuts or Cuts()
+        self._repeats_left = MAX_REPEATED
         self.variables: dict[str, Any] = {}
         self._tokens_left = MAX_TOKENS
         self._text_left = MAX_DERIVED_TEXT
@@ -54,12 +61,16 @@ class ScriptReader:
 
     def read(self, source: str) -> list[Binding]:
         """The literals of `source`, as far as the limits allow."""
-        self._source, self._position, self._depth = source, 0, 0
+        self._source, self._position, self._depth = source[:MAX_LENGTH], 0, 0
+        if len(source) > MAX_LENGTH:
+            self._cuts.note(MAX_LENGTH, "characters in one script")
         self._bindings: list[Binding] = []
-        with suppress(_OverLimit):
+        try:
             self._advance()
             while self._mark != "":
                 self._block()
+        except _OverLimit as limit:
+            self._cuts.note(*limit.args)
         return self._bindings
 
     def _advance(self) -> None:
@@ -68,7 +79,7 @@ class ScriptReader:
             self._tokens_left -= 1
             token = TOKEN.match(self._source, self._position)
             if token is None or self._tokens_left < 0:
-                raise _OverLimit
+                raise _OverLimit(MAX_TOKENS, "tokens of JavaScript")
             self._kind, self._position = token.lastgroup or "", token.end()
             self._text: str = token[self._kind]
         self._mark = self._text if self._kind == "mark" else None
@@ -81,7 +92,7 @@ class ScriptReader:
     def _descend(self) -> None:
         self._depth += 1
         if self._depth > MAX_DEPTH:
-            raise _OverLimit
+            raise _OverLimit(MAX_DEPTH, "levels of nested JavaScript")
 
     def _bind(self, name: str, value: Any) -> None:
         if value is not None and (name or isinstance(value, (str, list, dict))):
@@ -110,7 +121,7 @@ class ScriptReader:
                 continue
             key = js_unescape(self._text)
             self._advance()
-            fields[key] = self._value() if self._take(":") else self.variables.get(key)
+            fields[key] = self._value() if self._take(":") else self._repeated(self.variables.get(key))
         self._advance()
         return fields
 
@@ -201,7 +212,7 @@ class ScriptReader:
             return from_char_codes(arguments)
         owner, _, method = name.rpartition(".")
         if method in METHODS and self.variables.get(owner):
-            return self._applied(self.variables[owner], method, arguments)
+            return self._applied(self._repeated(self.variables[owner]), method, arguments)
         for argument in arguments:
             self._bind(name, argument)
         return None
@@ -217,7 +228,20 @@ class ScriptReader:
         keys: list[Any] = []
         while self._take("["):
             keys += self._list()[:1] or [None]
-        return value_at(self.variables, name, keys)
+        return self._repeated(value_at(self.variables, name, keys))
+
+    def _repeated(self, value: Any) -> Any:
+        """A variable's value in one more place, or None once such copies have grown large. It still has its own."""
+        most, size, waiting = max(self._repeats_left // 2, _FREE_REPEAT), 1, [value]
+        while waiting and size <= most:
+            node = waiting.pop()
+            if isinstance(node, dict | list):
+                size += len(node)
+                waiting += islice(node.values() if isinstance(node, dict) else node, most)
+            elif isinstance(node, str):
+                size += len(node) // _CHARACTERS_A_VALUE
+        self._repeats_left -= min(size, most) if size > _FREE_REPEAT else 0
+        return value if size <= most else None
 
     def _template(self, text: str) -> str | None:
         pieces = PLACEHOLDER.split(js_unescape(text))
@@ -251,5 +275,5 @@ class ScriptReader:
     def _spend(self, text: str) -> str:
         self._text_left -= len(text)
         if self._text_left < 0 < len(text):
-            raise _OverLimit
+            raise _OverLimit(MAX_DERIVED_TEXT, "characters that scripts put together")
         return text

@@ -5,17 +5,22 @@ from __future__ import annotations
 import re
 from functools import cached_property
 from typing import Any
-from urllib.parse import quote, urljoin
+from urllib.parse import quote
 
 import lxml.html
 from scrapy.http import TextResponse
 
+from xxcrawl.parse.cuts import Cuts
 from xxcrawl.parse.fileheads import is_playlist, is_video_file
 from xxcrawl.parse.parsers import parsed_html, parsed_json, parsed_m3u
 from xxcrawl.parse.scripts import Scripts, code_as_data
 from xxcrawl.parse.xmldoc import Element, as_data, xml_root
+from xxcrawl.urls import resolved, without_dots
 
 _ABSOLUTE = re.compile(r"https?://", re.IGNORECASE)
+_HAS_HOST = re.compile(r"https?://[^/?#]", re.IGNORECASE)
+_LINE_BREAKS = re.compile(r"[\t\r\n]")
+_PATH = re.compile(r"([^/]*//[^/?]*)(/[^?]*)")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _CODE_START = re.compile(r"\s*(?:(?:var|let|const) |window\.|document\.write|eval\(|[\w$.]{1,60} ?(?:= ?[\"'{\[]|\())")
 _BARE_VALUE_LENGTH = 20_000
@@ -27,6 +32,7 @@ class Page:
         self.body = body
         self.content_type = content_type
         self.link_header = link_header
+        self.cuts = Cuts(url)
 
     @classmethod
     def of_markup(cls, url: str, markup: str) -> Page:
@@ -35,7 +41,9 @@ class Page:
 
     def unparsed(self) -> Page:
         """The same page without its trees, which take many times the memory of its bytes."""
-        return Page(self.url, self.body, self.content_type, self.link_header)
+        page = Page(self.url, self.body, self.content_type, self.link_header)
+        page.cuts = self.cuts
+        return page
 
     @cached_property
     def is_video(self) -> bool:
@@ -59,20 +67,20 @@ class Page:
 
     @cached_property
     def tree(self) -> lxml.html.HtmlElement:
-        return parsed_html(self.text)
+        return parsed_html(self.text, self.cuts)
 
     @cached_property
     def scripts(self) -> Scripts:
-        return Scripts(self.tree)
+        return Scripts(self.tree, self.cuts)
 
     @cached_property
     def json(self) -> Any:
         """The page as JSON, whatever its stated type; None if it is none."""
-        return parsed_json(self.text)
+        return parsed_json(self.text, self.cuts)
 
     @cached_property
     def xml(self) -> Element | None:
-        return xml_root(self.text)
+        return xml_root(self.text, self.cuts)
 
     @cached_property
     def data(self) -> Any:
@@ -83,7 +91,7 @@ class Page:
             return as_data(self.xml)
         text = self.text
         if "javascript" in self.content_type or _CODE_START.match(text):
-            return code_as_data(text)
+            return code_as_data(text, self.cuts)
         is_bare = 0 < len(text) <= _BARE_VALUE_LENGTH and "<" not in text and len(text.split()) == 1
         return {"url": text.strip()} if is_bare else parsed_m3u(text)
 
@@ -110,8 +118,9 @@ def join(base: str, link: str) -> str:
     link = link.strip()
     if not link or _ABSOLUTE.match(link):
         return link
-    try:
-        joined = urljoin(base, link)
-    except ValueError:
-        return ""
-    return joined if _ABSOLUTE.match(joined) else ""
+    address, mark, fragment = _LINE_BREAKS.sub("", link).partition("#")
+    joined = resolved(base, address)
+    if "/." in joined and (parts := _PATH.match(joined)):  # ids are made from the path, so it must be the plain one
+        joined = parts[1] + without_dots(parts[2]) + joined[parts.end() :]
+    joined += mark + fragment
+    return joined if _HAS_HOST.match(joined) else ""

@@ -7,12 +7,15 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterable
 from contextlib import suppress
-from html.entities import html5, name2codepoint
 from typing import Any
 
 import lxml.etree
 import lxml.html
+
+from xxcrawl.parse.cuts import Cuts
+from xxcrawl.parse.markup import undisputed
 
 MAX_TAGS = 300_000
 MAX_ATTRIBUTES = 2000  # of one tag: the parser's time grows with their square
@@ -20,58 +23,69 @@ MAX_FAULTS = 150_000
 MAX_XML_TAGS = 1_500_000  # a full video sitemap has about a million
 MAX_JSON_CONTAINERS = 500_000
 
+_MAX_DEPTH, _MAX_VALUE = 256, 10_000_000  # libxml2's own
 _SLICE = 1 << 16
 _JSON = json.JSONDecoder(strict=False)
 _JSON_START = re.compile(r"\s*(?:/\*\*/ ?)?(?:[A-Za-z_$][\w$.]{0,80} ?\(\s*)?(?=[{\[])")
 _JSON_END = re.compile(r"[\s);]*(?:\Z|/[*/]|<!--)")
 _M3U_ENTRY = re.compile(r'#EXTINF: ?(-?[\d.]*)((?:[^",]|"[^"]*"){0,2000}),(.*)')
 _M3U_ATTRIBUTE = re.compile(r'([\w-]{1,40})="([^"]*)"')
-_NAMED_ENTITY = re.compile(r"&(?!amp;|quot;|[lg]t;|nbsp;)([A-Za-z][A-Za-z0-9]{1,30};)")
 _FEW_FAULTS_LENGTH = 1 << 19
 _OVERLOADED_TAG = rf"""<\w[\w:-]*(?:\s+[^\s<>="']+(?:=(?:"[^"<]*"|'[^'<]*'|[^\s<>"']+))?){{{MAX_ATTRIBUTES}}}"""
 
 
-def parsed_html(markup: str) -> lxml.html.HtmlElement:
+def parsed_html(markup: str, cuts: Cuts | None = None) -> lxml.html.HtmlElement:
     """What stands before the first limit is passed; an empty document if it is no HTML."""
+    cuts = cuts or Cuts()
     if len(markup) > _SLICE:
-        markup = _first_tags(markup, MAX_TAGS)
-        overloaded = re.search(_OVERLOADED_TAG, markup)
-        markup = markup[: overloaded.start()] if overloaded else markup
-    data = _NAMED_ENTITY.sub(_known_to_every_parser, markup).encode(errors="replace")
+        markup = _first_tags(markup, MAX_TAGS, cuts)
+        if overloaded := re.search(_OVERLOADED_TAG, markup):
+            cuts.note(MAX_ATTRIBUTES, "attributes in one tag")
+            markup = markup[: overloaded.start()]
+    data = undisputed(markup)
     if len(data) > _FEW_FAULTS_LENGTH:
-        data = _before_too_many_faults(data)
+        data = _before_too_many_faults(data, cuts)
+    parser = lxml.html.HTMLParser(encoding="utf-8")
     try:
-        return lxml.html.document_fromstring(data, lxml.html.HTMLParser(encoding="utf-8"))
+        tree = lxml.html.document_fromstring(data, parser)
     except lxml.etree.LxmlError:
-        return lxml.html.Element("html")
+        tree = lxml.html.Element("html")
+    _note_own_limits(parser.error_log, cuts)
+    return tree
 
 
-def _known_to_every_parser(entity: re.Match[str]) -> str:
-    """The host's libxml2 knows only the entities of HTML 4, and gives two of those an older meaning."""
-    letters = html5.get(entity[1], "")
-    is_known = entity[1][:-1] in name2codepoint and letters == chr(name2codepoint[entity[1][:-1]])
-    return entity[0] if is_known or not letters else "".join(f"&#{ord(letter)};" for letter in letters)
+def _note_own_limits(faults: Iterable[Any], cuts: Cuts) -> None:
+    """libxml2 stops at limits of its own, and says so only among the faults in the markup."""
+    for fault in faults:
+        if fault.type_name in ("ERR_RESOURCE_LIMIT", "ERR_INTERNAL_ERROR", "ERR_NO_MEMORY"):
+            is_deep = "depth" in fault.message
+            cuts.note(*(_MAX_DEPTH, "levels of nested tags") if is_deep else (_MAX_VALUE, "bytes in one text or value"))
+            return
 
 
-def parsed_xml(document: str, recover: bool) -> lxml.etree._Element | None:
+def parsed_xml(document: str, recover: bool, cuts: Cuts) -> lxml.etree._Element | None:
     """None if it is not well-formed, and `recover` is off or can't mend it."""
     parser = lxml.etree.XMLParser(
         encoding="utf-8", recover=recover, resolve_entities=False, no_network=True, remove_comments=True
     )
-    data = _first_tags(document, MAX_XML_TAGS).encode(errors="replace")
+    data = _first_tags(document, MAX_XML_TAGS, cuts).encode(errors="replace")
     with suppress(lxml.etree.LxmlError):
         for start in range(0, len(data), _SLICE):
             parser.feed(data[start : start + _SLICE])
             if len(parser.feed_error_log) > MAX_FAULTS:
+                cuts.note(MAX_FAULTS, "faults in the markup")
                 break
+        _note_own_limits(parser.feed_error_log, cuts)
         return parser.close()
     return None
 
 
-def parsed_json(text: str) -> Any:
+def parsed_json(text: str, cuts: Cuts | None = None) -> Any:
     """JSON, also in a JSONP call or before a comment. JSON Lines give a list. None if it is none of these."""
-    start = _JSON_START.match(text)
-    if not start or text.count("{") + text.count("[") > MAX_JSON_CONTAINERS:
+    if not (start := _JSON_START.match(text)):
+        return None
+    if text.count("{") + text.count("[") > MAX_JSON_CONTAINERS:
+        (cuts or Cuts()).note(MAX_JSON_CONTAINERS, "objects and lists in JSON")
         return None
     try:
         value, end = _JSON.raw_decode(text, start.end())
@@ -98,16 +112,17 @@ def parsed_m3u(text: str) -> list[dict[str, str]] | None:
     return entries
 
 
-def _first_tags(markup: str, most: int) -> str:
+def _first_tags(markup: str, most: int, cuts: Cuts) -> str:
     counted = 0
     for start in range(0, len(markup), _SLICE):
         counted += markup.count("<", start, start + _SLICE)
         if counted > most:
+            cuts.note(most, "tags")
             return markup[:start]
     return markup
 
 
-def _before_too_many_faults(data: bytes) -> bytes:
+def _before_too_many_faults(data: bytes, cuts: Cuts) -> bytes:
     """Each slice is tried alone, since the HTML parser would hold fed text back and then report it all at once."""
     faults = 0
     for start in range(0, len(data), _SLICE):
@@ -116,5 +131,6 @@ def _before_too_many_faults(data: bytes) -> bytes:
             lxml.etree.fromstring(data[start : start + _SLICE], parser)
         faults += len(parser.error_log)
         if faults > MAX_FAULTS:
+            cuts.note(MAX_FAULTS, "faults in the markup")
             return data[:start]
     return data

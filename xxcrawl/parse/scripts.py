@@ -9,12 +9,12 @@ from typing import Any
 
 from lxml.html import HtmlElement
 
+from xxcrawl.parse.cuts import Cuts
 from xxcrawl.parse.jsreader import Binding, ScriptReader
 from xxcrawl.parse.packer import is_packed, unpack
 from xxcrawl.parse.state import flight_rows, is_flight_chunk, revived
 
-MAX_SCRIPTS = 500
-MAX_SCRIPT_LENGTH = 4 << 20
+MAX_SCRIPTS = 500  # that share their variables; a later one is read on its own
 MAX_NODES = 200_000
 SHORT_SCRIPT_LENGTH = 6000
 _SHARED_VALUES = re.compile(r"\s*(?:window\.)?\w+ ?= ?\(function ?\(([\w$,]+)\) ?\{")
@@ -24,9 +24,9 @@ _FLIGHT = "__next_f.push"
 class Scripts:
     """One page's scripts, each read once and only if asked for."""
 
-    def __init__(self, root: HtmlElement) -> None:
+    def __init__(self, root: HtmlElement, cuts: Cuts) -> None:
         self.elements = list(islice((script for script in root.iter("script") if script.text), MAX_SCRIPTS))
-        self._reader = ScriptReader()
+        self._reader = ScriptReader(cuts)
         self._bindings: dict[HtmlElement, list[Binding]] = {}
 
     def data_of(self, script: HtmlElement) -> dict[str, Any]:
@@ -52,7 +52,7 @@ class Scripts:
 
     def _read(self, script: HtmlElement) -> list[Binding]:
         if script not in self._bindings:
-            source = (script.text or "")[:MAX_SCRIPT_LENGTH]
+            source = script.text or ""
             self._reader.variables.update(_shared_values(source))
             codes = (*unpack(source), source) if is_packed(source) else (source,)
             self._bindings[script] = [binding for code in codes for binding in self._reader.read(code)]
@@ -67,9 +67,9 @@ class Scripts:
         return {"flight": list(flight_rows("".join(chunks)))}
 
 
-def code_as_data(code: str) -> dict[str, Any]:
+def code_as_data(code: str, cuts: Cuts | None = None) -> dict[str, Any]:
     """For code that stands alone, such as an event handler."""
-    return _by_name(ScriptReader().read(code[:MAX_SCRIPT_LENGTH]))
+    return _by_name(ScriptReader(cuts).read(code))
 
 
 def _by_name(bindings: Iterable[Binding]) -> dict[str, Any]:

@@ -25,6 +25,7 @@ from xxcrawl.parse.xmldoc import as_data
 
 MAX_DEPTH = 40
 MAX_NODES = 100_000
+MAX_TEXT = 8 << 20  # characters looked at, since state can repeat one string
 MAX_HELD_LENGTH = 1 << 18  # of markup or code in a string
 MAX_QUERY_FIELDS = 100
 ANY_KEY = "*"
@@ -157,18 +158,18 @@ def _below(value: Any, step: str, depth: int = 0) -> Iterator[Any]:
 def leaves(value: Any, most: int = MAX_NODES) -> Iterator[Leaf]:
     """Every text and number, in the order written. A text that holds values comes before those."""
     waiting: list[tuple[Path, Any, dict[str, Any]]] = [((), value, {})]
-    opened: dict[int, object] = {}  # a script's variables can repeat one value any number of times
+    text_left = MAX_TEXT
     for _ in range(most):
-        if not waiting:
+        if not waiting or text_left < 0:
             return
         path, node, record = waiting.pop()
         if isinstance(node, str):
+            text_left -= len(node)
             yield Leaf(path, text := reveal(node.strip()), record)
             node = held_in(text)
         elif isinstance(node, int | float):
             yield Leaf(path, node, record)
-        if isinstance(node, dict | list) and len(path) < MAX_DEPTH and id(node) not in opened:
-            opened[id(node)] = node
+        if isinstance(node, dict | list) and len(path) < MAX_DEPTH:
             if isinstance(node, dict):
                 waiting += [((*path, step_for(key)), node[key], node) for key in reversed(node)]
             else:

@@ -10,6 +10,7 @@ from typing import Any
 from lxml.etree import _Element as Element
 from lxml.html import defs
 
+from xxcrawl.parse.cuts import Cuts
 from xxcrawl.parse.parsers import parsed_xml
 from xxcrawl.text import one_line
 
@@ -24,7 +25,7 @@ _BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9a-fA-F]
 __all__ = ["Element", "Fields", "as_data", "name_of", "xml_root"]
 
 
-def xml_root(text: str) -> Element | None:
+def xml_root(text: str, cuts: Cuts) -> Element | None:
     """The root of a document that is XML, and no web page."""
     start = 0
     while (found := _COMMENT_OR_TAG.search(text, start, _MAX_PROLOGUE)) and not found[1]:
@@ -36,8 +37,11 @@ def xml_root(text: str) -> Element | None:
         return None
     # Starting at the root leaves out the DTD, so no entity is ever defined.
     document = text[found.start() :]
-    root = parsed_xml(document, recover=False)
-    return parsed_xml(_with_ampersands_escaped(document[:_MAX_BROKEN_LENGTH]), recover=True) if root is None else root
+    if (root := parsed_xml(document, False, cuts)) is not None:
+        return root
+    if len(document) > _MAX_BROKEN_LENGTH:
+        cuts.note(_MAX_BROKEN_LENGTH, "characters of XML that is not well-formed")
+    return parsed_xml(_with_ampersands_escaped(document[:_MAX_BROKEN_LENGTH]), True, cuts)
 
 
 def as_data(element: Element, depth: int = 0) -> Any:

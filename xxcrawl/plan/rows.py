@@ -139,7 +139,8 @@ class Rows:
                 values=stated.texts,
             )
         elif not (shown.detail_url or shown.players or shown.video.media or clips):
-            return []
+            if not self.found.expressions.keys().isdisjoint(("link", "player", "media")):
+                return []  # without any such rule, a profile's hops lead from the id to the video
         texts = (one_line(text) for rule in self.texts for text in rule.texts(row, scope)[:1])
         shown = replace(shown, texts=tuple(texts), opens_page_first=self.opens_page_first)
         return with_clips(shown, _videos_among(clips)) if shown.source_id else []

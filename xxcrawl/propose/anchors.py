@@ -70,7 +70,7 @@ def _anchor(element: HtmlElement, url: str, identity: Hashable, shape: Shape, ar
 
 def _links(page: Page, around: Surroundings, pager_urls: frozenset[str]) -> Iterator[Anchor]:
     here = address_of(page.url)
-    for element in islice(_CLICKABLE(page.tree), MAX_LINKS):
+    for element in page.cuts.first(_CLICKABLE(page.tree), MAX_LINKS, "links"):
         url = link_of(element, page)
         is_page = kind_of(url) in (Kind.PAGE, Kind.UNKNOWN) or (is_media_url(url) and not is_video_file(url))
         if not (url and is_page) or url.partition("#")[0] in pager_urls or address_of(url) == here:

@@ -56,7 +56,9 @@ def anchor_rules(group: CardGroup, rows: list[Any], page: Page) -> dict[str, Any
 
 def _media(group: CardGroup) -> Rule:
     anchor = group.cards[0].anchor
-    return then({"css": simple_selector(anchor.element)}, *anchor.steps)
+    has_controls = all("controls" in card.anchor.element.attrib for card in group.cards)
+    is_beside_clip = has_controls and len(select(group.cards[0].element, "video:not([controls])")) > 0
+    return then({"css": simple_selector(anchor.element) + "[controls]" * is_beside_clip}, *anchor.steps)
 
 
 def _rows(group: CardGroup, page: Page) -> dict[str, Any]:
@@ -65,12 +67,15 @@ def _rows(group: CardGroup, page: Page) -> dict[str, Any]:
     holders = list(dict.fromkeys(holder for card in group.cards if (holder := card.element.getparent()) is not None))
     own, anchor_tag = _common_selector([card.element for card in group.cards]), str(group.cards[0].anchor.element.tag)
     parts = {part for card in group.cards for part in group.parts_of(card)} if any(group.run) else cards
+    tag = own.partition(".")[0]
+    if any(part.tag == tag and next(part.iter(anchor_tag), None) is None for part in parts):
+        own += f":has({anchor_tag})"  # a card's other paragraphs would each start a card
     patterns = sorted({card.anchor.shape.pattern for card in group.cards})
     selectors = [own] * ("." in own) + [
         f"{outer(holder)} > {own}" for holder in holders[:1] for outer in (named_selector, selector_for)
     ]
     rules: list[Rule] = [{"css": selector} for selector in dict.fromkeys(selectors)]
-    places = (f"{page.tree.getroottree().getpath(holder)}/{own.partition('.')[0]}" for holder in holders[:200])
+    places = (f"{page.tree.getroottree().getpath(holder)}/{tag}" for holder in holders[:200])
     rules.append({"xpath": " | ".join(places) or "/*"})
     chosen: dict[str, Any] = {}
     for rule in rules:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice, pairwise
@@ -109,12 +109,12 @@ def card_groups(anchors: list[Anchor], around: Surroundings) -> list[CardGroup]:
         outer = tuple(str(ancestor.tag) for ancestor in islice(element.iterancestors(), 2))
         looks = anchor.is_pictured, anchor.is_headline, anchor.region, repr(anchor.steps)
         slots[simple_selector(element), outer, looks, anchor.shape.pattern.startswith(ELSEWHERE)].append(anchor)
-    groups = [group for slot in slots.values() for group in _groups_of(list(_cards_of(slot, around)))]
+    groups = [group for slot in slots.values() for cards in _cards_of(slot, around) for group in _groups_of(cards)]
     return _nested(groups)
 
 
-def _cards_of(slot: list[Anchor], around: Surroundings) -> Iterator[Card]:
-    """A card is the largest element that holds no other anchor of its kind."""
+def _cards_of(slot: list[Anchor], around: Surroundings) -> Iterable[list[Card]]:
+    """A card is the largest element that holds no other anchor of its kind. Kinds that share cards come apart."""
     everyones = _identities_under(slot)
     by_shape: dict[str, list[Anchor]] = defaultdict(list)
     for anchor in slot:
@@ -126,16 +126,20 @@ def _cards_of(slot: list[Anchor], around: Surroundings) -> Iterator[Card]:
         under = everyones if is_prominent or len(kind) < 2 else _identities_under(kind)
         ways |= {anchor: _way_up(anchor, under, around) for anchor in kind}
     usual, _ = Counter((len(way), way[-1].tag) for way in ways.values()).most_common(1)[0]
-    seen: set[HtmlElement] = set()
+    held: dict[HtmlElement, dict[str, Anchor]] = defaultdict(dict)
     last = None
     for anchor in slot:
         way = ways[anchor]
         element = way[usual[0] - 1] if len(way) > usual[0] and way[usual[0] - 1].tag == usual[1] else way[-1]
-        is_repeat = last and last.identity == anchor.identity and last.element.getparent() is element.getparent()
-        if element not in seen and not is_repeat:
-            seen.add(element)
-            yield Card(anchor, element)
+        if not (last and last.identity == anchor.identity and last.element.getparent() is element.getparent()):
+            held[element].setdefault("" if is_prominent else anchor.shape.pattern, anchor)
         last = anchor
+    sharing = {pattern for anchors in held.values() if len(anchors) > 1 for pattern in anchors}
+    cards: dict[str, list[Card]] = defaultdict(list)
+    for element, anchors in held.items():
+        for pattern, anchor in anchors.items():
+            cards[pattern if pattern in sharing else ""].append(Card(anchor, element))
+    return cards.values()
 
 
 def _identities_under(anchors: list[Anchor]) -> dict[HtmlElement, object]:

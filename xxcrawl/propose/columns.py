@@ -83,8 +83,8 @@ def text_rules(columns: list[Column], links: list[str]) -> dict[str, Any]:
     elif (
         titles and len(titles[0].texts) > 1 and titles[0].share(lambda text: running_time(text.rpartition(" ")[2])) == 1
     ):
-        rules["title"] = then(titles[0].rule, {"regex": _TITLE_AND_CLOCK})
-        rules["duration"] = then(titles[0].rule, {"regex": _CLOCK_AT_END})
+        rules["title"] = then(titles[0].rule, "text", {"regex": _TITLE_AND_CLOCK})
+        rules["duration"] = then(titles[0].rule, "text", {"regex": _CLOCK_AT_END})
     dates = (column for column in columns if "date" in column.words and column.share(parse_date) > 0.5)
     authors = (c for c in columns if not hints.AUTHOR.isdisjoint(c.words) and c.share(lambda text: len(text) <= 80))
     return rules | {

@@ -69,7 +69,7 @@ class _Shown:
 
 
 def propose_files(page: Page, identity: Identity) -> list[FileProposal]:
-    shown = [*_by_software(page), *_on_page(page, identity), *_in_own_address(page)]
+    shown = _by_software(page) or [*_on_page(page, identity), *_in_own_address(page)]
     proposals = [_weighed(places, identity) for places in _same_videos(shown)]
     return sorted((found for found in proposals if found.clip.copies), key=lambda found: -found.score)
 
@@ -114,7 +114,9 @@ def _doubt(
     is_full = "controls" in element.attrib or (players < 2 and "muted" not in element.attrib)
     label = text_of(element, 40) if element.tag == "a" else _heading_before(element) if players > 1 else ""
     said = doubt_in(label) if len(label) <= 20 and (element.tag == "a" or " " not in label) else None
-    if said in (Doubt.ADVERT, Doubt.PREVIEW) and not identity.is_about(label.lower().split()[-1]):
+    if said in (Doubt.ADVERT, Doubt.PREVIEW) and not (
+        element.tag == "a" and identity.is_about(label.lower().split()[-1])
+    ):
         return said
     return clip.doubt or around.doubt_about(element, is_full and clip.prominence >= Prominence.LINK)
 

@@ -85,10 +85,11 @@ def of_cards(card_groups: list[CardGroup], page: Page) -> Iterator[Group]:
         shape, is_sure = cards.shape, _shows_videos(cards)
         is_headed = cards.mostly(lambda card: card.anchor.is_headline)
         looks = 1 + 2 * cards.is_pictured + (cards.is_pictured or is_headed) + 3 * is_sure
+        is_bare = looks == 1 and not cards.inner
         is_unlikely = (
             bool(cards.outer)
             or shape.pattern.startswith(ELSEWHERE)
-            or (not is_sure and (cards.mostly(_is_in_prose) or (looks == 1 and cards.mostly(_reads_like_menu))))
+            or (not is_sure and (cards.mostly(_is_in_prose) or (is_bare and cards.mostly(_reads_like_menu))))
             or (cards.cards[0].anchor.element.tag == "iframe" and len(cards.identities) < 2)
             or cards in strangers
         )

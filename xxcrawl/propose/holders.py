@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
 
 from lxml.html import HtmlElement
 
@@ -20,7 +19,6 @@ from xxcrawl.read import schema
 from xxcrawl.read.clip import Clip
 from xxcrawl.read.clips import clips_in
 
-MAX_ELEMENTS = 100_000
 MAX_HOLDERS = 20_000
 _SETUP_SIGNS = (").setup({", "Player({", "__next_f.push")
 _PLAIN_ATTRIBUTES = frozenset(("class", "id", "style", "title", "alt", "srcset", "d", "rel", "target", "nonce"))
@@ -47,7 +45,7 @@ class Holder:
 def holders_on(page: Page) -> list[Holder]:
     if page.data is not None:
         return [Holder(None, clip) for clip in clips_in(page, page)]
-    elements = islice(filter(_may_hold_a_clip, islice(page.tree.iter("*"), MAX_ELEMENTS)), MAX_HOLDERS)
+    elements = page.cuts.first(filter(_may_hold_a_clip, page.tree.iter("*")), MAX_HOLDERS, "players and files")
     return [Holder(element, clip) for element in elements for clip in clips_in(element, page)]
 
 

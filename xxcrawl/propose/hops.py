@@ -30,6 +30,7 @@ MAX_LINKS = 3000
 MAX_LEAVES = 5000  # of one script or reply
 _STUB_LINKS = 5  # a page with more is no mere redirect
 _REFRESH = r"""(?i)^\s*[0-9.]{1,4}\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)"""
+_WITHOUT_PAGE = rf"(?i)(.+)[?&](?:{'|'.join((*hints.PAGE_KEYS[:-1], *hints.OFFSET_KEYS))})=$"
 _HIDDEN = re.compile(r"display: ?none|visibility: ?hidden|(?<!-)(?:width|height): ?[01]px")
 _FRAME_ATTRIBUTES = ("data-src", "data-lazy-src", "data-litespeed-src", "src")
 _NO_HOPS = frozenset(("a", "img", "link", "form", "style", "source", "track", "use", "html", "base", "option"))
@@ -75,7 +76,8 @@ def propose_hops(page: Page, identity: Identity, listing_url: str = "") -> list[
     found = [*_by_software(page), *(_in_reply(page) if page.data is not None else _Markup(page, identity).hops())]
     distinct: dict[str, HopProposal] = {}
     for hop in sorted(found, key=lambda hop: -hop.promise):
-        is_readable = kind_of(hop.url) in (Kind.PAGE, Kind.UNKNOWN) or (hop.is_data and extension(hop.url) != "css")
+        takes_any = hop.is_data or hop.promise is Promise.REDIRECT
+        is_readable = kind_of(hop.url) in (Kind.PAGE, Kind.UNKNOWN) or (takes_any and extension(hop.url) != "css")
         is_other = hop.url.partition("#")[0] not in ("", page.url) and extension(hop.url) != "swf"
         if is_readable and is_other and not is_act(hop.url, listing_url=listing_url):
             distinct.setdefault(hop.url.partition("//")[2].partition("#")[0], hop)
@@ -98,9 +100,13 @@ def _in_reply(page: Page) -> Iterator[HopProposal]:
 def _named(leaf: Leaf, holder: Rule, context: tuple[str, ...], page: Page, waits_for: set[str]) -> HopProposal | None:
     """The hop to an address in data. `waits_for` has the tags that stand empty on the page, for a script to fill."""
     link = leaf.value
-    if not is_address(link) or kind_of(link) not in (Kind.PAGE, Kind.UNKNOWN, Kind.OTHER) or link.endswith("="):
+    if not is_address(link) or kind_of(link) not in (Kind.PAGE, Kind.UNKNOWN, Kind.OTHER):
         return None
     step: list[Rule] = [{"at": ".".join(leaf.path)}]
+    if link.endswith("="):  # a script adds the value, and only a page's number can be done without
+        if not (first_page := re.match(_WITHOUT_PAGE, link)):
+            return None
+        link, step = first_page[1], [*step, {"regex": _WITHOUT_PAGE}]
     if leaf.path[-1:] == ("url",) and (with_query := request_url(leaf.record)):
         link, step = with_query, [{"at": ".".join(leaf.path[:-1])}, "request"]
     url, rule = page.join(link), then(holder, *step) if holder else then(*step)

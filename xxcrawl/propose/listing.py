@@ -20,7 +20,7 @@ from xxcrawl.plan.expression import Rule, run, then
 from xxcrawl.plan.paging import PAGING_KEYS, Position
 from xxcrawl.plan.rows import FORMATS, GROUP_KEYS, WHOLE_PAGE, Rows, pattern_of
 from xxcrawl.propose import groups as group_proposals
-from xxcrawl.propose.anchors import anchors_on
+from xxcrawl.propose.anchors import anchors_on, is_whole_video
 from xxcrawl.propose.cardrules import anchor_rules
 from xxcrawl.propose.cards import Card, CardGroup, card_groups
 from xxcrawl.propose.columns import card_columns
@@ -138,6 +138,8 @@ class Listing:
     @cached_property
     def groups(self) -> list[Group]:
         """Those that the hints choose."""
+        if self.format == "sitemap" and not any(group.is_sure for group in self.all_groups):
+            return [group for group in self.all_groups if not group.is_spare][: group_proposals.MAX_OFFERED]
         best = group_proposals.offered(self.all_groups, is_paged=False)
         pager = self._sure_pager(best)
         is_in_shelf = (
@@ -276,16 +278,9 @@ def anchors_of(cards: list[Card], rows: list[HtmlElement], page: Page) -> dict[s
     """The rules for the weightiest kind of anchor in some rows, and for the files beside it."""
     kinds: dict[object, list[Card]] = {}
     for card in cards:
-        kinds.setdefault(
-            (
-                card.anchor.element.tag,
-                card.anchor.is_pictured,
-                card.anchor.is_headline,
-                card.anchor.shape.pattern,
-                repr(card.anchor.steps),
-            ),
-            [],
-        ).append(card)
+        anchor = card.anchor
+        looks = anchor.is_pictured, anchor.is_headline, is_whole_video(anchor)
+        kinds.setdefault((anchor.element.tag, looks, anchor.shape.pattern, repr(anchor.steps)), []).append(card)
     groups = sorted(
         map(CardGroup, kinds.values()), key=lambda group: -(group.weight + 4 * min(len(group) / len(rows), 1))
     )
@@ -332,4 +327,6 @@ def distinct(candidates: list[Candidate]) -> list[Candidate]:
             key = found.source_id, "" if found.is_episode or found.video.media else address_of(found.detail_url).name
             if key not in kept or found.video.facts.has_whole_title > kept[key].video.facts.has_whole_title:
                 kept[key] = found
+            elif not kept[key].video.covers:
+                kept[key] = replace(kept[key], video=replace(kept[key].video, covers=found.video.covers))
     return list(kept.values())

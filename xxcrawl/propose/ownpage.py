@@ -12,6 +12,7 @@ from xxcrawl.plan.expression import then
 from xxcrawl.plan.rows import WHOLE_PAGE
 from xxcrawl.propose.groups import Group
 from xxcrawl.propose.video import Reading
+from xxcrawl.read.clip import Prominence
 from xxcrawl.read.ids import key_field_of
 from xxcrawl.read.pagelinks import page_number
 from xxcrawl.read.shapes import is_front_page, shape_of
@@ -41,7 +42,7 @@ def own_page_rules(
 def _is_own_page(page: Page, reading: Reading, groups: list[Group], is_paged: bool) -> bool:
     shape, main, hops = shape_of(page.url), reading.main, reading.likely_hops
     is_like_its_links = any(group.pattern == shape.pattern for group in groups)
-    best = next(iter(groups), None)
+    best = next((group for group in groups if group.looks_like_cards or not group.is_spare), None)
     size = best.size if best and (best.is_sure or best.looks_like_cards) else 0
     is_paged = is_paged and size > 2
     if shape.target is Target.VIDEO and shape.has_key:
@@ -50,6 +51,12 @@ def _is_own_page(page: Page, reading: Reading, groups: list[Group], is_paged: bo
     if is_paged or not (main or hops):
         return not is_paged and is_like_its_links and kind in ("video.other", "video.movie", "video.episode")
     is_said_to_be = kind.startswith("video") or (kind == "article" and (size <= 6 or is_like_its_links))
+    declared = [found for found in reading.files if found.clip.prominence is Prominence.DECLARED and not found.doubt]
+    if shape.has_key and main and declared == [main] and main.is_this_page:
+        return True
+    albums = (album.detail_url for group in groups if group.holds_albums for album in group.candidates)
+    if not is_said_to_be and any(address_of(url).is_beneath(address_of(page.url)) for url in albums):
+        return False
     if best and (playing := [found for found in best.candidates if found.video.media]):
         files = {copy.url for copy in main.clip.copies} if main else set()
         are_its_copies = all(not c.detail_url and files & {media.url for media in c.video.media} for c in playing)

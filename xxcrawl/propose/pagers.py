@@ -36,7 +36,7 @@ from xxcrawl.read.pagelinks import (
 from xxcrawl.read.shapes import shape_of
 
 _ENOUGH = 4
-_MAX_CONTROLS = 20_000
+_CONTROLS_AT_AN_END = 3000
 _MOST_WORDS_IN_A_PAGER = 4  # more are a menu
 _CONTROLS = XPath(
     "//*[self::a or self::link[@rel] or self::button or self::option or self::input[@type='submit']"
@@ -106,7 +106,7 @@ class Pagers:
 
     def _read_controls(self) -> Iterator[_Control]:
         page, number = self._page, page_number(self._here)
-        for element in islice(_CONTROLS(page.tree), _MAX_CONTROLS):
+        for element in _at_both_ends(_CONTROLS(page.tree)):
             if element.tag == "link" and "next" not in element.get("rel", "").lower():
                 continue
             if not (url := target_of(element, page)):
@@ -130,6 +130,7 @@ class Pagers:
                 return True
             is_worded = any(hints.NEXT_LABEL.fullmatch(t) or hints.BACK_LABEL.fullmatch(t) for t in _labels(control))
             is_sign = (bare.isdigit() and len(bare) < 4) or (bool(control.label) and not bare)
+            is_sign = is_sign or bool(hints.MORE_LABEL.fullmatch(bare) and address_of(control.url).query)
             return (is_worded or is_sign) and (control.continues or (is_worded and shape.target is not Target.VIDEO))
 
         return frozenset(control.url for control in self._controls if is_plain(control))
@@ -316,6 +317,11 @@ class Pagers:
             if matches and {target_of(match, self._page) for match in matches} == {control.url}:
                 return then(rule, "link")
         return {"xpath": tree.getroottree().getpath(element), "then": "link"}
+
+
+def _at_both_ends(controls: list[HtmlElement]) -> list[HtmlElement]:
+    """A pager stands before or after the cards, however many they are."""
+    return controls[:_CONTROLS_AT_AN_END] + controls[_CONTROLS_AT_AN_END:][-_CONTROLS_AT_AN_END:]
 
 
 def _row_of(control: HtmlElement) -> HtmlElement:

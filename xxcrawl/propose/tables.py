@@ -26,6 +26,7 @@ from xxcrawl.read.clips import clips_in
 from xxcrawl.read.copies import is_video_file
 from xxcrawl.read.ids import LINK_FIELDS, ROW_WRAPPERS, key_field_of
 from xxcrawl.read.links import is_act, is_address
+from xxcrawl.read.pictures import is_template
 from xxcrawl.read.records import plain_key
 from xxcrawl.read.shapes import shape_of
 from xxcrawl.text import one_line
@@ -121,24 +122,13 @@ def propose_table(table: Table, page: Page) -> list[TableProposal]:
         if not (key and is_titled and page.json is not None):
             return []
         # By convention, `/api/videos` keeps a row's record at `/api/videos/ID`.
-        variants = [
-            {
-                "player": then(
-                    key,
-                    {
-                        "template": address_of(page.url).name * (not page.url.partition("?")[0].endswith("/"))
-                        + "/{value}"
-                        if not page.url.partition("?")[0].endswith("/")
-                        else "{value}"
-                    },
-                )
-            }
-        ]
-    apis = [{"at": ".".join(path)} for path in links[1:] if _is_api(page.join(next(iter(cells[path].values()))))]
+        folder = "" if page.url.partition("?")[0].endswith("/") else f"{address_of(page.url).name}/"
+        variants = [{"player": then(key, {"template": folder + "{value}"})}]
+    apis = [{"at": ".".join(path)} for path in links[1:] if _is_api(page.join(str(next(iter(cells[path].values())))))]
     shared = {**facts, **({"media": media} if media else {}), **({"player": apis[0]} if apis else {})}
     shared |= {"page_first": True} if links and media and not is_plain else {}
     shared |= {"id": then(key, "id")} if key and not (table.holder and links) else {}
-    targets = {shape_of(page.join(link), page.url).target for path in links[:1] for link in cells[path].values()}
+    targets = {shape_of(page.join(str(link)), page.url).target for path in links[:1] for link in cells[path].values()}
     is_sure = bool(media) or "duration" in facts or targets == {Target.VIDEO}
     is_unlikely = not hints.NOT_ROWS.isdisjoint(words_in(" ".join(table.path))) or _are_copies_or_shelves(
         rows, facts, links
@@ -203,7 +193,7 @@ def _link_columns(cells: Cells, rows: int, page: Page) -> list[Path]:
     def rank(path: Path) -> tuple[object, ...]:
         name, shape = (
             plain_name(path[-1]) if path else "",
-            shape_of(page.join(next(iter(cells[path].values()))), page.url),
+            shape_of(page.join(next(filter(is_link, cells[path].values()))), page.url),
         )
         is_nested = len(path) > 1 and path[0] not in ROW_WRAPPERS
         is_known = name in LINK_FIELDS and not is_nested
@@ -304,7 +294,9 @@ def _are_pictures(path: Path, values: list[Any]) -> bool:
     links = [
         value
         for value in values
-        if type(value) is str and ("/" in value or " " not in value or _is_named_a_cover(path))
+        if type(value) is str
+        and not is_template(value)
+        and ("/" in value or " " not in value or _is_named_a_cover(path))
     ]
     is_named = _is_named_a_cover(path) and any(is_address(link) and kind_of(link) is Kind.UNKNOWN for link in links)
     return is_named or (

@@ -12,7 +12,7 @@ from xxcrawl.hints import Doubt
 from xxcrawl.parse.filekinds import Kind, file_name, is_image_url, is_media_url, kind_of
 from xxcrawl.parse.hidden import may_name_media, reveal
 from xxcrawl.parse.page import Page
-from xxcrawl.parse.values import MAX_DEPTH, MAX_NODES, Path, held_in, step_for
+from xxcrawl.parse.values import MAX_DEPTH, MAX_NODES, MAX_TEXT, Path, held_in, step_for
 from xxcrawl.parse.words import doubt_in, words_in
 from xxcrawl.read.clip import Clip, Prominence, as_one
 from xxcrawl.read.copies import Copy, grade_of, is_video_file, look_like_copies, offered_copy, pixels
@@ -20,7 +20,6 @@ from xxcrawl.read.records import MAX_FIELDS, covers_in, facts_in, names_in, plai
 from xxcrawl.read.video import Facts, merge_facts
 
 MAX_FILES = 1000
-MAX_TEXT = 8 << 20  # characters looked at, since variables can repeat one string
 _LINK_KEYS = hints.SOURCE | hints.VIDEO
 _FORMAT_WORDS = {"mp4": "mp4", "webm": "webm", "hls": "hls", "m3u8": "hls"}
 _SHARE_LINK = re.compile(r"(?:https?:)?//[^/]{1,100}/(?:v/)?(?=[a-z_-]{0,11}[A-Z0-9])[\w-]{6,12}(?:[?#&]|$)")
@@ -84,12 +83,20 @@ class _Search:
         self._nodes_left, self._files_left, self._text_left = MAX_NODES, MAX_FILES, MAX_TEXT
 
     def clips(self, value: Any, keys: _Keys, record: dict[str, Any]) -> list[Clip]:
-        if self._files_left <= 0 or len(keys.keys) > MAX_DEPTH:
+        if not isinstance(value, str | dict | list):
             return []
-        if isinstance(value, str) and len(value) <= self._text_left:
+        if self._files_left <= 0:
+            self._page.cuts.note(MAX_FILES, "files in one piece of data")
+        elif len(keys.keys) > MAX_DEPTH:
+            self._page.cuts.note(MAX_DEPTH, "levels of nested data")
+        elif isinstance(value, str) and len(value) > self._text_left:
+            self._page.cuts.note(MAX_TEXT, "characters in one piece of data")
+        elif isinstance(value, str):
             self._text_left -= len(value)
             return self._in_text(reveal(value.strip()), keys, record)
-        if isinstance(value, dict | list) and len(value) <= self._nodes_left:
+        elif len(value) > self._nodes_left:
+            self._page.cuts.note(MAX_NODES, "values in one piece of data")
+        else:
             self._nodes_left -= len(value)
             return self._in_record(value, keys) if isinstance(value, dict) else self._in_list(value, keys)
         return []

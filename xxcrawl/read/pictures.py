@@ -29,10 +29,15 @@ def cover_at(page: Page, link: str, evidence: str, is_guess: bool = False) -> li
     """The cover at `link`, in a list that is empty if it can't be one."""
     url = page.join(link) if len(link) <= MAX_LINK_LENGTH else ""
     path = path_of(url)[-200:].lower()
-    if not url or kind_of(url) not in (Kind.IMAGE, Kind.UNKNOWN) or "{" in url or url == page.url:
+    if not url or kind_of(url) not in (Kind.IMAGE, Kind.UNKNOWN) or is_template(url) or url == page.url:
         return []
     is_stock = path.endswith(".gif") or not hints.DECORATIONS.isdisjoint(words_of(path))
     return [] if hints.PLACEHOLDER.search(path) else [Cover(url, evidence, is_guess or is_stock)]
+
+
+def is_template(link: str) -> bool:
+    """Whether a script must first fill in a part, such as `{width}`."""
+    return "{" in link or "**" in link
 
 
 def is_picture(element: HtmlElement) -> bool:

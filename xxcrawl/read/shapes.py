@@ -8,6 +8,7 @@ from functools import lru_cache
 from xxcrawl import hints
 from xxcrawl.hints import Target
 from xxcrawl.parse.address import Address, address_of, plain_name, words_of
+from xxcrawl.parse.filekinds import Kind, extension, kind_of
 from xxcrawl.read.keys import is_date, is_long_key, is_number, is_token, key_in_slug
 
 ELSEWHERE = "//"  # starts the pattern of a link to another site
@@ -33,7 +34,8 @@ def shape_of(url: str, listing_url: str = "") -> Shape:
     if len(parts) > 1 and parts[0] == "*" and len(words_of(address.segments[0])) <= 2:  # a section, not a slug
         parts[0] = address.segments[0]
     has_key = bool(keys) or "#" in parts[-2:]
-    pattern = "/" + "/".join(parts) + (f".{address.extension}" if address.extension else "")
+    ending = address.extension or extension(address.name) * (kind_of(address.name) is not Kind.UNKNOWN)
+    pattern = "/" + "/".join(parts) + f".{ending}" * bool(ending)
     pattern += f"?{(keys or names)[0]}" if keys or (names and "#" not in parts and len(parts) < 2) else ""
     target = _target_of_path(address, listing.segments if listing_url else (), has_key)
     if target is Target.UNKNOWN and "#" not in parts:

@@ -148,14 +148,16 @@ def page_title(own: str, account: Account, is_common: IsCommon) -> Facts:
     headings = [text for text in account.headings if not is_common(text)]
     social, bare, own = trimmed(account.social), trimmed(account.bare), trimmed(own)
     is_borne_out = own and any(comparable(own) in comparable(text) for text in account.statements)
+    is_padded = social and social in own[1:-1]
+    ends_in_site = account.bare.endswith(bare) and hints.PAGE_TITLE_PADDING.sub("", account.bare) == bare
     offers = (
-        (own if is_borne_out or len(own.encode()) >= 12 else "", "the video's own record", False),
-        (trimmed(account.declared), "schema.org", False),
+        (own if is_borne_out or (len(own.encode()) >= 12 and not is_padded) else "", "the video's own record", False),
+        (trimmed(account.declared), account.video.facts.evidence.get("title", ""), False),
         (_borne_out(headings, social) if account.social == account.bare else "", "heading", False),
         (social, "og:title", False),
-        (_borne_out(headings, account.bare if bare else ""), "heading", False),
+        (_borne_out(headings, bare), "heading", False),
         (headings[0] if headings and not _SEPARATOR.search(account.bare if bare else "") else "", "heading", True),
-        (_without_last_part(bare) if bare == account.bare else bare, "<title>", True),
+        (_without_last_part(bare) if ends_in_site else bare, "<title>", True),
         (own, "the video's own record", True),
     )
     found = [Facts().titled(one_line(text), evidence, is_guess) for text, evidence, is_guess in offers if text]

@@ -15,7 +15,7 @@ Rules = dict[str, Any]
 
 _PAGE_SIZE = 50
 _SHELL = re.compile(r"""og:platform["']? content=["']?PeerTube|window\.PeerTubeServerConfig""")
-_VIDEO_PATH = r"/(?:w|videos/watch|videos/embed)/([^/]+)"
+_VIDEO_PATH = r"/(?:w|videos/watch|videos/embed)/([^/?#]+)"
 _API_PATHS = (
     (r"/(?:w/p|videos/watch/playlist|video-playlists/embed)/([^/]+)", "video-playlists/{}/videos"),
     (_VIDEO_PATH, "videos/{}"),
@@ -61,10 +61,7 @@ def route(page: Page) -> Rules | None:
         return media if "streamingPlaylists" in page.json else None
     if not (re.match(_VIDEO_PATH, urlsplit(page.url).path) and _is_shell(page)):
         return None
-    address = {
-        "template": "{url}",
-        "then": [{"regex": _VIDEO_PATH[:-2] + "?#]+)"}, {"template": "/api/v1/videos/{value}"}],
-    }
+    address = {"template": "{url}", "then": [{"regex": _VIDEO_PATH}, {"template": "/api/v1/videos/{value}"}]}
     return {"hops": [{"link": address, **media}]}
 
 

@@ -1,0 +1,45 @@
+"""Rewrites what libxml2 2.9 (the host's) and 2.14 read differently, into a form that both read as a browser does."""
+
+from __future__ import annotations
+
+import html
+import re
+from html.entities import html5
+
+_ATTRIBUTES = r"(?:\s[^<>]{0,5000})?(?<!/)>"
+_DISPUTED = re.compile(
+    rf"""<(?:!--(?!-?>)(?P<comment>.*?)(?:--!?>|\Z)
+        |(?P<code_tag>script|style){_ATTRIBUTES}(?P<code>[^<]*(?:<(?!/(?P=code_tag))[^<]*)*)
+        |(?P<text_tag>textarea|title|iframe|noembed|noframes|xmp){_ATTRIBUTES}
+            (?P<text>[^<]*(?:<(?!/?(?P=text_tag))[^<]*)+)(?=</(?P=text_tag))
+        |(?P<nothing>!---?>|!\[[^<>]{{0,200}}>|/(?:body|html)\s{{0,9}}>))
+    |&(?!(?-i:amp|quot|[lg]t|nbsp);)(?P<entity>nbsp|[a-z][a-z0-9]{{1,30}}(?:;|(?![a-z0-9=]))|\#(?:1[2-5]\d|x[89][0-9a-f]);)
+    |@(?<=\s@)(?P<handler>[\w.-]{{1,40}}=["'])""",
+    re.VERBOSE | re.IGNORECASE | re.DOTALL | re.ASCII,
+)
+_CONTROLS = bytes(set(range(32)) - set(b"\t\n\f\r"))
+_AS_LINE_FEEDS = bytes.maketrans(b"\f\r", b"\n\n")
+
+
+def undisputed(markup: str) -> bytes:
+    data = _DISPUTED.sub(_settled, markup).encode(errors="replace")
+    return data.replace(b"\r\n", b"\n").translate(_AS_LINE_FEEDS, _CONTROLS)
+
+
+def _settled(found: re.Match[str]) -> str:
+    kind = found.lastgroup or ""
+    part = found[kind]
+    if kind == "entity":
+        is_known = part in html5 or part[0] == "#"
+        return "".join(f"&#{ord(letter)};" for letter in html.unescape(found[0])) if is_known else found[0]
+    if kind == "handler":
+        return f"x-on:{part}"  # Alpine's long form of `@click`
+    start = found.string[found.start() : found.start(kind)]
+    if kind == "code":
+        # After `<!--`, a `<script>` in a string hides the next `</script>` from only one of them.
+        code = re.sub("(?i)<(?=script)", "< ", part) if "<!--" in part else part
+        return start + " " * code.startswith("</") + code
+    if kind == "text":
+        is_shown = found["text_tag"].lower() in ("textarea", "title")
+        return start + _DISPUTED.sub(_settled, part.replace("<", "&lt;")) * is_shown
+    return found[0] if kind == "comment" else ""
