@@ -138,12 +138,16 @@ class Rows:
                 own.players or shown.players,
                 values=stated.texts,
             )
-        elif not (shown.detail_url or shown.players or shown.video.media or clips):
-            if not self.found.expressions.keys().isdisjoint(("link", "player", "media")):
-                return []  # without any such rule, a profile's hops lead from the id to the video
+        elif not (shown.detail_url or shown.players or shown.video.media or clips or self._has_only_ids):
+            return []
         texts = (one_line(text) for rule in self.texts for text in rule.texts(row, scope)[:1])
         shown = replace(shown, texts=tuple(texts), opens_page_first=self.opens_page_first)
         return with_clips(shown, _videos_among(clips)) if shown.source_id else []
+
+    @property
+    def _has_only_ids(self) -> bool:
+        """Then a profile's hops lead from a row's id to its video."""
+        return self.found.expressions.keys().isdisjoint(("link", "player", "media"))
 
     def _without_what_all_share(self, candidates: list[Candidate]) -> Iterator[Candidate]:
         """One picture for several videos is no cover, and one text for all is no title."""

@@ -31,7 +31,8 @@ FILES = Shape("files", Target.UNKNOWN, has_key=False)
 _NO_CARDS = "self::img or self::script or self::form or self::option or self::source or self::video or self::input"
 _CLICKABLE = XPath(
     f"//body//*[self::a or self::iframe or not({_NO_CARDS} or ancestor::a)"
-    " and @*[name() != 'style' and name() != 'class' and (contains(., '/') or contains(., '.htm') or contains(., '?'))]]"
+    " and @*[name() != 'style' and name() != 'class'"
+    " and (contains(., '/') or contains(., '.htm') or contains(., '?'))]]"
 )
 _POINTERS = XPath("//body//*[@*[starts-with(., '#') and name() != 'style']]")
 

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import islice
-from os.path import commonprefix
+from itertools import islice, takewhile
 from typing import Any
 
 from lxml.html import HtmlElement
@@ -128,13 +127,18 @@ def _link_rules(group: CardGroup) -> Iterator[Rule]:
     selectors = [own]
     if parent is not None and element is not group.cards[0].element:
         selectors.append(f"{simple_selector(parent)} > {own}")
-    if is_plain and (route := _ROUTE.match(commonprefix(hrefs).split("//", 1)[-1].partition("/")[2])):
+    if is_plain and (route := _ROUTE.match(_common_start(hrefs).split("//", 1)[-1].partition("/")[2])):
         selectors.append(f'a[href*="{route[0]}"]')
     rules = [f"{selector}::attr(href)" if is_plain else {"css": selector, "then": "link"} for selector in selectors]
     yield from rules
     for tag in dict.fromkeys((own, "a" if is_plain else own)):
         for position in range(1, 7):
             yield {"css": tag, "then": [{"nth": position}, "link"]}
+
+
+def _common_start(texts: list[str]) -> str:
+    columns = takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))
+    return "".join(letters[0] for letters in columns)
 
 
 def _pattern(link_rule: Rule, row: Any, page: Page) -> str:

@@ -65,19 +65,13 @@ class DataPagers:
     def _by_link(self) -> Iterator[tuple[dict[str, Any], str, Sureness]]:
         if "next" in self._page.link_header.lower():
             yield {"next_header": True}, "the Link header", Sureness.SURE
-        named = {self._paths.get(name) for name in hints.NEXT_KEYS}
+        named, here = {self._paths.get(name) for name in hints.NEXT_KEYS}, self._page.url
         for path, value in sorted(self._values.items(), key=lambda field: field[0] not in named):
-            if is_address(value) and not is_act(url := self._page.join(value), "", self._page.url):
-                if (
-                    path in named
-                    or continues(url, self._page.url)
-                    or url.rpartition("/")[0] == self._page.url.rpartition("/")[0]
-                ):
-                    yield (
-                        {"next": self._rule(path)},
-                        f"the field {path[-1]}",
-                        Sureness.SURE if path in named else Sureness.GUESS,
-                    )
+            if not is_address(value) or is_act(url := self._page.join(value), "", here):
+                continue
+            if path in named or continues(url, here) or url.rpartition("/")[0] == here.rpartition("/")[0]:
+                sureness = Sureness.SURE if path in named else Sureness.GUESS
+                yield {"next": self._rule(path)}, f"the field {path[-1]}", sureness
 
     def _by_cursor(self) -> Iterator[tuple[dict[str, Any], str, Sureness]]:
         if (going_on := self._paths.get("continue")) and going_on[1:]:  # its fields are the next request's parameters

@@ -136,9 +136,9 @@ def _in_other_cards(elements: list[HtmlElement], identity: Identity, page: Page)
         pages = (
             href for href in hrefs if href and not href.startswith(("#", "javascript:")) and not is_media_url(href)
         )
-        if any(identity.is_sibling(href) or not has_key(page.join(href), key) for href in pages):
-            if not (element.tag == "a" and not identity.is_sibling(element.get("href", "")) and not len(element)):
-                linked.add(element)
+        is_button = element.tag == "a" and not len(element) and not identity.is_sibling(element.get("href", ""))
+        if not is_button and any(identity.is_sibling(href) or not has_key(page.join(href), key) for href in pages):
+            linked.add(element)
         for box in around[:3]:
             links = {link.get("href", "") for link in islice(box.iter("a"), 6)}
             if len(siblings := set(filter(identity.is_sibling, links))) == 1 and box.find(".//h1") is None:

@@ -163,11 +163,8 @@ class Pagers:
 
     def _by_label(self, control: _Control) -> tuple[int, PagerProposal] | None:
         element, label = control.element, control.label
-        if "next" in element.get("rel", "").lower().split():
-            rule = {
-                "css": f"{element.tag!s}[rel~={element.get('rel', '').split()[[*element.get('rel', '').lower().split()].index('next')]}]",
-                "then": "link",
-            }
+        if relation := next((word for word in element.get("rel", "").split() if word.lower() == "next"), ""):
+            rule = {"css": f"{element.tag!s}[rel~={relation}]", "then": "link"}
             return self._offer(9, control, "rel=next", {"next": rule})
         loads_more = element.get("hx-trigger", "").startswith(("revealed", "intersect")) or any(
             "next" in name for name in element.attrib
@@ -270,7 +267,7 @@ class Pagers:
                 )
 
     def _guesses(self, rows: dict[HtmlElement, list[_Control]], card_urls: frozenset[str]) -> Iterator[PagerProposal]:
-        """Links that stand alone or in a short row. Those that look like the listing's address and stand last come first."""
+        """Links alone or in a short row. Those that look like the listing's address and stand last come first."""
         few = [c for controls in rows.values() if len(controls) <= _MOST_WORDS_IN_A_PAGER for c in controls]
         order = {control: position for position, control in enumerate(self._controls)}
         last_card = max((order[c] for c in self._controls if c.url in card_urls), default=-1)

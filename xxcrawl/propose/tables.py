@@ -18,7 +18,7 @@ from xxcrawl.parse.filekinds import Kind, is_image_url, is_media_url, kind_of
 from xxcrawl.parse.hidden import reveal
 from xxcrawl.parse.page import Page
 from xxcrawl.parse.values import ANY_KEY, Path, at, data_of, held_in, leaves, step_for
-from xxcrawl.parse.words import words_in
+from xxcrawl.parse.words import doubt_in, words_in
 from xxcrawl.plan.expression import Rule, one_of, then
 from xxcrawl.propose.columns import SAMPLE_ROWS, Column, text_rules, weight_of
 from xxcrawl.read.clip import Prominence
@@ -130,9 +130,9 @@ def propose_table(table: Table, page: Page) -> list[TableProposal]:
     shared |= {"id": then(key, "id")} if key and not (table.holder and links) else {}
     targets = {shape_of(page.join(str(link)), page.url).target for path in links[:1] for link in cells[path].values()}
     is_sure = bool(media) or "duration" in facts or targets == {Target.VIDEO}
-    is_unlikely = not hints.NOT_ROWS.isdisjoint(words_in(" ".join(table.path))) or _are_copies_or_shelves(
-        rows, facts, links
-    )
+    is_advert = hints.Doubt.ADVERT in map(doubt_in, table.path)
+    is_named_otherwise = is_advert or not hints.NOT_ROWS.isdisjoint(words_in(" ".join(table.path)))
+    is_unlikely = is_named_otherwise or _are_copies_or_shelves(rows, facts, links)
     promise = (
         (1 + 3 * is_sure + 2 * ("cover" in facts) + is_titled) * len(table.rows) ** 0.5 * (0.1 if is_unlikely else 1)
     )
@@ -332,7 +332,7 @@ def _is_api(url: str) -> bool:
 
 
 def _are_copies_or_shelves(rows: list[Any], facts: dict[str, Any], links: list[Path]) -> bool:
-    """Rows with neither title nor link are one video's qualities, and rows whose link is in a list hold the real rows."""
+    """Rows with no title or link are one video's qualities, and rows whose link is in a list hold the real rows."""
     first = rows[0]
     held = first.get(links[0][0]) if links and len(links[0]) > 1 and isinstance(first, dict) else None
     is_shelf = isinstance(held, list) and bool(held) and isinstance(held[0], dict)
