@@ -10,6 +10,7 @@ import pytest
 
 from tests.support.crawling import crawl
 from tests.support.site import MP4, html
+from tests.support.web import Reply
 from xxcrawl.plan.load import load_profile, profile_for_job
 
 ROOT = Path(__file__).parents[2]
@@ -110,6 +111,35 @@ def test_hop(site, with_play_api, items_of):
 def test_hook(with_play_api, items_of):
     items = items_of("Hook")
     assert (files(items), items["1"]["author"], items["1"]["title"]) == (ALL, "Kite Club", "Flight 1")
+
+
+def test_guest_key(site, items_of):
+    def guarded(answer):
+        return lambda asked: answer(asked) if asked.headers["X-Guest"] == "g-17" else Reply(status=403)
+
+    def feed(asked):
+        skip = json.loads(asked.body)["skip"]
+        return {"rows": [{"key": f"k&{n}", "label": f"Clip {n}"} for n in "123"[skip : skip + 2]]}
+
+    def play(asked):
+        n = parse_qs(urlsplit(asked.target).query)["key"][0][2:]
+        return {"copies": [{"px": 360, "path": "/small.mp4"}, {"px": 720, "path": f"/{n}.mp4"}]}
+
+    site.cdn.routes["/small.mp4"] = MP4
+    site.web.routes["/api/hello"] = {"guest": "g-17", "hosts": [site.cdn.origin]}
+    site.web.routes |= {"/api/feed": guarded(feed), "/api/play": guarded(play)}
+    assert sorted(files(items_of("Guest key")).values()) == list(ALL.values())
+    assert (len(site.web.asked("/api/hello")), len(site.web.asked("/api/feed"))) == (1, 3)
+
+
+def test_load_more(site, items_of):
+    def cards(ids):
+        return "".join(f'<div class="card"><a href="/watch/{n}">Flight {n}</a></div>' for n in ids)
+
+    site.web.routes["/videos"] = html("All", cards("12") + '<button id="more" data-nonce="n7">More</button>')
+    site.web.routes["/ajax"] = lambda asked: {"html": cards("3" * (asked.body == b"paged=2&nonce=n7"))}
+    assert files(items_of("Load more")) == ALL
+    assert site.web.asked("/videos") == ["/videos"]
 
 
 def test_cursor_api(site, items_of):

@@ -35,6 +35,7 @@ class Finder:
 
     async def finds(self, visit: Visit) -> AsyncGenerator[Find, None]:
         """Each is tried only if those before it fail."""
+        await self._listings.setup.run()
         lead, stated = visit.lead, self._profile.plan.video
         candidate = lead.candidate
         if self._profile.resolve_hook and (find := await by_hook(self._profile.resolve_hook, visit)):

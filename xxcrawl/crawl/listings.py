@@ -9,11 +9,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from xxcrawl import limits
+from xxcrawl.crawl.setup import Setup
 from xxcrawl.learn.containment import read
 from xxcrawl.learn.leads import Place
 from xxcrawl.learn.visits import Visits
-from xxcrawl.net.fetcher import Fetcher
-from xxcrawl.parse.page import Page
+from xxcrawl.net.fetcher import Fetcher, checked
+from xxcrawl.parse.page import Page, join
 from xxcrawl.plan.model import Plan
 from xxcrawl.plan.rows import Rows
 from xxcrawl.propose.listing import Listing
@@ -21,6 +22,7 @@ from xxcrawl.propose.video import read_video
 from xxcrawl.read.episodes import with_clips
 from xxcrawl.read.video import Candidate
 from xxcrawl.tasks import detached
+from xxcrawl.urls import origin
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,8 @@ class _Rereading:
 
 
 class Listings:
-    def __init__(self, fetcher: Fetcher, visits: Visits, plan: Plan) -> None:
+    def __init__(self, fetcher: Fetcher, visits: Visits, plan: Plan, setup: Setup) -> None:
+        self.setup = setup
         self._fetcher = fetcher
         self._visits = visits
         self._plan = plan
@@ -39,7 +42,7 @@ class Listings:
         self._last_rereading: _Rereading | None = None
 
     async def page(self, place: Place) -> Page:
-        page = self._visits.take(place.url) or await self._fetched(place)
+        page = await self._fetched(place, may_be_kept=True)
         self._read_at.setdefault(page.url, time.monotonic())
         return page
 
@@ -54,8 +57,19 @@ class Listings:
             last = self._last_rereading = _Rereading(place.url, time.monotonic(), detached(self._reread(place)))
         return (await asyncio.shield(last.task)).get(source_id)
 
-    async def _fetched(self, place: Place) -> Page:
-        return await self._fetcher.page(place.url, place.named_by, max_bytes=limits.LISTING_BYTES)
+    async def _fetched(self, place: Place, may_be_kept: bool = False) -> Page:
+        await self.setup.run()
+        fields = {**self._visits.carried, "base": origin(place.url), "url": checked(place.url)}
+        if call := self._plan.paging.call_for(place.url, not place.named_by, fields):
+            url, headers = join(place.url, call.url), dict(call.headers)
+            reply = await self._fetcher.page(url, place.url, headers, call.method, call.body, limits.LISTING_BYTES)
+            # As in a browser, the reply's links are relative to the page whose script asked for it.
+            page = Page(place.url, reply.body, reply.content_type, reply.link_header)
+        else:
+            kept = self._visits.take(place.url) if may_be_kept else None
+            page = kept or await self._fetcher.page(place.url, place.named_by, max_bytes=limits.LISTING_BYTES)
+        page.carried = self._visits.carried
+        return page
 
     async def _reread(self, place: Place) -> dict[str, Candidate]:
         found = await read(await self._fetched(place), lambda page: self._everything_on(page, place))

@@ -12,6 +12,7 @@ from xxcrawl.crawl.discover import Discoverer
 from xxcrawl.crawl.finder import Finder
 from xxcrawl.crawl.listings import Listings
 from xxcrawl.crawl.resolve import Resolved, Resolver
+from xxcrawl.crawl.setup import Setup
 from xxcrawl.crawl.tally import Tally
 from xxcrawl.crawl.verify import Verifier
 from xxcrawl.crawl.walk import Walk
@@ -52,7 +53,9 @@ class Session:
         self.evidence = evidence = Evidence(profile.plan.leave_out)
         visits, claims = Visits(self.fetcher, evidence, seen), Claims(evidence, seen)
         self.visits = visits
-        self.listings = listings = Listings(self.fetcher, visits, profile.plan)
+        self.listings = listings = Listings(
+            self.fetcher, visits, profile.plan, Setup(crawler, self.fetcher, visits, profile)
+        )
         verifier = Verifier(crawler, self.prober, claims, profile)
         own_file = OwnFile(visits, verifier.probe, profile.media)
         finder = Finder(

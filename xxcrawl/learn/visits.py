@@ -78,7 +78,8 @@ class Visit:
         """The fields that templates and hooks can use on the page at `url`."""
         candidate = self.lead.candidate
         found = {"link": candidate.detail_url, "id": candidate.source_id, "title": self.lead.title}
-        return {"base": origin(self.lead.place.url), "origin": origin(url), "url": url, **found, **candidate.values}
+        places = {"base": origin(self.lead.place.url), "origin": origin(url), "url": url}
+        return {**self._visits.carried, **places, **found, **candidate.values}
 
     async def start(self, url: str) -> Page:
         listed_at = self.lead.place.url
@@ -147,6 +148,7 @@ def slot_of(rule: object) -> str:
 class Visits:
     def __init__(self, fetcher: Fetcher, evidence: Evidence, seen: Container[str]) -> None:
         self.evidence = evidence
+        self.carried: dict[str, str] = {}  # the fields of the plan's `[[setup]]`
         self._fetcher = fetcher
         self._seen = seen
         self._open: dict[tuple[str, str], Visit] = {}

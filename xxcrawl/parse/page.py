@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 from urllib.parse import quote
@@ -33,6 +34,7 @@ class Page:
         self.content_type = content_type
         self.link_header = link_header
         self.cuts = Cuts(url)
+        self.carried: Mapping[str, str] = {}  # on a listing's page, the fields of the plan's `[[setup]]`
 
     @classmethod
     def of_markup(cls, url: str, markup: str) -> Page:

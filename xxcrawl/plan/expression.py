@@ -15,6 +15,7 @@ from xxcrawl.plan import steps, transforms
 from xxcrawl.plan.hooks import Hook
 from xxcrawl.plan.steps import Scope, Stage, Step, text_of
 from xxcrawl.plan.table import Table, refusal, unknown, wrong_type
+from xxcrawl.plan.templates import BUILT_IN, FIELD_NAME
 from xxcrawl.read.clip import Clip, as_one
 from xxcrawl.text import shorten
 
@@ -28,6 +29,8 @@ _TEXT_STEPS = {
     "variable": steps.variable_step,
     "query": steps.query_step,
     "template": steps.template_step,
+    "header": steps.header_step,
+    "cookie": steps.cookie_step,
 }
 _ACTIONS = ("css", "xpath", *_TEXT_STEPS, "replace", "join", "nth", "run", "copies", "hook")
 
@@ -59,7 +62,7 @@ class Compiler:
 
     def __init__(self, hooks: Mapping[str, Hook] | None = None) -> None:
         self._hooks = hooks or {}
-        self.known_fields = {"base", "origin", "url", "link", "id", "title"}
+        self.known_fields = {"base", "origin", "url", "link", "id", "title", *BUILT_IN}
 
     def expression(self, table: Table, key: str) -> Expression | None:
         return self.compiled(table.path_of(key), table.data[key]) if key in table.data else None
@@ -71,7 +74,7 @@ class Compiler:
 
     def template(self, path: str, template: str, more_fields: Collection[str] = ()) -> str:
         known = {*self.known_fields, *more_fields}
-        for name in steps.FIELD_NAME.findall(template):
+        for name in FIELD_NAME.findall(template):
             if name not in known:
                 raise unknown(path, "field", name, known)
         return template
@@ -94,6 +97,8 @@ class Compiler:
             return _each(steps.selector_step(path, action, table.text(action), table.text("attr")))
         if "attr" in table.data:
             raise refusal(table.path_of("attr"), 'goes only with "css" or "xpath"')
+        if action in ("header", "cookie") and not path.startswith("setup"):
+            raise refusal(path, "goes only in the fields of [[setup]]")
         if action in ("replace", "nth", "run", "copies"):
             return self._stage_with_values(table, action)
         argument = table.text(action)
@@ -163,7 +168,7 @@ def _spelled_out(path: str, written: object) -> Mapping[str, Any]:
         return written
     if not isinstance(written, str):
         raise wrong_type(path, "text, a table, or a list of those", written)
-    if steps.FIELD_NAME.search(written):
+    if FIELD_NAME.search(written):
         return {"template": written}
     if written.startswith("$"):
         return {"json": written}
@@ -171,6 +176,8 @@ def _spelled_out(path: str, written: object) -> Mapping[str, Any]:
 
 
 def _transform(path: str, name: str) -> Stage:
+    if name == "tallest_first":
+        return lambda values, scope: transforms.tallest_first(values)
     if of_all := transforms.OF_ALL_ELEMENTS.get(name):
         return lambda values, scope: of_all([value for value in values if isinstance(value, HtmlElement)], scope.page)
     if of_each := transforms.OF_EACH.get(name):

@@ -8,16 +8,18 @@ from typing import Any
 from xxcrawl.plan.expression import Compiler, Expression, Rule
 from xxcrawl.plan.fields import VIDEO_KEYS
 from xxcrawl.plan.paging import PAGING_KEYS, Paging
-from xxcrawl.plan.routes import HOP_KEYS, ROUTE_KEYS, Route
+from xxcrawl.plan.routes import HOP_KEYS, ROUTE_KEYS, SETUP_KEYS, Hop, Route
 from xxcrawl.plan.rows import GROUP_KEYS, Rows
-from xxcrawl.plan.table import Table
+from xxcrawl.plan.table import Table, refusal
 
-PLAN_KEYS = ("listing", "video", "hops", "routes", "leave_out", "relearn")
+PLAN_KEYS = ("setup", "listing", "video", "hops", "routes", "leave_out", "relearn")
 _LISTING_KEYS = (*GROUP_KEYS, *PAGING_KEYS, "source", "groups", "whole_link_ids")
 
 
 @dataclass(frozen=True)
 class Plan:
+    setup: tuple[Hop, ...]  # requests whose fields every later template can use
+    setup_rules: tuple[Rule, ...]
     source: Expression | None  # the address at which the listing really is
     source_rule: Rule
     row_fields: Rows  # `[listing]`: with rows, the first group; without, fields for whichever groups are found
@@ -31,11 +33,17 @@ class Plan:
 
     @classmethod
     def compile(cls, compiler: Compiler, profile: Table) -> Plan:
+        setup_tables = profile.tables("setup", SETUP_KEYS)
+        setup = tuple(Hop.compile(compiler, table) for table in setup_tables)
+        if setup and setup[0].link:
+            raise refusal(setup_tables[0].path_of("link"), "needs a request before it, whose reply holds the link")
         listing = profile.table("listing", _LISTING_KEYS)
         source, paging = compiler.expression(listing, "source"), Paging.compile(compiler, listing)
         first = Rows.compile(compiler, listing)
         others = [Rows.compile(compiler, group) for group in listing.tables("groups", GROUP_KEYS)]
         return cls(
+            setup,
+            tuple(table.data for table in setup_tables),
             source,
             listing.data.get("source"),
             first.only_ids() if first.is_pinned and profile.flag("relearn") else first,
@@ -61,6 +69,7 @@ class Plan:
         keys = {
             "relearn": self.relearns,
             "leave_out": list(self.leave_out),
+            "setup": list(self.setup_rules),
             "listing": {key: value for key, value in listing.items() if value or value == 0},
             "routes": [route.rules for route in self.routes],
         }

@@ -6,18 +6,23 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from xxcrawl.parse.address import parameters_of, whole_number, with_parameter
 from xxcrawl.parse.page import Page, join
 from xxcrawl.plan.expression import Compiler, Expression
-from xxcrawl.plan.steps import FIELD_NAME, Scope, fill
+from xxcrawl.plan.routes import REQUEST_KEYS, Call, Hop
+from xxcrawl.plan.steps import Scope
 from xxcrawl.plan.table import Table, refusal
+from xxcrawl.plan.templates import FIELD_NAME, fill
 from xxcrawl.urls import origin
 
 _PARAMETERS = ("page_parameter", "offset_parameter", "cursor_parameter")
-WAY_KEYS = ("next", "pages", "next_header", "page_url", *_PARAMETERS)
-PAGING_KEYS = (*WAY_KEYS, "cursor", "first_page", "last_page", "total", "more")
+WAY_KEYS = ("next", "pages", "next_header", "page_url", "next_request", *_PARAMETERS)
+PAGING_KEYS = (*WAY_KEYS, "request", "cursor", "first_page", "last_page", "total", "more")
+_COUNTERS = ("page", "offset", "cursor")
+# A page that a request gives has no address of its own. It goes by the listing's, with its counters after this mark.
+_POSITION_MARK = "#!/listing?"
 _LINK = re.compile(r"<([^<>]*)>((?:[^<\"]|\"[^\"]*\"){0,400})")
 _RELATION = re.compile(r";\s*rel\s*=\s*(?:\"([^\"]*)\"|([^\s;,]*))", re.IGNORECASE)
 
@@ -36,14 +41,25 @@ class Paging:
     rules: Mapping[str, Any]  # as a profile writes them
     expressions: Mapping[str, Expression]
     first_page: int
+    request: Hop | None  # for the first page
+    next_request: Hop | None
 
     @classmethod
     def compile(cls, compiler: Compiler, table: Table) -> Paging:
-        page_url = compiler.template(table.path_of("page_url"), table.text("page_url"), ["page", "offset", "cursor"])
-        takes_cursor = "cursor" in FIELD_NAME.findall(page_url) or bool(table.text("cursor_parameter"))
+        page_url = compiler.template(table.path_of("page_url"), table.text("page_url"), _COUNTERS)
+        request, later = (
+            Hop.compile(compiler, table.table(key, REQUEST_KEYS), _COUNTERS) if key in table.data else None
+            for key in ("request", "next_request")
+        )
+        later = later or (request if request and not request.fields_used.isdisjoint(_COUNTERS) else None)
+        if later and (rival := next((key for key in WAY_KEYS if key in table.data and key != "next_request"), "")):
+            raise refusal(table.path_of(rival), "does not go with a request that turns the pages itself")
+        used = {*FIELD_NAME.findall(page_url), *(later.fields_used if later else ())}
+        takes_cursor = "cursor" in used or bool(table.text("cursor_parameter"))
         if ("cursor" in table.data) != takes_cursor:
             raise refusal(
-                table.path_of("cursor"), 'goes together with "cursor_parameter", or a "page_url" that holds {cursor}'
+                table.path_of("cursor"),
+                'goes together with "cursor_parameter", or a "page_url" that holds {cursor}, or a request that does',
             )
         for key in _PARAMETERS:
             table.text(key)
@@ -53,6 +69,8 @@ class Paging:
             {key: value for key, value in table.data.items() if key in PAGING_KEYS},
             {key: expression for key in keys if (expression := compiler.expression(table, key))},
             int(table.number("first_page", 1)),
+            request,
+            later,
         )
 
     @classmethod
@@ -61,12 +79,19 @@ class Paging:
 
     @property
     def has_way(self) -> bool:
-        return any(self.rules.get(key) for key in WAY_KEYS)
+        return bool(self.next_request) or any(self.rules.get(key) for key in WAY_KEYS)
 
     @property
     def computes(self) -> bool:
         """Whether no page names its addresses, so that a refusal may only mean that the end is passed."""
         return self.has_way and not any(self.rules.get(key) for key in ("next", "pages", "next_header"))
+
+    def call_for(self, url: str, is_first: bool, fields: Mapping[str, str]) -> Call | None:
+        """The request for the listing's page at `url`, unless that is simply to be fetched."""
+        _, mark, position = url.partition(_POSITION_MARK)
+        request = self.next_request if mark else self.request if is_first else None
+        counters = {"page": str(self.first_page), "offset": "0", "cursor": "", **parameters_of(f"?{position}")}
+        return request.calls(None, {**fields, **counters})[0] if request else None
 
     def total(self, page: Page) -> int | None:
         return self._number("total", page)
@@ -99,6 +124,10 @@ class Paging:
         if not cursors or cursors[0] == "false" or not position.rows_here:
             return ""
         number, offset = self._page_number(page, position) + 1, self._offset(page, position)
+        if self.next_request:
+            counters = {"page": number, "offset": offset, "cursor": cursors[0]}
+            used = {name: value for name, value in counters.items() if name in self.next_request.fields_used}
+            return page.url.partition("#")[0] + _POSITION_MARK + urlencode(used, errors="replace")
         for key, value in zip(_PARAMETERS, (number, offset, cursors[0]), strict=True):
             if name := self.rules.get(key):
                 return with_parameter(page.url, name, value)
@@ -124,7 +153,7 @@ class Paging:
 
     @staticmethod
     def _scope(page: Page) -> Scope:
-        return Scope(page, {"base": origin(page.url), "url": page.url})
+        return Scope(page, {**page.carried, "base": origin(page.url), "url": page.url})
 
 
 def _next_in_header(page: Page) -> list[str]:

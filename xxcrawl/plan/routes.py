@@ -3,21 +3,25 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
 from xxcrawl.parse.page import Page
 from xxcrawl.plan.expression import Compiler, Expression
 from xxcrawl.plan.fields import VIDEO_KEYS, Fields
-from xxcrawl.plan.steps import Scope, fill
+from xxcrawl.plan.steps import Scope
 from xxcrawl.plan.table import Table, refusal, unknown
+from xxcrawl.plan.templates import FIELD_NAME, fill, fill_json
 
 MAX_LINKS = 4  # that one hop tries in turn, as mirrors
 _FORM = "application/x-www-form-urlencoded"
 _BODIES = {"form": _FORM, "json": "application/json", "body": ""}
-HOP_KEYS = ("url", "link", "method", "headers", "fields", *_BODIES, *VIDEO_KEYS)
+REQUEST_KEYS = ("url", "method", "headers", *_BODIES)
+SETUP_KEYS = (*REQUEST_KEYS, "link", "fields")
+HOP_KEYS = (*SETUP_KEYS, *VIDEO_KEYS)
 ROUTE_KEYS = ("fields", "hops", *VIDEO_KEYS)
 
 
@@ -47,7 +51,7 @@ class Hop:
     fields: Fields
 
     @classmethod
-    def compile(cls, compiler: Compiler, table: Table) -> Hop:
+    def compile(cls, compiler: Compiler, table: Table, more_fields: Collection[str] = ()) -> Hop:
         if "link" not in table.data:
             table.required_text("url")
         elif "url" in table.data:
@@ -59,9 +63,15 @@ class Hop:
             raise unknown(table.path_of("method"), "method", method, ["get", "post"])
         if sum(kind in table.data for kind in _BODIES) > 1:
             raise refusal(table.path, "takes only one of form, json and body")
-        templates = {key: table.data[key] for key in ("url", "method", "headers", *_BODIES) if key in table.data}
-        _with_texts(templates, lambda text: compiler.template(table.path, text))
+        templates = {key: table.data[key] for key in REQUEST_KEYS if key in table.data}
+        _with_texts(templates, lambda text: compiler.template(table.path, text, more_fields))
         return cls(compiler.expression(table, "link"), templates, Fields.compile(compiler, table))
+
+    @property
+    def fields_used(self) -> set[str]:
+        names: set[str] = set()
+        _with_texts(self.templates, lambda text: names.update(FIELD_NAME.findall(text)))
+        return names
 
     def calls(self, page: Page | None, fields: Mapping[str, str]) -> list[Call]:
         """The requests to try in turn. `page` is the reply before this hop."""
@@ -79,7 +89,10 @@ class Hop:
         return Call.described_by(parts)
 
     def _parts(self, fields: Mapping[str, str]) -> dict[str, Any]:
-        return dict(_with_texts(self.templates, lambda text: fill(text, fields)))
+        return {
+            key: _with_texts(template, partial(fill_json if key == "json" else fill, fields=fields))
+            for key, template in self.templates.items()
+        }
 
 
 @dataclass(frozen=True)
@@ -103,7 +116,7 @@ class Route:
         return any("media" in fields.expressions for fields in (self.fields, *(hop.fields for hop in self.hops)))
 
 
-def _with_texts(value: Any, change: Callable[[str], str]) -> Any:
+def _with_texts(value: Any, change: Callable[[str], Any]) -> Any:
     if isinstance(value, Mapping):
         return {key: _with_texts(item, change) for key, item in value.items()}
     if isinstance(value, list):

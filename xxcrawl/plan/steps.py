@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
@@ -22,13 +21,12 @@ from xxcrawl.parse.parsers import parsed_html
 from xxcrawl.parse.values import at, data_of, path_in
 from xxcrawl.parse.xmldoc import Element
 from xxcrawl.plan.table import compiled, refusal
+from xxcrawl.plan.templates import FIELD_NAME, fill, value_of
 from xxcrawl.read.clip import Clip
 from xxcrawl.read.clips import clips_in
 from xxcrawl.read.links import link_of
 from xxcrawl.read.video import Cover
 from xxcrawl.text import shorten
-
-FIELD_NAME = re.compile(r"\{([A-Za-z_]\w*)\}")
 
 
 @dataclass(frozen=True)
@@ -51,10 +49,6 @@ def text_of(value: Any) -> str:
     if isinstance(value, Clip):
         return next((copy.url for copy in value.copies), "")
     return value.url if isinstance(value, Cover) else json.dumps(value, ensure_ascii=False)
-
-
-def fill(template: str, fields: Mapping[str, str]) -> str:
-    return FIELD_NAME.sub(lambda name: fields.get(name[1], ""), template)
 
 
 def selector_step(path: str, language: str, query: str, attribute: str) -> Step:
@@ -140,10 +134,18 @@ def template_step(path: str, template: str) -> Step:
     names = set(FIELD_NAME.findall(template))
 
     def filled(value: Any, scope: Scope) -> Iterable[str]:
-        fields = {**scope.fields, "value": text_of(value)} if "value" in names else scope.fields
-        return [fill(template, fields)] if all(fields.get(name) for name in names) else []
+        fields = {**scope.page.carried, **scope.fields, **({"value": text_of(value)} if "value" in names else {})}
+        return [fill(template, fields)] if all(value_of(name, fields) for name in names) else []
 
     return filled
+
+
+def header_step(path: str, name: str) -> Step:
+    return lambda value, scope: _several(scope.fields.get(f"header {name.lower()}"))
+
+
+def cookie_step(path: str, name: str) -> Step:
+    return lambda value, scope: _several(scope.fields.get(f"cookie {name}"))
 
 
 def run_stage(before: int, after: int) -> Stage:

@@ -19,6 +19,7 @@ from xxcrawl.parse.page import Page
 from xxcrawl.plan.steps import text_of
 from xxcrawl.protocol.ids import rewritten
 from xxcrawl.read.clips import clips_in
+from xxcrawl.read.copies import grade_of
 from xxcrawl.read.feeds import read_feed
 from xxcrawl.read.folders import read_folder
 from xxcrawl.read.ids import id_for_name
@@ -77,6 +78,17 @@ def _next_of_format(value: Any, page: Page) -> list[str]:
 def _first_episode(anchors: list[HtmlElement], page: Page) -> list[str]:
     episodes = from_here_on(play_links(anchors, page), page.url)
     return [link.url for mirrors in episodes[:1] for link in mirrors if link.url != page.url]
+
+
+def tallest_first(values: list[Any]) -> list[Any]:
+    """Addresses, or the records of a video's copies, by the height that each states or suggests."""
+
+    def height(value: Any) -> int:
+        fields = value.items() if isinstance(value, dict) else [("", value)]
+        texts = (str(field) for name, field in fields if type(field) in (str, int) and "width" not in name.lower())
+        return max((grade_of(text[-200:]) or 0 for text in texts), default=0)
+
+    return sorted(values, key=height, reverse=True)
 
 
 OF_EACH: dict[str, Transform] = {

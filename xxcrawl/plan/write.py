@@ -10,7 +10,7 @@ from xxcrawl.text import json_line, loggable
 
 _BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
 _TABLES = ("listing", "video", "media", "filter", "headers", "cookies", "hooks")
-_LISTS_OF_TABLES = ("feeds", "groups", "routes", "hops")
+_LISTS_OF_TABLES = ("feeds", "setup", "groups", "routes", "hops")
 
 Comment = Callable[[str, Any], str]  # for a key and its value
 
