@@ -159,7 +159,7 @@ def _serve_data(site, start, kind):
     cursors = ["", *(dice.token() for _ in pages)]
     targets = {
         "counter": [f"{start}?{key}={at + 1}" for at in ahead],
-        "offset": [f"{start}?{key}={at * size}&{size_key}={size}" for at in ahead],
+        "offset": [f"{start}?{size_key}={size}&{key}={at * size}" for at in ahead],
         "cursor": [f"{start}?{key}={cursor}" for cursor in cursors],
     }.get(pager, [start, *(f"{start}?{key}={cursor}" for cursor in cursors[1:])])
     states_total = kind in ("json", "jsonp", "xml") and (pager in ("counter", "offset") or dice.chance(0.3))

@@ -20,9 +20,8 @@ from xxcrawl.learn.roles import Role, Roles, leads_of
 from xxcrawl.learn.visits import Visits
 from xxcrawl.net.refusals import wall_in
 from xxcrawl.parse.page import Page
-from xxcrawl.plan.clashes import Ids
 from xxcrawl.plan.profile import Profile
-from xxcrawl.plan.rows import Rows
+from xxcrawl.plan.rows import WHOLE_PAGE, Rows
 from xxcrawl.plan.steps import Scope
 from xxcrawl.propose.groups import Group
 from xxcrawl.propose.listing import Listing, distinct
@@ -64,7 +63,7 @@ class Discoverer:
     roles: Roles
 
     def __post_init__(self) -> None:
-        self.ids = Ids(self.profile.plan.whole_link_ids)
+        self.ids = self.roles.ids
         self._chooser = Chooser(
             self.roles, self.visits, self.notebook, self._leads_of, self.listings.page, self.profile.has_credentials
         )
@@ -107,6 +106,8 @@ class Discoverer:
             return Discovery(place, listing, pinned)
         if not any(group.is_sure for group in listing.groups) and (wall := wall_in(page)):
             raise wall
+        for group in listing.groups[:3]:
+            self.ids.settled(group.candidates)  # a clash in one group counts for the samples of all
         is_empty = not any(group.is_sure or group.looks_like_cards for group in listing.groups) and not listing.albums
         if (
             sources_left
@@ -138,6 +139,8 @@ class Discoverer:
     async def _elsewhere(self, listing: Listing, place: Place, sources_left: int) -> Discovery | None:
         """The listing at an address that this page names: its software's API, a script's data, or its feed."""
         for url, rule in listing.sources() if not place.depth or listing.has_fuller_source else ():
+            if any(url == row.detail_url for group in listing.all_groups if group.table for row in group.candidates):
+                continue
             try:
                 found = await self._first_page(
                     *await self._opened(url, place),
@@ -150,7 +153,9 @@ class Discoverer:
                     raise
             else:
                 if found.listing.albums or any(
-                    g.is_sure or self.roles.known(g.kind) in (Role.VIDEOS, Role.ALBUMS) for g in found.groups
+                    g.is_sure or self.roles.known(g.kind) in (Role.VIDEOS, Role.ALBUMS)
+                    for g in found.groups
+                    if g.kind != WHOLE_PAGE or not listing.all_groups
                 ):
                     self.notebook.plan = replace(self.notebook.plan, source_rule=rule)
                     self.notebook.note("source", rule, "the page names it, and it lists videos")
@@ -227,7 +232,7 @@ class Discoverer:
         return found
 
     def _leads_of(self, group: Group, place: Place) -> list[Lead]:
-        return leads_of(self.ids.settled(distinct(list(group.candidates))), group.kind, group.page, place)
+        return leads_of(distinct(self.ids.settled(group.candidates)), group.kind, group.page, place)
 
     def _gathered(self, found: Discovery) -> Discovery:
         place, chosen = found.place, found.chosen

@@ -20,6 +20,7 @@ from xxcrawl.plan.fields import Fields, Values, video_in
 from xxcrawl.plan.hooks import Hook
 from xxcrawl.plan.routes import Call, Hop, Route
 from xxcrawl.read.clip import Clip
+from xxcrawl.read.links import is_act
 from xxcrawl.read.playlinks import from_here_on, play_links
 from xxcrawl.read.video import Video
 from xxcrawl.tasks import in_thread
@@ -58,6 +59,8 @@ async def _through(hops: Sequence[Hop], visit: Visit, arrival: Arrival, is_stric
     if is_strict and not calls and hop.link and before:
         raise CrawlError(Reason.PROFILE, hop.link.missed(before))
     for call in calls:
+        if hop.link and not is_strict and is_act(call.url, listing_url=visit.lead.place.url):
+            continue  # a learned rule may pick another link on another page
         try:
             page = await visit.page(call, arrival.source)
         except CrawlError as error:

@@ -28,6 +28,7 @@ from xxcrawl.learn.visits import Visits
 from xxcrawl.net.fetcher import Fetcher
 from xxcrawl.net.guard import AddressGuard
 from xxcrawl.net.probe import Prober
+from xxcrawl.plan.clashes import Ids
 from xxcrawl.plan.profile import Profile
 from xxcrawl.read.video import Candidate
 
@@ -79,6 +80,7 @@ class Session:
             lambda lead: resolver.rehearse(lead).task,
             visits,
             notebook,
+            Ids(profile.plan.whole_link_ids),
             self.has_seen,
             lambda lead: not profile.filter.rejects_card(lead.candidate),
             samples,

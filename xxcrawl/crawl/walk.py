@@ -19,6 +19,7 @@ from xxcrawl.learn.turns import Turn, Turns, is_same_listing
 from xxcrawl.parse.address import Address, address_of
 from xxcrawl.plan.paging import Paging, Position
 from xxcrawl.propose.pagers import PagerProposal, Sureness
+from xxcrawl.read.links import is_act
 
 logger = logging.getLogger(__name__)
 
@@ -173,7 +174,8 @@ class Walk:
         is_in_series = any(pager.sureness is Sureness.SERIES for pager in reel.pagers)
         if reel.repeated < _MOST_REPEATED + 2 * is_in_series and reel.empty < _MOST_EMPTY * (1 + 2 * is_in_series):
             for turn in chain(reel.turns, _drained(reel.series)):
-                if self._is_unvisited(turn.url):
+                is_stated = turn.pager.paging is self._discoverer.notebook.stated.paging
+                if self._is_unvisited(turn.url) and (is_stated or not is_act(turn.url, listing_url=reel.first_url)):
                     self._visited.add((address_of(turn.url), False))
                     return [_Step(Place(turn.url, turn.from_page.url, reel.last.place.depth), reel, turn)]
         elif reel.empty >= _MOST_EMPTY:

@@ -19,6 +19,7 @@ from xxcrawl.plan.paging import Position
 from xxcrawl.plan.rows import WHOLE_PAGE
 from xxcrawl.propose.groups import Group
 from xxcrawl.propose.listing import Listing
+from xxcrawl.read.ids import id_for_whole_link
 from xxcrawl.read.shapes import is_front_page
 
 _MOST_SPARES = 6
@@ -63,7 +64,8 @@ class Chooser:
             await asyncio.gather(*(self.roles.of(group, self.leads_of(group, place)) for group in firsts))
             findings = {group: await self.roles.of(group, self.leads_of(group, place)) for group in groups}
             if groups and all(finding.role is Role.NOTHING for finding in findings.values()) and not place.depth:
-                findings[groups[0]] = await self.roles.of_later_members(groups[0], self.leads_of(groups[0], place))
+                later = await self.roles.of_later_members(groups[0], self.leads_of(groups[0], place))
+                findings[groups[0]] = findings[groups[0]] if later.role is Role.UNKNOWN else later
             chosen = self._chosen(findings, listing, place)
             return await self._without_furniture(chosen, listing, await peek) if chosen.videos else chosen
         finally:
@@ -158,4 +160,5 @@ def _competing(groups: list[Group], listing: Listing) -> list[Group]:
 
 
 def _ids(group: Group, page: Page) -> set[str]:
-    return {found.source_id for found in (group.candidates if page is group.page else group.rows.read(page).candidates)}
+    candidates = group.candidates if page is group.page else group.rows.read(page).candidates
+    return {id_for_whole_link(found.detail_url) if found.detail_url else found.source_id for found in candidates}

@@ -31,6 +31,7 @@ class Describer:
         self._evidence = visits.evidence
         self._notebook = notebook
         self._searches: Counter[tuple[str, str]] = Counter()
+        self._affixes: dict[str, tuple[str, str]] = {}  # what stands before and after the titles of each kind
 
     async def described(self, visit: Visit, find: Find) -> Video:
         """A profile's word first, then the title and cover that the evidence gives, then the page's other facts."""
@@ -67,7 +68,10 @@ class Describer:
         if agreed:
             self._notebook.agreed(visit.lead.kind, texts.index(agreed))
             return Facts().titled(agreed, "the card and the page agree")
-        stated = page_title(own.facts.title, account, is_common)
+        stated = await self._without_affixes(page_title(own.facts.title, account, is_common), visit, page)
+        if stated.title and self._evidence.is_poor_title(visit.lead):
+            self._notebook.agreed(visit.lead.kind, -1)
+            return stated
         whole = [text for text in texts if text and not is_cut(text)]
         shown = await read(page, lambda page: [text for text in whole if _shows(page, text) and not is_common(text)])
         is_part_of_it = bool(whole) and whole[0] in stated.title and stated.has_whole_title
@@ -91,6 +95,21 @@ class Describer:
             return Facts().titled(text, "the text that differs between videos")
         named = Facts().titled(stem_of(own.media[0].url), "file name", True)
         return merged(Video(stated), Video(card), Video(named)).facts if not start else card
+
+    async def _without_affixes(self, stated: Facts, visit: Visit, page: Page) -> Facts:
+        """Words that stand around the title on the siblings' pages too are cut, if the page or card shows it bare."""
+        kind, title = visit.lead.kind, stated.title
+        if title and kind not in self._affixes and (witnesses := await self._visits.witnesses(visit)):
+            theirs = page_title("", witnesses[0].reading.account, self._evidence.is_common).title
+            texts = [text for _, text in await read(page, texts_on) if text in title and len(text) > len(title) / 3]
+            splits = [title.partition(text)[::2] for text in texts]
+            if is_cut(card := visit.lead.title) and (start := card.rstrip(".… ")) in title:
+                splits.append((title.partition(start)[0], ""))
+            shared = (pair for pair in splits if any(pair) and theirs.startswith(pair[0]) and theirs.endswith(pair[1]))
+            self._affixes[kind] = next(shared, ("", ""))
+        before, after = self._affixes.get(kind, ("", ""))
+        bare = title.removeprefix(before).removesuffix(after)
+        return stated.titled(bare, "the page's title, without what all have") if bare and bare != title else stated
 
     async def _covers(self, visit: Visit, own: Video, account: Account, page: Page, title: str) -> tuple[Cover, ...]:
         lead = visit.lead

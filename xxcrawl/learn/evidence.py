@@ -8,13 +8,15 @@ from collections.abc import Hashable, Iterable, Sequence
 from urllib.parse import unquote
 
 from xxcrawl.learn.leads import Lead
+from xxcrawl.parse.address import words_of
 from xxcrawl.parse.filekinds import Kind, kind_of, path_of
 from xxcrawl.parse.words import comparable
-from xxcrawl.read.copies import file_address, stem_of
+from xxcrawl.read.copies import file_address, file_shape, stem_of
 from xxcrawl.read.video import Candidate
 
 _PAGES_REMEMBERED = 40
 _MARKS_REMEMBERED = 20_000
+_SHAPES_REMEMBERED = 8
 _PIECE = re.compile(r"[^\W_]+")
 _QUALITY = re.compile(r"\d{3,4}(?:p|x\d+)|(?:19|20)\d\d|mp4|m3u8|h26\d|360|480|720|1080")
 
@@ -25,6 +27,8 @@ class Evidence:
         self._common: set[Hashable] = set(leave_out)
         self._noted: set[str] = set()
         self._owners: dict[str, str] = {}  # the id of each mark's card
+        self._wordings: Counter[tuple[str, ...]] = Counter()  # of the cards' titles, without their numbers
+        self.file_shapes: frozenset[str] = frozenset()  # of addresses with no extension that are videos
         self.left_out = {without_host(url) for url in leave_out}  # files that are no video's own
 
     def note(self, lead: Lead, things: Iterable[Hashable]) -> None:
@@ -51,7 +55,20 @@ class Evidence:
     def is_left_out(self, url: str) -> bool:
         return without_host(url) in self.left_out
 
-    def listed(self, leads: Iterable[Lead]) -> None:
+    def note_file(self, url: str) -> None:
+        if kind_of(url) is Kind.UNKNOWN and len(self.file_shapes) < _SHAPES_REMEMBERED:
+            self.file_shapes |= {file_shape(url)}
+
+    def is_poor_title(self, lead: Lead) -> bool:
+        """Whether a card's text is only its key, or a count such as "812 views"."""
+        title = lead.title
+        is_key = title in lead.candidate.detail_url and not title.isalpha()
+        return is_key or (title[:1].isdigit() and self._wordings[words_of(title)] > 1)
+
+    def listed(self, leads: Sequence[Lead]) -> None:
+        self._wordings = Counter(words_of(lead.title) for lead in leads[:50]) | Counter(
+            dict(self._wordings.most_common(9))
+        )
         if len(self._owners) > _MARKS_REMEMBERED:
             self._owners.clear()
         self._owners.update((mark, lead.candidate.source_id) for lead in leads for mark in lead.marks)

@@ -18,12 +18,13 @@ from xxcrawl.learn.notebook import Notebook
 from xxcrawl.learn.ownfile import Choice, OwnFile, Stop
 from xxcrawl.learn.visits import Visit, Visits, Way, slot_of
 from xxcrawl.net.refusals import WrongMethod, wall_in
+from xxcrawl.parse.filekinds import Kind, kind_of
 from xxcrawl.parse.page import Page
 from xxcrawl.plan.routes import Route
 from xxcrawl.propose.files import FileProposal
 from xxcrawl.propose.hops import HopProposal, Promise
 from xxcrawl.read.clip import Prominence
-from xxcrawl.read.copies import copy_at
+from xxcrawl.read.copies import copy_at, file_shape
 from xxcrawl.read.titles import agreed_title
 from xxcrawl.read.video import Video, merged
 from xxcrawl.urls import is_within, site_name
@@ -60,10 +61,14 @@ class Explorer:
         if page.is_video:
             yield Find(_the_link_itself(page), source)
             return
-        stop = Stop(visit, page, source, await visit.reading(page))
-        async for find in self._at(stop, is_first_page):
-            has_found = True
-            yield replace(find, page=page)
+        while True:
+            stop = Stop(visit, page, source, await visit.reading(page))
+            file_shapes = self._visits.evidence.file_shapes
+            async for find in self._at(stop, is_first_page):
+                has_found = True
+                yield replace(find, page=page)
+            if file_shapes == self._visits.evidence.file_shapes:
+                break
         if not has_found:
             raise _why_no_video(stop)
 
@@ -132,7 +137,8 @@ class Explorer:
             self._fruitless[slot_of(hop["link"])] = -(10**6)
 
     async def _behind(self, stop: Stop, hops: list[HopProposal]) -> AsyncIterator[Find]:
-        visit = stop.visit
+        visit, evidence = stop.visit, self._visits.evidence
+        file_shapes = evidence.file_shapes
         for hop in hops if len(stop.way) < limits.HOP_DEPTH else ():
             if visit.requests > limits.HOP_PAGES or not await self._is_worth_a_request(stop, hop):
                 continue
@@ -141,11 +147,15 @@ class Explorer:
                 async for find in self._through(stop, hop, url):
                     has_found = True
                     yield find
+            if not has_found and file_shapes != evidence.file_shapes:
+                return
             if not has_found:
                 self._fruitless[slot_of(hop.link)] += 1
                 self._notebook.waste(hop.evidence.partition(" in ")[0])
 
     async def _is_worth_a_request(self, stop: Stop, hop: HopProposal) -> bool:
+        if hop.is_value and file_shape(hop.url) in self._visits.evidence.file_shapes:
+            return False
         if hop.promise >= Promise.PLAY_LINK and hop.promise is not Promise.PLAYER:
             return True
         is_guess = hop.promise < Promise.POSSIBLE
@@ -169,6 +179,10 @@ class Explorer:
             if error.reason in (Reason.PROXY, Reason.TRIAL):
                 raise
             visit.faults.append((url, error))
+            return
+        if reading is None and hop.is_value and kind_of(url) is Kind.UNKNOWN:
+            # Whether it is this video's is judged as for any file, when the page is read again.
+            self._visits.evidence.note_file(url)
             return
         self._notebook.note("link", hop.link, f"{hop.evidence}, which leads to the file")
         if reading is None:

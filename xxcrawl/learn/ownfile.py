@@ -12,7 +12,6 @@ from xxcrawl.learn.evidence import Evidence, is_tied
 from xxcrawl.learn.leads import Lead, Source
 from xxcrawl.learn.visits import Probe, Verdict, Visit, Visits, Way, Witness, slot_of
 from xxcrawl.net.probe import Verified
-from xxcrawl.parse.filekinds import path_of
 from xxcrawl.parse.page import Page
 from xxcrawl.plan.choices import MediaChoice
 from xxcrawl.plan.routes import Call
@@ -112,7 +111,7 @@ class OwnFile:
             sure = [other for other in own if not other.doubt and not other.is_weak]
             if (
                 sure
-                and (same := _in_slot(found, witness))
+                and (same := _in_slot(found, witness.reading.files))
                 and same not in own
                 and same.clip.series != sure[0].clip.series
             ):
@@ -128,7 +127,7 @@ class OwnFile:
                 for other in files
             ):
                 return False
-        return any(_in_slot(found, witness) for witness in witnesses)
+        return any(_in_slot(found, witness.reading.files) for witness in witnesses)
 
     async def _compare_bytes(self, stop: Stop, files: list[FileProposal], witnesses: list[Witness]) -> None:
         """An advert's address may change at every view. Its bytes recur, or it changes where the video's stays."""
@@ -138,18 +137,24 @@ class OwnFile:
             theirs = [
                 f
                 for f in witness.reading.files
-                if not (f.is_ruled_out or f.doubt or self._is_shared(f, witness.visit.lead))
+                if not (f.is_ruled_out or self._is_shared(f, witness.visit.lead))
+                if not f.doubt or any(mine.doubt for mine in rivals)
             ]
-            if len(rivals) < 2 and (len(theirs) < 2 or all(_is_tied(found, lead) for found in rivals)):
+            if len(rivals) < 2 and all(_is_tied(found, lead) for found in rivals):
                 continue
-            pairs = [(found, same) for found in rivals if (same := _in_slot(found, witness))]
+            pairs = [(found, same) for found in rivals if (same := _in_slot(found, theirs))]
             recurs = await asyncio.gather(*(self._have_one_content(stop, mine, witness, same) for mine, same in pairs))
-            if not all(recurs) or len(theirs) > len(pairs):
+            has_other = not all(recurs) or len(theirs) > len(pairs)
+            if has_other or (pairs and not await self._unchanged(stop, rivals)):
                 self._advert_slots |= {
                     slot_of(mine.rules[0])
                     for (mine, _), does in zip(pairs, recurs, strict=True)
-                    if does and not _is_tied(mine, lead) and _has_slot_to_itself(mine, stop.reading)
+                    if does and not _is_tied(mine, lead) and self._has_slot_to_itself(mine, stop)
                 }
+
+    def _has_slot_to_itself(self, found: FileProposal, stop: Stop) -> bool:
+        others = (other for other in stop.reading.files if other.clip.copies[0] != found.clip.copies[0])
+        return all(self._is_shared(other, stop.visit.lead) for other in others if found.rules[0] in other.rules)
 
     async def _have_one_content(self, stop: Stop, mine: FileProposal, witness: Witness, theirs: FileProposal) -> bool:
         one, other = await asyncio.gather(
@@ -203,18 +208,23 @@ class OwnFile:
             or stop.visit not in self._visits.samples(stop.visit.lead.kind)
         ):
             return files
+        steady = await self._unchanged(stop, files)
+        if steady:
+            self._advert_slots |= {
+                slot_of(f.rules[0]) for f in files if f not in steady and self._has_slot_to_itself(f, stop)
+            }
+        return steady or files
+
+    async def _unchanged(self, stop: Stop, files: list[FileProposal]) -> list[FileProposal]:
+        """Those that have the same address, but for its signature, when the page is read again."""
         try:
             again = await stop.visit.fresh_page(Call(stop.page.url), stop.source)
         except CrawlError:
             return files
+        again.file_shapes = self._evidence.file_shapes
         proposals = await read(again, lambda page: propose_files(page, Identity(page.url)))
-        paths = {path_of(copy.url) for found in proposals for copy in found.clip.copies}
-        steady = [found for found in files if path_of(found.clip.copies[0].url) in paths]
-        if steady:
-            self._advert_slots |= {
-                slot_of(f.rules[0]) for f in files if f not in steady and _has_slot_to_itself(f, stop.reading)
-            }
-        return steady or files
+        families = {copy.family for found in proposals for copy in found.clip.copies}
+        return [found for found in files if found.clip.copies[0].family in families]
 
     async def _by_length(self, stop: Stop, files: list[FileProposal]) -> FileProposal:
         """A teaser gives way to a far longer file, and files of one length and different heights are copies."""
@@ -250,12 +260,8 @@ def _is_tied(found: FileProposal, lead: Lead) -> bool:
     return is_titled_so or any(is_tied(copy.url, lead) for copy in found.clip.copies)
 
 
-def _in_slot(found: FileProposal, witness: Witness) -> FileProposal | None:
-    return next((other for other in witness.reading.files if found.rules[0] in other.rules), None)
-
-
-def _has_slot_to_itself(found: FileProposal, reading: Reading) -> bool:
-    return sum(found.rules[0] in other.rules for other in reading.files) == 1
+def _in_slot(found: FileProposal, files: list[FileProposal]) -> FileProposal | None:
+    return next((other for other in files if found.rules[0] in other.rules), None)
 
 
 def _is_later_part(found: FileProposal, files: list[FileProposal]) -> bool:

@@ -18,6 +18,7 @@ from xxcrawl.learn.notebook import Notebook
 from xxcrawl.learn.visits import Visit, Visits
 from xxcrawl.parse.address import address_of
 from xxcrawl.parse.page import Page
+from xxcrawl.plan.clashes import Ids
 from xxcrawl.propose.groups import Group
 from xxcrawl.propose.listing import Listing
 from xxcrawl.read.video import Candidate
@@ -69,6 +70,7 @@ class Roles:
     rehearse: Callable[[Lead], asyncio.Task[Any]]
     visits: Visits
     notebook: Notebook
+    ids: Ids
     is_seen: Callable[[Candidate], bool]
     is_wanted: Callable[[Lead], bool]
     at_once: int  # samples; no more than the run has a use for
@@ -163,7 +165,7 @@ class Roles:
             links = [found.detail_url for found in group.candidates]
             if links and known.isdisjoint(links) and not await self._is_on_siblings_pages(lead, group):
                 leads = leads_of(
-                    group.candidates,
+                    self.ids.settled(group.candidates),
                     group.kind + "+" * (group.kind == lead.kind),
                     listing.page,
                     lead.place.inner(fault.page.url),
@@ -174,10 +176,11 @@ class Roles:
         return False
 
     async def _is_on_siblings_pages(self, lead: Lead, group: Group) -> bool:
-        ids = {found.source_id for found in group.candidates}
+        links = {found.detail_url or found.source_id for found in group.candidates}
         witnesses = await self.visits.witnesses(Visit(lead, self.visits))
         return any(
-            ids == {found.source_id for found in group.rows.read(witness.page).candidates} for witness in witnesses
+            links == {found.detail_url or found.source_id for found in group.rows.read(witness.page).candidates}
+            for witness in witnesses
         )
 
 

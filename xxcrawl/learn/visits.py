@@ -20,6 +20,7 @@ from xxcrawl.net.probe import Verified
 from xxcrawl.parse.page import Page, join
 from xxcrawl.plan.routes import Call, Route
 from xxcrawl.propose.video import Reading, read_video
+from xxcrawl.read.clip import Prominence
 from xxcrawl.read.video import Candidate, Media, Video
 from xxcrawl.tasks import detached
 from xxcrawl.urls import origin
@@ -58,7 +59,7 @@ class Visit:
         self.faults: list[tuple[str, CrawlError]] = []  # of its hops
         self._visits = visits
         self._pages: dict[tuple[str, str, bytes], asyncio.Task[Page]] = {}
-        self._readings: dict[str, asyncio.Task[Reading]] = {}
+        self._readings: dict[tuple[str, frozenset[str]], asyncio.Task[Reading]] = {}
 
     @property
     def requests(self) -> int:
@@ -100,17 +101,28 @@ class Visit:
         return await self._visits.fetch(join(source.player_url, call.url) or call.url, call, source)
 
     async def reading(self, page: Page) -> Reading:
-        if page.url not in self._readings:
-            self._readings[page.url] = detached(self._read(page))
-        return await asyncio.shield(self._readings[page.url])
+        """It is read again once more is known of what the site's files look like."""
+        while True:
+            if (key := (page.url, self._visits.evidence.file_shapes)) not in self._readings:
+                self._readings[key] = detached(self._read(page, key[1]))
+            reading = await asyncio.shield(self._readings[key])
+            if key[1] == self._visits.evidence.file_shapes:
+                return reading
 
-    async def _read(self, page: Page) -> Reading:
+    async def _read(self, page: Page, file_shapes: frozenset[str]) -> Reading:
+        if file_shapes:
+            page = page.unparsed()
+            page.file_shapes = file_shapes
         with contained(page.url):
             reading = await read(page, lambda page: read_video(page, self.lead.title, self.lead.place.url))
+        for found in reading.files:
+            if found.clip.prominence is Prominence.PLAYER and not found.clip.paths:  # a <video>, and no guess
+                self._visits.evidence.note_file(found.clip.copies[0].url)
         files = ((slot_of(found.rules[0]), copy.address) for found in reading.files for copy in found.clip.copies)
         covers = (cover.url for found in (reading.video, reading.empty_player) for cover in found.covers)
         titles = (found.clip.facts.title for found in reading.files[:3] if not found.doubt)
-        hops = (("hop", hop.url) for hop in reading.hops)
+        is_first_reader = self._visits.first_readers.setdefault(hash(page.url), id(self)) == id(self)
+        hops = (("hop", hop.url) for hop in reading.hops if is_first_reader)
         self._visits.evidence.note(
             self.lead, (*files, *covers, *titles, *hops, *reading.account.texts(self.lead.title))
         )
@@ -149,6 +161,7 @@ class Visits:
     def __init__(self, fetcher: Fetcher, evidence: Evidence, seen: Container[str]) -> None:
         self.evidence = evidence
         self.carried: dict[str, str] = {}  # the fields of the plan's `[[setup]]`
+        self.first_readers: dict[int, int] = {}  # one page that two cards lead to shows nothing to be common
         self._fetcher = fetcher
         self._seen = seen
         self._open: dict[tuple[str, str], Visit] = {}

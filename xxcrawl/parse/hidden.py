@@ -19,7 +19,7 @@ _SIGNS = ("mp4", "m3u8", "webm", "rtmp://", "mpegURL", "mpegurl", "%2E%", "%2e%"
 _BASE64 = re.compile(r"={0,2}[A-Za-z0-9+/_-]{12,}={0,2}")
 _HEX = re.compile(r"(?:[2-7][0-9A-Fa-f]){8}(?:[0-9A-Fa-f]{2})*")
 _PERCENT_CODED = re.compile(r"[^/%\s]{0,40}(?:%[0-9A-Fa-fu]{2}[^/%\s]{0,40}){0,40}?%(?:3[AaCc]|2[Ff]|[57][Bb]|u00)")
-_BACKWARDS = re.compile(r"(?:[^/?]{0,500}\?)?/?(?:4pm|8u3m|mbew)\.|.*//:s?ptth$")
+_BACKWARDS = re.compile(r"(?:[^/?]{0,500}\?)?/?(?:4pm|8u3m|mbew)\.|.*//:s?ptth$|[^/?]+=\w+\?[\w./-]+/$")
 _STARTS_A_VALUE = re.compile(r"https?[:%]|/[\w/%]|%2[Ff]|%68|<[a-z]{3}|\{\"|\[[{\"]")
 _READABLE = re.compile(r"[/<{%$]|\.\w{2,4}$")
 # A string in a script that may be a coded link, and one that ends like a plain link to a video.

@@ -35,6 +35,7 @@ class Page:
         self.link_header = link_header
         self.cuts = Cuts(url)
         self.carried: Mapping[str, str] = {}  # on a listing's page, the fields of the plan's `[[setup]]`
+        self.file_shapes: frozenset[str] = frozenset()  # of addresses with no extension that have proved to be videos
 
     @classmethod
     def of_markup(cls, url: str, markup: str) -> Page:
@@ -44,7 +45,7 @@ class Page:
     def unparsed(self) -> Page:
         """The same page without its trees, which take many times the memory of its bytes."""
         page = Page(self.url, self.body, self.content_type, self.link_header)
-        page.cuts = self.cuts
+        page.cuts, page.file_shapes = self.cuts, self.file_shapes
         return page
 
     @cached_property

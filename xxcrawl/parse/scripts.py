@@ -82,6 +82,11 @@ def _by_name(bindings: Iterable[Binding]) -> dict[str, Any]:
         owner: {key: values if values[1:] else values[0] for key, values in keys.items()}
         for owner, keys in uses.items()
     }
+    for record in records.values():
+        for method in record.keys() & {"get", "getJSON", "post"}:
+            match record[method]:
+                case [str() as url, dict() as fields]:  # as `$.ajax` would be given them
+                    record[method] = {"url": url, "data": fields}
     data = records.pop("")
     for owner, record in records.items():
         data[owner] = [data[owner], record] if owner in data else record

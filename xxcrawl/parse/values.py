@@ -10,7 +10,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from lxml.etree import _Element as Element
@@ -139,8 +139,16 @@ def at(value: Any, path: Path) -> list[Any]:
     values = [value]
     for step in path:
         values = list(islice((inner for outer in values for inner in _below(outer, step)), MAX_NODES))
-    members = (member for found in values for member in (found if isinstance(found, list) else [found]))
+    members = (member for found in values for member in _members(found))
     return [reveal(member.strip()) if isinstance(member, str) else member for member in members if member is not None]
+
+
+def _members(value: Any) -> list[Any]:
+    """Rows may come in batches, as a list of lists of rows."""
+    if not isinstance(value, list):
+        return [value]
+    are_batches = all(isinstance(batch, list) and all(isinstance(row, dict | list) for row in batch) for batch in value)
+    return list(islice(chain.from_iterable(value), MAX_NODES)) if are_batches else value
 
 
 def _below(value: Any, step: str, depth: int = 0) -> Iterator[Any]:

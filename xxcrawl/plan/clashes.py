@@ -25,7 +25,7 @@ class Ids:
         links = {found.detail_url: found for found in candidates if _is_known_by_link(found)}
         for url, found in links.items():
             holders, whole = self._holders[first_id_for_link(url)], id_for_whole_link(url)
-            holders[whole] = found.video.facts.title
+            holders[whole] = "" if found.video.facts.title_is_guess else found.video.facts.title
             if len(holders) > 1 and found.source_id == first_id_for_link(url) and _are_different_videos(url, holders):
                 self.shapes += {shape_of(url).pattern} - {*self.shapes}
         return [self._settled(found) if found.detail_url in links else found for found in candidates]

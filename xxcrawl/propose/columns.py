@@ -141,6 +141,8 @@ def _is_key(text: str) -> bool:
 
 
 def is_no_title(text: str) -> bool:
+    if "://" in text and ("url(" in text or " " not in text):
+        return True
     is_details = (not text[0].isalpha() or "|" in text) and running_time(text)
     return bool(
         hints.NO_TITLE_TEXT.fullmatch(text) or is_details or is_image_url(text) or (len(text) < 40 and parse_date(text))

@@ -45,7 +45,8 @@ class Holder:
 def holders_on(page: Page) -> list[Holder]:
     if page.data is not None:
         return [Holder(None, clip) for clip in clips_in(page, page)]
-    elements = page.cuts.first(filter(_may_hold_a_clip, page.tree.iter("*")), MAX_HOLDERS, "players and files")
+    may_hold = _may_hold_an_address if page.file_shapes else _may_hold_a_clip
+    elements = page.cuts.first(filter(may_hold, page.tree.iter("*")), MAX_HOLDERS, "players and files")
     return [Holder(element, clip) for element in elements for clip in clips_in(element, page)]
 
 
@@ -58,6 +59,10 @@ def _may_hold_a_clip(element: HtmlElement) -> bool:
     if element.tag in hints.PLAYER_TAGS or element.tag == "meta" or "itemtype" in element.attrib:
         return True
     return element.tag != "style" and any(map(_may_hold_a_link, _values(element)))
+
+
+def _may_hold_an_address(element: HtmlElement) -> bool:
+    return _may_hold_a_clip(element) or (element.tag != "style" and any("/" in value for value in _values(element)))
 
 
 def _values(element: HtmlElement) -> Iterator[str]:

@@ -57,6 +57,7 @@ class HopProposal:
     evidence: str
     promise: Promise
     is_data: bool = False  # a script would ask for it, so the player stays in the page that names it
+    is_value: bool = False  # it stands in data, where it may as well be a file
 
     @property
     def url(self) -> str:
@@ -133,7 +134,7 @@ def _named(leaf: Leaf, holder: Rule, context: tuple[str, ...], page: Page, waits
         or ("iframe" in waits_for and names[-1:] == ("src",))
     ):
         promise, is_data = Promise.POSSIBLE, False
-    return HopProposal((url,), rule, f"an address in {where}", promise, is_data) if url else None
+    return HopProposal((url,), rule, f"an address in {where}", promise, is_data, is_value=True) if url else None
 
 
 class _Markup:

@@ -115,6 +115,7 @@ def propose_table(table: Table, page: Page) -> list[TableProposal]:
     facts = _facts(cells, rows, links[:1], media, page)
     key = _key(rows, cells)
     is_titled = "title" in facts
+    addresses = links
     if links and media and not key and plain_name(links[0][-1] if links[0] else "") not in LINK_FIELDS and is_plain:
         links = []  # such a row is known by its file
     variants = [{"link": {"at": ".".join(path)}} for path in links[:3]] or [{}]
@@ -139,13 +140,21 @@ def propose_table(table: Table, page: Page) -> list[TableProposal]:
     return [
         TableProposal(
             table,
-            {"rows": table.rule, **variant, **shared},
+            {"rows": table.rule, **variant, **_nameless_cover(variant, facts, addresses, cells), **shared},
             promise / (1 + n),
             is_sure and not is_unlikely,
             bool(n) or is_unlikely,
         )
         for n, variant in enumerate(variants)
     ]
+
+
+def _nameless_cover(variant: dict[str, Any], facts: dict[str, Any], links: list[Path], cells: Cells) -> dict[str, Any]:
+    """Where no column looks like pictures, another column of addresses may be. The probe of a cover will tell."""
+    others = (path for path in links if {"at": ".".join(path)} != variant.get("link") and path)
+    nameless = (path for path in others if plain_name(path[-1]) not in LINK_FIELDS and "url" not in path[-1].lower())
+    path = next((path for path in nameless if all(kind_of(str(v)) is Kind.UNKNOWN for v in cells[path].values())), None)
+    return {"cover": {"at": ".".join(path)}} if path and "cover" not in facts else {}
 
 
 def fields_for(rows: list[Any], page: Page) -> dict[str, Any]:

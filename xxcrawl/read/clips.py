@@ -66,6 +66,8 @@ def _as_data(element: HtmlElement, page: Page, path: Path) -> list[Clip]:
         skipped = (*_NEVER_MEDIA, *(_SOURCE_ATTRIBUTES if tag in hints.PLAYER_TAGS else ()))
         data = {name: value for name, value in data.items() if name not in skipped and (tag, name) != ("a", "text")}
     clips = clips_in_data(data, page, "script" if tag == "script" else "attribute", _name_of(element), path)
+    if tag in FRAME_TAGS:
+        clips = [clip for clip in clips if clip.paths[0][1:] or clip.copies[0].kind is not Kind.UNKNOWN]
     for clip in clips:
         if tag == "img":
             clip.doubt = clip.doubt or Doubt.PREVIEW

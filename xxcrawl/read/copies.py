@@ -9,6 +9,7 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from xxcrawl import hints
+from xxcrawl.parse.address import address_of
 from xxcrawl.parse.filekinds import Kind, extension, file_name, is_media_url, kind_of, path_of
 from xxcrawl.parse.page import Page
 from xxcrawl.parse.words import words_in
@@ -94,6 +95,13 @@ def offered_copy(page: Page, link: str, evidence: str, stated_type: str = "", la
 def file_address(url: str) -> str:
     """Equal for two links to the very same file."""
     return unquote(_CACHE_BUSTER.sub("", url.partition("#")[0].partition("//")[2]))
+
+
+def file_shape(url: str) -> str:
+    """Equal for the files of one site, where their names have no extension: `/get?id=1` and `/get?id=2`."""
+    address = address_of(url)
+    folder = address.segments[:1] if address.segments[1:] or address.query else (url,)
+    return f"{address.host} {folder} {len(address.segments)} {[name for name, _ in address.query]}"
 
 
 def is_video_file(url: str) -> bool:

@@ -15,7 +15,8 @@ from xxcrawl.parse.page import Page
 from xxcrawl.parse.values import MAX_DEPTH, MAX_NODES, MAX_TEXT, Path, held_in, step_for
 from xxcrawl.parse.words import doubt_in, words_in
 from xxcrawl.read.clip import Clip, Prominence, as_one
-from xxcrawl.read.copies import Copy, grade_of, is_video_file, look_like_copies, offered_copy, pixels
+from xxcrawl.read.copies import Copy, file_shape, grade_of, is_video_file, look_like_copies, offered_copy, pixels
+from xxcrawl.read.links import is_address
 from xxcrawl.read.records import MAX_FIELDS, covers_in, facts_in, names_in, plain_fields, stated_doubt
 from xxcrawl.read.video import Facts, merge_facts
 
@@ -71,15 +72,16 @@ def looks_like_a_page(link: str) -> bool:
 
 def clips_in_data(value: Any, page: Page, evidence: str, name: str = "", path: Path = ()) -> list[Clip]:
     """`name` says what the whole is, such as "player". With a `path`, only the clips that have a copy there."""
-    clips = _Search(page, evidence, path[:-_RECORDS_AROUND]).clips(value, _Keys((name,)), {})
+    clips = _Search(page, evidence, path).clips(value, _Keys((name,)), {})
     return [clip for clip in clips if not path or path in clip.paths]
 
 
 class _Search:
-    def __init__(self, page: Page, evidence: str, way: Path) -> None:
+    def __init__(self, page: Page, evidence: str, wanted: Path) -> None:
         self._page = page
         self._evidence = evidence
-        self._way = way
+        self._wanted = wanted
+        self._way = wanted[:-_RECORDS_AROUND]
         self._nodes_left, self._files_left, self._text_left = MAX_NODES, MAX_FILES, MAX_TEXT
 
     def clips(self, value: Any, keys: _Keys, record: dict[str, Any]) -> list[Clip]:
@@ -101,10 +103,23 @@ class _Search:
             return self._in_record(value, keys) if isinstance(value, dict) else self._in_list(value, keys)
         return []
 
+    def _may_hold_media(self, key: str, value: Any) -> bool:
+        takes_nameless = self._wanted or self._page.file_shapes
+        return _may_hold_media(key, value) or bool(takes_nameless and isinstance(value, str) and "/" in value)
+
+    def _is_known_as_file(self, link: str, keys: _Keys) -> bool:
+        """A rule names its very place, or an address like it has answered with a video."""
+        if not link.startswith(("http", "/")) or may_name_media(link.partition("?")[2]):
+            return False
+        is_wanted = self._wanted and keys.path == self._wanted and not looks_like_a_page(link)
+        return bool(
+            is_wanted or (self._page.file_shapes and file_shape(self._page.join(link)) in self._page.file_shapes)
+        )
+
     def _in_list(self, items: list[Any], keys: _Keys) -> list[Clip]:
         """Its members are copies of one video, the parts of a playlist, or just several videos."""
         row = {"label": " ".join(str(item) for item in items[:8] if type(item) in (str, int) and len(str(item)) < 8)}
-        wanted = (item for item in items if _may_hold_media(keys.keys[-1], item))
+        wanted = (item for item in items if self._may_hold_media(keys.keys[-1], item))
         found = [clip for item in wanted for clip in self.clips(item, keys / "", row)]
         sure = [clip for clip in found if clip.doubt is keys.doubt and clip.prominence]
         if len(sure) < 2:
@@ -130,7 +145,7 @@ class _Search:
         copies: list[Clip] = []
         step = self._way[len(keys.path) :][:1] if self._way else ()
         for key, value in record.items():
-            if (step and step_for(key) not in step) or not _may_hold_media(key, value):
+            if (step and step_for(key) not in step) or not self._may_hold_media(key, value):
                 continue
             found += (below := self.clips(value, keys / (key or "*"), record))
             sure = [clip for clip in below if clip.doubt is keys.doubt and clip.prominence]
@@ -153,7 +168,12 @@ class _Search:
         if len(own) != 1:
             return
         clip, fields, evidence = own[0], plain_fields(record), self._evidence_at(keys)
-        clip.names += names_in(fields) + [key for key in keys.keys[-1:] if len(key) > 3 and not key.isalpha()]
+        pages = [link for link in islice(record.values(), MAX_FIELDS) if is_address(link) and not is_media_url(link)]
+        clip.names += (
+            names_in(fields)
+            + pages[: len(pages) == 1]
+            + [key for key in keys.keys[-1:] if len(key) > 3 and not key.isalpha()]
+        )
         if not clip.facts.title:
             clip.facts = merge_facts([clip.facts, facts_in(fields, evidence)])
             clip.covers += covers_in(fields, self._page, evidence)
@@ -172,9 +192,9 @@ class _Search:
         """The file that `link` names, if any. `record` holds the link, and may state its type and quality."""
         kind, stated_type = kind_of(link), _stated_type(record)
         if kind is Kind.UNKNOWN:
-            if (implied := _type_of_nameless(link, keys, record)) is None:
+            if (implied := _type_of_nameless(link, keys, record)) is None and not self._is_known_as_file(link, keys):
                 return []
-            stated_type = implied
+            stated_type = implied or ""
         elif not (is_video_file(link) or kind is Kind.UNSUPPORTED) or _is_no_address(link):
             return []
         elif not keys.has(hints.SOURCE, last=1):
@@ -200,7 +220,9 @@ def _may_hold_media(key: str, value: Any) -> bool:
         return len(value) >= len("a.mp4")
     if value.startswith(("http", "/")) and not _LINK_KEYS.isdisjoint(words_in(key)):
         return not is_image_url(value)
-    return " " not in value and ("=" in value or reveal(value) is not value) if len(value) < 500 else True
+    if len(value) >= 500 or value.startswith(("{", "[")) or (value[0] == "<" and "=" in value):
+        return True
+    return " " not in value and ("=" in value or reveal(value) is not value)
 
 
 def _joined(copies: list[Clip], found: list[Clip]) -> list[Clip]:

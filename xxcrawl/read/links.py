@@ -34,16 +34,21 @@ def link_of(element: HtmlElement, page: Page) -> str:
     if href and not href.startswith("javascript:") and (href[0] != "#" or href.startswith(("#/", "#!/"))):
         return page.join_href(href) if len(href) <= MAX_LINK_LENGTH else ""
     values = (leaf for leaf in islice(leaves(data_of(element, page)), 100) if _NO_LINKS.isdisjoint(leaf.path[:1]))
-    addresses = (leaf.value for leaf in values if is_address(leaf.value))
-    return page.join_href(next((link for link in addresses if kind_of(link) in (Kind.PAGE, Kind.UNKNOWN)), ""))
+    links = [leaf for leaf in values if is_address(leaf.value) and kind_of(leaf.value) in (Kind.PAGE, Kind.UNKNOWN)]
+    is_a_table = len({leaf.path for leaf in links}) < len(links)
+    return page.join_href(links[0].value) if links and not is_a_table else ""
 
 
 def request_url(request: Mapping[str, Any]) -> str:
     """The address that `$.ajax({url, data})` or `axios({url, params})` asks for; "" for any other record."""
     url, fields = request.get("url"), request.get("data") or request.get("params")
-    if not isinstance(url, str) or "?" in url or not isinstance(fields, dict):
+    if (
+        not isinstance(url, str)
+        or not isinstance(fields, dict)
+        or any(type(v) not in (str, int) for v in fields.values())
+    ):
         return ""
-    return f"{url}?{urlencode(fields, errors='replace')}" if all(type(v) in (str, int) for v in fields.values()) else ""
+    return f"{url}{'&' if '?' in url else '?'}{urlencode(fields, errors='replace')}"
 
 
 def is_act(url: str, label: str = "", listing_url: str = "") -> bool:

@@ -15,6 +15,7 @@ from xxcrawl.parse.filekinds import Kind, is_image_url, is_media_url, kind_of, p
 from xxcrawl.parse.page import Page
 from xxcrawl.parse.values import leaves
 from xxcrawl.read.copies import stem_of
+from xxcrawl.read.links import is_act, is_address
 from xxcrawl.read.video import Cover
 
 MAX_CARD_ELEMENTS = 300
@@ -88,7 +89,8 @@ def _is_decoration(element: HtmlElement) -> bool:
 def _addresses(element: HtmlElement) -> Iterator[tuple[str, str]]:
     """Each with its attribute. Lazy attributes come first: beside one, `src` is a placeholder."""
     is_image = element.tag in _IMAGE_TAGS or (element.tag == "source" and element.get("src") is None)
-    later = []
+    later: list[tuple[str, str]] = []
+    nameless: list[tuple[str, str]] = []  # only a probe can tell whether these are pictures
     for name, value in element.items():
         if len(value) > MAX_LINK_LENGTH or name in ("class", "href", "alt", "title") or value.startswith("data:"):
             continue
@@ -104,7 +106,9 @@ def _addresses(element: HtmlElement) -> Iterator[tuple[str, str]]:
                 later.append((value, name))
             else:
                 yield value, name
-    yield from later
+        elif is_image and name.startswith("data-") and is_address(value) and kind_of(value) is Kind.UNKNOWN:
+            nameless += [] if is_act(value) else [(value, name)]
+    yield from (*later, *nameless)
 
 
 def _is_lazy_address(name: str, value: str, is_image: bool) -> bool:
