@@ -57,7 +57,7 @@ class Session:
         self.listings = listings = Listings(
             self.fetcher, visits, profile.plan, Setup(crawler, self.fetcher, visits, profile)
         )
-        verifier = Verifier(crawler, self.prober, claims, profile)
+        self.verifier = verifier = Verifier(crawler, self.prober, claims, profile)
         own_file = OwnFile(visits, verifier.probe, profile.media)
         finder = Finder(
             profile, notebook, evidence, listings, Explorer(visits, own_file, notebook, profile.has_credentials)

@@ -52,7 +52,7 @@ class Verifier:
     async def _probed(self, visit: Visit, media: Media, source: Source) -> Verified:
         try:
             return await self._prober.media(
-                media.url, self._headers("media", media.url, source.player_url), source.named_by
+                media.url, self.headers_for("media", media.url, source.player_url), source.named_by
             )
         except CrawlError as error:
             visit.trace.files.append(Verdict(media.url, media.evidence, str(error)))
@@ -91,7 +91,7 @@ class Verifier:
     async def _cover(self, covers: Sequence[Cover], visit: Visit, source: Source) -> Verified | None:
         for cover in covers[: limits.COVERS_TRIED]:
             try:
-                headers = self._headers("covers", cover.url, visit.lead.candidate.detail_url or source.player_url)
+                headers = self.headers_for("covers", cover.url, visit.lead.candidate.detail_url or source.player_url)
                 picture = await self._prober.cover(cover.url, headers, source.named_by)
                 fault = "" if self._claims.cover(visit.lead, picture) else "it is another video's cover"
             except CrawlError as error:
@@ -103,7 +103,7 @@ class Verifier:
                 return picture
         return None
 
-    def _headers(self, target: str, url: str, referer: str) -> dict[str, str]:
+    def headers_for(self, target: str, url: str, referer: str) -> dict[str, str]:
         url = checked(url)
         headers = {"User-Agent": self._user_agent, "Referer": checked(referer)}
         if cookies := self._credentials.cookies_for(url):

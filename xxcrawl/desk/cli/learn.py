@@ -1,7 +1,8 @@
 """Learn a site, and write a short profile that is proved on other videos.
 
 A bundle made from that profile spends no requests on learning, and learns again by itself when the site changes.
-Given a profile, it renews the rules that no longer hold, and keeps the ids.
+Given a profile, it renews the rules that no longer hold, and keeps the ids. If a value comes out wrong, give
+one right example, and it finds the rule.
 """
 
 from __future__ import annotations
@@ -10,6 +11,7 @@ import argparse
 import logging
 import shlex
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,7 +21,7 @@ from xxcrawl.logs import log_to_stderr
 from xxcrawl.text import loggable, one_line
 
 if TYPE_CHECKING:
-    from xxcrawl.desk.learn.lesson import Source
+    from xxcrawl.desk.learn.lesson import Correction, Source
     from xxcrawl.plan.profile import Profile
 
 EXAMPLE = "xxcrawl learn https://example.test/videos -o kites.toml"
@@ -30,6 +32,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", type=Path, metavar="FILE", help="the profile to write (default: PROFILE, or the site's name)"
     )
+    parser.add_argument("--title", type=_title, metavar="TEXT", help="the right title of any video on the first page")
+    parser.add_argument("--media", type=shared.url, metavar="URL", help="the right file of any such video")
+    parser.add_argument("--cover", type=shared.url, metavar="URL", help="the right cover of any such video")
+    parser.add_argument(
+        "--old-ids", type=Path, metavar="FILE", help="the ids that another script gave, one a line, to keep them"
+    )
     parser.add_argument("--no-browser", action="store_true", help="learn from the pages alone")
     shared.add_proxy(parser)
 
@@ -38,6 +46,7 @@ def run(options: argparse.Namespace) -> int:
     import asyncio
 
     from xxcrawl.desk.learn import output
+    from xxcrawl.desk.learn.asking import with_right_titles
     from xxcrawl.desk.learn.lesson import first_proved
     from xxcrawl.plan.load import profile_for
 
@@ -46,8 +55,10 @@ def run(options: argparse.Namespace) -> int:
     if "hooks" in profile.source:
         raise UsageError(f"{options.site} has hooks, and a learned profile holds no code; give the site's URL instead")
     path = _path(options, profile)
-    proof = asyncio.run(first_proved(_sources(options, profile), options.proxy, progress))
+    proof = asyncio.run(first_proved(_sources(options, profile), options.proxy, progress, _corrections(options)))
     print(*output.table(proof), "", sep="\n")
+    if sys.stdin.isatty() and sys.stdout.isatty() and not options.title:
+        proof = with_right_titles(proof, options.proxy, progress)
     kept = output.save(proof, path)
     print(output.verdict(proof), *map(loggable, proof.draft.remarks), sep="\n")
     print(one_line(f"Wrote {path}, and kept the earlier file as {kept}." if kept else f"Wrote {path}."))
@@ -64,6 +75,26 @@ def _sources(options: argparse.Namespace, profile: Profile) -> list[Source]:
     from xxcrawl.desk.learn.pages import from_the_pages
 
     return [from_the_pages(profile, options.proxy, progress)]
+
+
+def _corrections(options: argparse.Namespace) -> list[Correction]:
+    from xxcrawl.desk.learn.examples import by_example
+    from xxcrawl.desk.learn.oldids import read_old_ids, with_old_ids
+
+    shared_by_all = {"proxy": options.proxy, "progress": progress}
+    examples = {key: example for key in ("media", "title", "cover") if (example := getattr(options, key))}
+    corrections: list[Correction] = [
+        partial(by_example, key=key, example=example, **shared_by_all) for key, example in examples.items()
+    ]
+    if options.old_ids:
+        corrections.append(partial(with_old_ids, old_ids=read_old_ids(options.old_ids), **shared_by_all))
+    return corrections
+
+
+def _title(text: str) -> str:
+    if not 0 < len(title := one_line(text)) <= 500:
+        raise argparse.ArgumentTypeError("must have 1 to 500 characters")
+    return title
 
 
 def _path(options: argparse.Namespace, profile: Profile) -> Path:

@@ -58,8 +58,9 @@ def _ids_to_try(draft: Draft, found: Survey) -> set[str]:
 def _fault_in(proof: Proof, found: Survey, sign_of_change: str) -> CrawlError | None:
     draft, judged = proof.draft, proof.unseen or proof.samples
     failures = [sample.fault for sample in judged if sample.fault]
-    if len(failures) == len(judged):
-        return failures[0]
+    misses = [fault for fault in failures if fault.reason is Reason.PROFILE]
+    if len(failures) == len(judged) or 2 * len(misses) > len(judged):
+        return (misses or failures)[0]
     if sign_of_change:
         return CrawlError(Reason.PROFILE, f"a run had to learn more than the rules say ({sign_of_change})")
     common = len(set(draft.listed) & set(found.ids))
@@ -69,7 +70,7 @@ def _fault_in(proof: Proof, found: Survey, sign_of_change: str) -> CrawlError | 
     for sample in proof.samples:
         source_id = sample.lead.candidate.source_id
         expected = draft.expected.get(source_id, {})
-        if sample.fault and (expected or sample.fault.reason is Reason.PROFILE):
+        if sample.fault and expected:
             return sample.fault
         for key, value in facts_of(sample.item).items() if sample.item else ():
             if key in expected and not _is_same(key, value, expected[key]):
