@@ -167,7 +167,7 @@ class Discoverer:
         """The profile's own groups; None if they miss and it asks for learning then."""
         plan = self.profile.plan
         groups = [listing.group_of(rows) for rows in plan.groups]
-        if not any(group.entries.rows for group in groups):
+        if not any(group.entries.rows or group.entries.albums for group in groups):
             if place.depth and not plan.relearns:
                 return Chosen()
             missed = (

@@ -77,6 +77,7 @@ class Verifier:
         finally:
             cover_probe.cancel()
         visit.trace.files.append(Verdict(media.url, media.evidence))
+        visit.trace.file = file
         if file.is_playlist and self._hls_skips_proxy and not self._has_warned_of_hls:
             self._has_warned_of_hls = True
             logger.warning("some videos come only as HLS, which a v1 or v2 host fetches without the proxy")

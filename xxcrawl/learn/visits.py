@@ -49,6 +49,7 @@ class Trace:
     files: list[Verdict] = field(default_factory=list)
     covers: list[Verdict] = field(default_factory=list)
     episodes_left_out: int = 0
+    file: Verified | None = None  # the one that its item has
 
 
 class Visit:

@@ -250,6 +250,9 @@ class Listing:
         """The rows that a profile names, with rules proposed for the fields that it leaves out."""
         if id(pinned) not in self._pinned:
             rules = {} if pinned.format else self.fields_for(pinned)
+            if "rows" in self._known and self._known["rows"] == pinned.rules.get("rows"):
+                known = {key: rule for key, rule in self._known.items() if key in GROUP_KEYS}
+                rules = known if "title" in known else {**rules, **known}
             self._pinned[id(pinned)] = of_rules(self.page, rules, f"rows {len(self._pinned)}", pinned)
         return self._pinned[id(pinned)]
 
