@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from xxcrawl.items import VideoItem
+from xxcrawl.desk.report.inspection import Sample
 from xxcrawl.plan.profile import Profile, compile_profile
 from xxcrawl.plan.write import Comment, as_toml
 
@@ -18,7 +18,7 @@ else:
 
 MOST_LINES = 30  # of learned rules, without their comments
 
-Facts = Mapping[str, str]  # of one video, under a profile's keys: "title", "media" and "cover"
+Facts = Mapping[str, str]  # of one video, under a profile's keys: "title", "media" and "cover"; and its file's "bytes"
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,13 @@ class Draft:
         return replace(self, evidence=lambda name, it: evidence if (name, it) == (key, rule) else before(name, it))
 
 
-def facts_of(item: VideoItem) -> Facts:
-    return {"title": item.title, "media": item.media_url, "cover": item.thumbnail_url}
+def facts_of(sample: Sample) -> Facts:
+    """A cover that two videos have goes to whichever is quicker, so a contested one is left out."""
+    if (item := sample.item) is None or (file := sample.trace.file) is None:
+        return {}
+    is_contested = any(verdict.fault for verdict in sample.trace.covers)
+    cover = {} if is_contested else {"cover": item.thumbnail_url}
+    return {"title": item.title, "media": item.media_url, "bytes": file.fingerprint, **cover}
 
 
 def lines_of(keys: Mapping[str, Any]) -> int:

@@ -45,7 +45,7 @@ async def by_example(draft: Draft, key: str, example: str, proxy: str, progress:
         if finding := await search.finding():
             return corrected(draft, finding)
         for sample in await sampled(session, (specimen.lead for specimen in specimens if draft.expected)):
-            if sample.item and is_example(key, facts_of(sample.item)[key], example):
+            if is_example(key, facts_of(sample).get(key, ""), example):
                 return draft  # it comes from a standard format, or a file's name
     if search.has_seen_it:
         message = f"--{key}: each rule that gives this value fails on the other videos; try another video's"
@@ -71,7 +71,10 @@ def corrected(draft: Draft, finding: Finding) -> Draft:
         keys["video"] = _joined(keys["video"], rules)
         keys = in_rows(keys, {"page_first": True}) if teacher.lead.candidate.video.media else keys
         keys["listing"] = {name: rule for name, rule in keys.get("listing", {}).items() if name != key}
-    expected = {id_: {name: it for name, it in facts.items() if name != key} for id_, facts in draft.expected.items()}
+    stale = (key, "bytes") if key == "media" else (key,)
+    expected = {
+        id_: {name: it for name, it in facts.items() if name not in stale} for id_, facts in draft.expected.items()
+    }
     for id_, value in {**finding.values, teacher.id: recipe.value(teacher)}.items():
         if value and (id_ in expected or id_ == teacher.id):
             expected[id_] = {**expected.get(id_, {}), key: value}

@@ -88,7 +88,7 @@ async def _learned(session: Session, profile: Profile) -> Draft:
         writeup.evidence_for,
         frozenset(sample.lead.candidate.source_id for sample in taught),
         found.ids,
-        {sample.item.source_id: facts_of(sample.item) for sample in (*taught, *kept_back) if sample.item},
+        {sample.item.source_id: facts_of(sample) for sample in (*taught, *kept_back) if sample.item},
     )
 
 
@@ -113,7 +113,12 @@ def _loosened(draft: Draft, stated: Mapping[str, Any]) -> Iterator[Draft]:
         ("The listing follows no few rules, so each run finds it.", (), all_rules),
     ]
     drafts = [draft, *(without(draft, *part) for part in parts), without(without(draft, *parts[2]), *parts[3])]
-    drafts = drafts if draft.expected else [draft]
+    if len(stated.get("feeds", ())) > 1 and "source" in draft.keys.get("listing", {}).keys() - stated.get(
+        "listing", {}
+    ):
+        drafts = drafts[-2:]  # that address would stand in for every feed's
+    elif not draft.expected:
+        drafts = [draft]  # only an example can save it
     room = MOST_LINES + max(lines_of(stated) - 2, 0)
     for n, looser in enumerate(drafts):
         if lines_of(looser.keys) <= room and all(looser.keys != earlier.keys for earlier in drafts[:n]):

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from xxcrawl import engine
-from xxcrawl.desk.learn.draft import Draft, facts_of
+from xxcrawl.desk.learn.draft import Draft, Facts, facts_of
 from xxcrawl.desk.learn.survey import Survey, sampled, spread, survey
 from xxcrawl.desk.report.inspection import Sample
 from xxcrawl.errors import CrawlError, Reason
@@ -72,18 +72,22 @@ def _fault_in(proof: Proof, found: Survey, sign_of_change: str) -> CrawlError | 
         expected = draft.expected.get(source_id, {})
         if sample.fault and expected:
             return sample.fault
-        for key, value in facts_of(sample.item).items() if sample.item else ():
-            if key in expected and not _is_same(key, value, expected[key]):
-                message = f'{key}: the rules give "{value}" for the video {source_id}, and not "{expected[key]}"'
+        facts = facts_of(sample)
+        for key in ("title", "media", "cover"):
+            if key in facts and key in expected and not _is_same(key, facts, expected):
+                message = f'{key}: the rules give "{facts[key]}" for the video {source_id}, and not "{expected[key]}"'
                 return CrawlError(Reason.PROFILE, message)
     return None
 
 
-def _is_same(key: str, found: str, expected: str) -> bool:
+def _is_same(key: str, found: Facts, expected: Facts) -> bool:
     """An address may be signed anew, or lie on another of the site's hosts, at each reading."""
-    if key == "title" or not (found and expected):
-        return found == expected
-    names = stem_of(found), stem_of(expected)
+    mine, theirs = found[key], expected[key]
+    if key == "title" or not (mine and theirs):
+        return mine == theirs
+    if key == "media" and found["bytes"] and expected.get("bytes"):
+        return found["bytes"] == expected["bytes"]
+    names = stem_of(mine), stem_of(theirs)
     are_tickets = len(names[0]) == len(names[1]) >= 16
     return names[0] == names[1] or are_tickets
 

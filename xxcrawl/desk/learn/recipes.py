@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -19,7 +19,12 @@ from xxcrawl.text import one_line
 
 _KINDS = {'"': "'`´‘’‚“”„«»‹›「」『』", "-": "‐‑‒–—―−", ".": "。", ",": "、", "[": "【", "]": "】"}
 _ALIKE = {ord(sign): plain for plain, signs in _KINDS.items() for sign in signs}
-_CHANGES = {"": str, "lower": str.lower, "upper": str.upper, "quote": lambda text: quote(text, safe="")}
+_CHANGES: dict[str, Callable[[str], str]] = {
+    "": str,
+    "lower": str.lower,
+    "upper": str.upper,
+    "quote": lambda text: quote(text, safe=""),
+}
 _MOST_PARTS = 4
 _RIVALS_FOR_A_PART = 3
 _MOST_TEMPLATES = 8

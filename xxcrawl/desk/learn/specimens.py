@@ -118,7 +118,7 @@ async def open_pages(session: Session, specimens: Iterable[Specimen], way: Way =
         specimen.pages[slot_of(way)] = None
         with contextlib.suppress(CrawlError):
             page, _ = await session.visits.of(specimen.lead).at(way)
-            specimen.pages[slot_of(way)] = None if page.is_video or specimen.lead.plays_in_listing else page
+            specimen.pages[slot_of(way)] = None if page.is_video or page.url == specimen.listing.url else page
 
     await asyncio.gather(*(open_one(specimen) for specimen in specimens if slot_of(way) not in specimen.pages))
 

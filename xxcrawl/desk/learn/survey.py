@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from xxcrawl.crawl.discover import Discovery
 from xxcrawl.crawl.session import Session
@@ -16,6 +17,7 @@ from xxcrawl.learn.leads import Lead
 PAGES = 6  # that list videos; a pager's first turns are often unlike its later ones
 _MOST_OTHER_PAGES = 24  # albums, folders, and turns that lead nowhere
 
+T = TypeVar("T")
 Progress = Callable[[str], None]  # is told each step, in a sentence
 
 
@@ -58,6 +60,7 @@ async def sampled(session: Session, leads: Iterable[Lead]) -> list[Sample]:
     return samples
 
 
-def spread(leads: list[Lead], count: int) -> list[Lead]:
+def spread(videos: list[T], count: int) -> list[T]:
     """From all over the list, since a site's older videos often have another player."""
-    return leads if len(leads) <= count else [leads[n * (len(leads) - 1) // max(count - 1, 1)] for n in range(count)]
+    last = len(videos) - 1
+    return videos if last < count else [videos[n * last // max(count - 1, 1)] for n in range(count)]

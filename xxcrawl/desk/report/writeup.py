@@ -6,6 +6,7 @@ import contextlib
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from xxcrawl import software
 from xxcrawl.crawl.session import Session
 from xxcrawl.errors import CrawlError
 from xxcrawl.learn.evidence import without_host
@@ -55,7 +56,8 @@ class Writeup:
         note = next(filter(None, notes), None)
         if note is None:
             return _EVIDENCE.get(key, "")
-        return f"{note.evidence}; runner-up: {note.runner_up or 'none'}"
+        has_rivals = note.runner_up or key in ("rows", "format", "media", "title", "next")
+        return f"{note.evidence}; runner-up: {note.runner_up or 'none'}" if has_rivals else note.evidence
 
 
 async def writeup_of(session: Session) -> Writeup:
@@ -100,6 +102,8 @@ def _states(table: Any, key: str, rule: Any) -> bool:
 def _with_proved_title(rows: Rows, kind: str, notebook: Notebook) -> Rows:
     """A profile's title wins over the page's, so the card's is written only where the pages bore it out."""
     own = notebook.stated.row_fields.rules
+    for key, rule in rows.rules.items() if kind in software.LISTINGS else ():
+        notebook.note(key, rule, f"where {kind} keeps it")
     is_for_markup = "pictures" in str(rows.rules.get("cover"))
     rules = {key: rule for key, rule in rows.rules.items() if key in own or key not in _LEFT_TO_THE_RUN}
     if not is_for_markup and "cover" in rows.rules:
