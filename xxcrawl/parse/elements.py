@@ -21,18 +21,23 @@ _STABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z_-]{0,60}")
 _TAG = re.compile(r"[a-z][a-z0-9-]{0,30}")
 _NAMING_ATTRIBUTES = {"meta": ("property", "name", "itemprop"), "link": ("type", "rel"), "script": ("type",)}
 _PLAIN_VALUE = re.compile(r"[\w:/+.-]{1,60}", re.ASCII)
+_ONE_IN_ANOTHER = re.compile(r"([\w.#*-]+) ([\w.#*-]+)(?:::attr\(([\w-]+)\))?")
 _ANCESTORS_NAMED = 4
 
 
 def select(element: HtmlElement, css: str) -> list[Any]:
     """The matches at or below `element`: elements, or texts for `::text` and `::attr()`."""
-    found: list[Any] = compiled_css(css)(element)
+    found: list[Any] = _compiled(css, element.getparent() is None)(element)
     return found
 
 
 @lru_cache(maxsize=1024)
-def compiled_css(css: str) -> XPath:
-    return XPath(css2xpath(css), smart_strings=False)
+def _compiled(css: str, is_for_root: bool) -> XPath:
+    """`div.card a` is matched from the `a` upwards. Downwards, libxml2's time grows with the square of the cards."""
+    if not (is_for_root and (parts := _ONE_IN_ANOTHER.fullmatch(css))):
+        return XPath(css2xpath(css), smart_strings=False)
+    outer, inner = (css2xpath(part).removeprefix("descendant-or-self::") for part in parts.group(1, 2))
+    return XPath(f"descendant::{inner}[ancestor::{outer}]" + f"/@{parts[3]}" * bool(parts[3]), smart_strings=False)
 
 
 def text_of(element: HtmlElement, width: int = MAX_TEXT_LENGTH) -> str:

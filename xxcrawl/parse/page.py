@@ -73,6 +73,10 @@ class Page:
         return parsed_html(self.text, self.cuts)
 
     @cached_property
+    def elements_by_id(self) -> dict[str, lxml.html.HtmlElement]:
+        return {element.get("id"): element for element in reversed(self.tree.xpath("descendant::*[@id]"))}
+
+    @cached_property
     def scripts(self) -> Scripts:
         return Scripts(self.tree, self.cuts)
 

@@ -15,7 +15,7 @@ from lxml.html import Element as new_element
 from lxml.html import HtmlElement
 from parsel import Selector
 
-from xxcrawl.parse.elements import compiled_css
+from xxcrawl.parse.elements import select as select_by_css
 from xxcrawl.parse.page import Page
 from xxcrawl.parse.parsers import parsed_html
 from xxcrawl.parse.values import at, data_of, path_in
@@ -53,9 +53,9 @@ def text_of(value: Any) -> str:
 
 def selector_step(path: str, language: str, query: str, attribute: str) -> Step:
     def matches(root: Element) -> list[Any]:
+        if language == "css" and isinstance(root, HtmlElement):
+            return select_by_css(root, query)
         is_html = isinstance(root, etree.ElementBase)
-        if language == "css" and is_html:
-            return list(compiled_css(query)(root))
         return [
             found.root for found in getattr(Selector(root=root, type="html" if is_html else "xml"), language)(query)
         ]

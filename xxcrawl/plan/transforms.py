@@ -46,8 +46,8 @@ def _digest(algorithm: str, text: str) -> str:
 
 def _fragment(value: Any, page: Page) -> list[HtmlElement]:
     """The element that `#name` points to."""
-    found: list[HtmlElement] = page.tree.xpath("//*[@id=$name]", name=text_of(value).rpartition("#")[2])
-    return found
+    found = page.elements_by_id.get(text_of(value).rpartition("#")[2])
+    return [] if found is None else [found]
 
 
 def _entries(value: Any, page: Page) -> list[Any]:

@@ -30,11 +30,11 @@ MAX_LINKS = 50_000
 FILES = Shape("files", Target.UNKNOWN, has_key=False)
 _NO_CARDS = "self::img or self::script or self::form or self::option or self::source or self::video or self::input"
 _CLICKABLE = XPath(
-    f"//body//*[self::a or self::iframe or not({_NO_CARDS} or ancestor::a)"
+    f"body/descendant::*[self::a or self::iframe or not({_NO_CARDS} or ancestor::a)"
     " and @*[name() != 'style' and name() != 'class'"
     " and (contains(., '/') or contains(., '.htm') or contains(., '?'))]]"
 )
-_POINTERS = XPath("//body//*[@*[starts-with(., '#') and name() != 'style']]")
+_POINTERS = XPath("body/descendant::*[@*[starts-with(., '#') and name() != 'style']]")
 
 
 @dataclass(eq=False)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import heapq
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 from lxml.html import HtmlElement
@@ -178,14 +180,15 @@ class Listing:
         if self.format in ("sitemap", "file") or (rules and self.page.data is not None):
             return
         found: list[PagerProposal] = []
+        in_markup: Iterable[PagerProposal] = ()
         if table := self._table(groups):
             found += DataPagers(table, self.page).proposals()
         elif "next" in self.page.link_header.lower():
             found.append(PagerProposal({"next_header": True}, "the Link header", Sureness.SURE))
         if self.page.data is None:
             urls = frozenset(candidate.detail_url for group in groups for candidate in group.candidates)
-            found[:0] = self._pagers.proposals(urls | set(self.albums))
-        yield from sorted(found, key=lambda pager: -pager.sureness)
+            in_markup = self._pagers.proposals(urls | set(self.albums))
+        yield from heapq.merge(in_markup, sorted(found, key=_doubt_of), key=_doubt_of)
 
     def _table(self, groups: list[Group]) -> Table | None:
         """The rows in data; where none are known, a reply may still name its next page."""
@@ -213,7 +216,7 @@ class Listing:
 
     def _sure_pager(self, groups: list[Group]) -> PagerProposal | None:
         position = Position(rows_here=sum(group.entries.rows for group in groups))
-        sure = (pager for pager in self.pagers(groups) if pager.sureness is Sureness.SURE)
+        sure = takewhile(lambda pager: pager.sureness is Sureness.SURE, self.pagers(groups))
         return next((pager for pager in sure if pager.paging.onward(self.page, position)), None)
 
     @cached_property
@@ -293,6 +296,10 @@ def anchors_of(cards: list[Card], rows: list[HtmlElement], page: Page) -> dict[s
     rules = anchor_rules(groups[0], rows, page)
     is_around = groups[0].cards[0].anchor.element in groups[0].cards[0].element.iterancestors()
     return {"link": "./ancestor::a/@href"} if is_around else rules
+
+
+def _doubt_of(pager: PagerProposal) -> int:
+    return -pager.sureness
 
 
 def _as_steps(rule: Rule) -> list[Rule]:

@@ -39,7 +39,7 @@ _ENOUGH = 4
 _CONTROLS_AT_AN_END = 3000
 _MOST_WORDS_IN_A_PAGER = 4  # more are a menu
 _CONTROLS = XPath(
-    "//*[self::a or self::link[@rel] or self::button or self::option or self::input[@type='submit']"
+    "descendant::*[self::a or self::link[@rel] or self::button or self::option or self::input[@type='submit']"
     " or not(self::img) and @*[starts-with(name(), 'data-') or starts-with(name(), 'hx-') or name() = 'onclick']]"
 )
 _COUNTER = re.compile(r"(?:^|/)(?:index|list)[_-]?\d{1,6}$|[/_-]{0,12}\d{1,20}[/_-]{0,12}")
