@@ -17,7 +17,7 @@ from lxml.html import HtmlElement
 from xxcrawl import hints
 from xxcrawl.hints import Region, Target
 from xxcrawl.parse.address import Address, address_of, plain_name, whole_number, words_of
-from xxcrawl.parse.elements import class_words, select, selector_for, text_of
+from xxcrawl.parse.elements import class_words, select, selector_for, simple_selector, text_of
 from xxcrawl.parse.filekinds import Kind, kind_of
 from xxcrawl.parse.page import Page
 from xxcrawl.plan.expression import Rule, then
@@ -37,6 +37,7 @@ from xxcrawl.read.shapes import shape_of
 
 _ENOUGH = 4
 _CONTROLS_AT_AN_END = 3000
+_LIKE_ROWS_AT_AN_END = 8
 _MOST_WORDS_IN_A_PAGER = 4  # more are a menu
 _CONTROLS = XPath(
     "descendant::*[self::a or self::link[@rel] or self::button or self::option or self::input[@type='submit']"
@@ -106,7 +107,7 @@ class Pagers:
 
     def _read_controls(self) -> Iterator[_Control]:
         page, number = self._page, page_number(self._here)
-        for element in _at_both_ends(_CONTROLS(page.tree)):
+        for element in _at_both_ends(_CONTROLS(page.tree), _CONTROLS_AT_AN_END):
             if element.tag == "link" and "next" not in element.get("rel", "").lower():
                 continue
             if not (url := target_of(element, page)):
@@ -137,11 +138,8 @@ class Pagers:
 
     def proposals(self, card_urls: frozenset[str]) -> Iterator[PagerProposal]:
         """The sure ones first. `card_urls` are the page's videos: one of those may well be called "Next"."""
-        controls = [c for c in self._controls if c.url not in card_urls and address_of(c.url) != self._here]
-        rows: dict[HtmlElement, list[_Control]] = defaultdict(list)
-        for control in self._controls:
-            if control.url not in card_urls:
-                rows[_row_of(control.element)].append(control)
+        rows = _rows_of([control for control in self._controls if control.url not in card_urls])
+        controls = [control for row in rows.values() for control in row if address_of(control.url) != self._here]
         offers = [*filter(None, map(self._by_label, controls)), *self._by_numbers(rows), *self._by_address(controls)]
         offers.sort(key=lambda offer: -offer[0])
         yield from (proposal for weight, proposal in offers if weight >= _ENOUGH)
@@ -316,9 +314,21 @@ class Pagers:
         return {"xpath": tree.getroottree().getpath(element), "then": "link"}
 
 
-def _at_both_ends(controls: list[HtmlElement]) -> list[HtmlElement]:
+def _rows_of(controls: list[_Control]) -> dict[HtmlElement, list[_Control]]:
+    """Without most of the rows that recur, as one does in every card."""
+    rows: dict[HtmlElement, list[_Control]] = defaultdict(list)
+    for control in controls:
+        rows[_row_of(control.element)].append(control)
+    alike: dict[tuple[str, str], list[HtmlElement]] = defaultdict(list)
+    for row, members in rows.items():
+        alike[simple_selector(row), simple_selector(members[0].element)].append(row)
+    kept = {row for recurring in alike.values() for row in _at_both_ends(recurring, _LIKE_ROWS_AT_AN_END)}
+    return {row: members for row, members in rows.items() if row in kept}
+
+
+def _at_both_ends(elements: list[HtmlElement], most: int) -> list[HtmlElement]:
     """A pager stands before or after the cards, however many they are."""
-    return controls[:_CONTROLS_AT_AN_END] + controls[_CONTROLS_AT_AN_END:][-_CONTROLS_AT_AN_END:]
+    return elements[:most] + elements[most:][-most:]
 
 
 def _row_of(control: HtmlElement) -> HtmlElement:
