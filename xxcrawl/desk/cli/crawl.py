@@ -9,15 +9,13 @@ import argparse
 import logging
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from xxcrawl.desk.cli import options as shared
+from xxcrawl.desk.cli.replaying import add_replay, stored_profile
 from xxcrawl.files import add_seen_id, explained
 from xxcrawl.logs import log_to_stderr
 from xxcrawl.text import clock, json_line, one_line
-
-if TYPE_CHECKING:
-    from xxcrawl.plan.profile import Profile
 
 EXAMPLE = "xxcrawl crawl https://example.test/videos --limit 50 --seen seen.txt --json"
 _ROW = "{:<26} {:>8} {:>7}  {}"
@@ -28,8 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--limit", type=shared.count, default=20, metavar="N", help="0 for all (default: 20 videos)")
     parser.add_argument("--seen", type=Path, metavar="FILE", help="skip the ids in this file, and add the new ones")
     parser.add_argument("--json", action="store_true", help="print a crawler.v2 item a line, with links and headers")
-    parser.add_argument("--store", metavar="DIR", help="record the crawl in this capture store")
-    parser.add_argument("--offline", action="store_true", help="replay the store, and make no request")
+    add_replay(parser)
     shared.add_proxy(parser)
 
 
@@ -42,7 +39,7 @@ def run(options: argparse.Namespace) -> int:
     from xxcrawl import engine
 
     log_to_stderr(logging.INFO)
-    profile = _profile(options)
+    profile = stored_profile(options)
     if options.seen:
         with explained(options.seen, "seen file"):
             options.seen.open("ab").close()
@@ -64,14 +61,6 @@ def run(options: argparse.Namespace) -> int:
     with tqdm(total=options.limit or None, unit=" videos", leave=False, disable=None) as bar, logging_redirect_tqdm():
         asyncio.run(engine.crawl(profile, show, settings))
     return 0
-
-
-def _profile(options: argparse.Namespace) -> Profile:
-    from xxcrawl.plan.load import profile_for
-    from xxcrawl.plan.profile import compile_profile
-
-    given = {key: value for key in ("store", "offline") if (value := getattr(options, key))}
-    return compile_profile({**profile_for(options.site).source, **given}).with_feed(options.feed)
 
 
 def _row(item: dict[str, Any]) -> str:

@@ -1,7 +1,7 @@
 """See xxcrawl work, on a small site of its own.
 
-It serves the site on this computer, bundles a crawler for it, runs the crawler as the host would, and shows the
-videos found. It needs no network.
+It serves the site on this computer, learns it, bundles a crawler for it, runs the crawler as the host would, and shows
+the videos found. It needs no network.
 """
 
 from __future__ import annotations
@@ -11,6 +11,7 @@ import contextlib
 import io
 import sys
 import tempfile
+import textwrap
 import time
 from pathlib import Path
 
@@ -57,10 +58,13 @@ def _demonstrate(url: str, folder: Path) -> None:
     from xxcrawl.desk.host.findings import counted, last_lines
 
     print(f"1. Serving a small video site at {url}", flush=True)
-    bundle = folder / "kite-club.py"
-    print(f"2. Making its crawler: xxcrawl bundle {url} -o {bundle.name}", flush=True)
-    _bundle(url, bundle)
-    print(f"3. Running {bundle.name} ({bundle.stat().st_size / 2**20:.1f} MiB) as the host would", flush=True)
+    profile, bundle = folder / "kite-club.toml", folder / "kite-club.py"
+    print(f"2. Learning it from that address alone: xxcrawl learn {url} -o {profile.name}", flush=True)
+    _quietly("learn", url, "--no-browser", "-o", str(profile))
+    print("", textwrap.indent(profile.read_text("utf-8"), "     "), sep="\n")
+    print(f"3. Making its crawler: xxcrawl bundle {profile.name} -o {bundle.name}", flush=True)
+    _quietly("bundle", str(profile), "-o", str(bundle))
+    print(f"4. Running {bundle.name} ({bundle.stat().st_size / 2**20:.1f} MiB) as the host would", flush=True)
     result = run_script(read_script(bundle), folder, Job(budget=100, limits=Limits(max_runtime=120)))
     log = last_lines(result.stderr)
     if not result.ok or not result.items:
@@ -74,11 +78,11 @@ def _demonstrate(url: str, folder: Path) -> None:
     print(_NEXT_STEPS)
 
 
-def _bundle(url: str, path: Path) -> None:
+def _quietly(*command: str) -> None:
     """The command's own advice is kept back, since it would name a file that is about to be deleted."""
     said = io.StringIO()
     with contextlib.redirect_stdout(said), contextlib.redirect_stderr(said):
-        exit_code = cli.main(["bundle", url, "-o", str(path)])
+        exit_code = cli.main(command)
     if exit_code == 130:
         raise KeyboardInterrupt
     if exit_code:

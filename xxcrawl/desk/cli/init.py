@@ -1,4 +1,7 @@
-"""Write a short commented profile from what is detected on a site."""
+"""Write a commented profile to edit by hand.
+
+It holds what the site's pages teach. Where they teach too little, it says what was tried, and which keys to fill in.
+"""
 
 from __future__ import annotations
 
@@ -8,7 +11,8 @@ import shlex
 from pathlib import Path
 
 from xxcrawl.desk.cli import options as shared
-from xxcrawl.errors import Reason, UsageError
+from xxcrawl.desk.cli.learn import progress
+from xxcrawl.errors import CrawlError, Reason, UsageError
 from xxcrawl.files import write_whole
 from xxcrawl.logs import log_to_stderr
 from xxcrawl.text import one_line
@@ -27,9 +31,11 @@ def run(options: argparse.Namespace) -> int:
     import asyncio
 
     from xxcrawl.bundle.script import file_stem
+    from xxcrawl.desk.learn.lesson import FINAL, first_proved
+    from xxcrawl.desk.learn.output import profile_text, verdict
+    from xxcrawl.desk.learn.pages import from_the_pages
     from xxcrawl.desk.report.inspection import inspect
-    from xxcrawl.desk.report.lines import conclusion
-    from xxcrawl.desk.report.starter import starter_profile
+    from xxcrawl.desk.report.starter import FURTHER_KEYS, starter_profile
     from xxcrawl.plan.load import profile_for_url
 
     log_to_stderr(logging.WARNING)
@@ -37,10 +43,20 @@ def run(options: argparse.Namespace) -> int:
     path = options.output or Path(f"{file_stem(profile)}.toml")
     if path.exists():
         raise UsageError(f"{path} exists already; name a new file with -o")
+    try:
+        proof = asyncio.run(first_proved([from_the_pages(profile, options.proxy, progress)], options.proxy, progress))
+    except CrawlError as error:
+        if error.reason in FINAL:
+            raise
+    else:
+        write_whole(path, "profile", (profile_text(proof) + FURTHER_KEYS).encode())
+        print(one_line(f"Wrote {path}. {verdict(proof)} Next: xxcrawl bundle {shlex.quote(str(path))}"))
+        return 0
     inspection = asyncio.run(inspect(profile, options.proxy, _VIDEOS_TRIED))
     if inspection.fault and inspection.fault.reason is not Reason.NO_VIDEO:
         raise inspection.fault
     write_whole(path, "profile", starter_profile(inspection).encode())
-    next_step = "Next: xxcrawl bundle" if inspection.working else "Correct it, and try it with: xxcrawl inspect"
-    print(one_line(f"Wrote {path}. {conclusion(inspection)} {next_step} {shlex.quote(str(path))}"))
-    return 0 if inspection.working else 1
+    print(
+        one_line(f"Wrote {path}, with no proved rules. Correct it, then run: xxcrawl inspect {shlex.quote(str(path))}")
+    )
+    return 1

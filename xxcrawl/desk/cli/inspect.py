@@ -12,6 +12,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from xxcrawl.desk.cli import options as shared
+from xxcrawl.desk.cli.replaying import add_replay, stored_profile
 from xxcrawl.files import write_whole
 from xxcrawl.logs import log_to_stderr
 from xxcrawl.text import loggable
@@ -22,7 +23,8 @@ EXAMPLE = "xxcrawl inspect https://example.test/videos --html sheet.html"
 def configure(parser: argparse.ArgumentParser) -> None:
     shared.add_site(parser)
     parser.add_argument("--limit", type=shared.count, default=3, metavar="N", help="videos to try (default: 3)")
-    parser.add_argument("--html", type=Path, metavar="FILE", help="also write a contact sheet of covers and verdicts")
+    parser.add_argument("--html", type=Path, metavar="FILE", help="also write a contact sheet of covers and frames")
+    add_replay(parser)
     shared.add_proxy(parser)
 
 
@@ -32,11 +34,10 @@ def run(options: argparse.Namespace) -> int:
     from xxcrawl.desk.report import lines
     from xxcrawl.desk.report.inspection import inspect
     from xxcrawl.desk.report.sheet import contact_sheet
-    from xxcrawl.plan.load import profile_for
 
     log_to_stderr(logging.WARNING)
-    profile = profile_for(options.site).with_feed(options.feed)
-    inspection = asyncio.run(inspect(profile, options.proxy, max(options.limit, 1), with_covers=bool(options.html)))
+    profile = stored_profile(options)
+    inspection = asyncio.run(inspect(profile, options.proxy, max(options.limit, 1), with_pictures=bool(options.html)))
     if options.html:
         write_whole(options.html, "contact sheet", contact_sheet(inspection).encode())
     _show(profile.url, lines.listing_lines(inspection))

@@ -16,7 +16,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from xxcrawl.desk.cli import options as shared
-from xxcrawl.errors import UsageError
+from xxcrawl.desk.report.advice import advice_for_learning
+from xxcrawl.errors import CrawlError, UsageError, XxcrawlError
 from xxcrawl.logs import log_to_stderr
 from xxcrawl.text import loggable, one_line
 
@@ -48,14 +49,21 @@ def run(options: argparse.Namespace) -> int:
     from xxcrawl.desk.learn import output
     from xxcrawl.desk.learn.asking import with_right_titles
     from xxcrawl.desk.learn.lesson import first_proved
+    from xxcrawl.desk.learn.renewal import without
     from xxcrawl.plan.load import profile_for
+    from xxcrawl.plan.profile import compile_profile
 
     log_to_stderr(logging.WARNING)
     profile = profile_for(options.site)
     if "hooks" in profile.source:
         raise UsageError(f"{options.site} has hooks, and a learned profile holds no code; give the site's URL instead")
+    if options.old_ids:
+        profile = compile_profile(without(profile.source, "listing", ["id"]))
     path = _path(options, profile)
-    proof = asyncio.run(first_proved(_sources(options, profile), options.proxy, progress, _corrections(options)))
+    try:
+        proof = asyncio.run(first_proved(_sources(options, profile), options.proxy, progress, _corrections(options)))
+    except CrawlError as error:
+        raise XxcrawlError(f"No profile was written: {error}\n{advice_for_learning(error.reason)}") from None
     print(*output.table(proof), "", sep="\n")
     if sys.stdin.isatty() and sys.stdout.isatty() and not options.title:
         proof = with_right_titles(proof, options.proxy, progress)

@@ -14,7 +14,7 @@ from xxcrawl.desk.learn.specimens import Specimen, in_rows, open_pages, session_
 from xxcrawl.desk.learn.survey import Progress, sampled, spread, survey
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.learn.visits import Way, slot_of
-from xxcrawl.plan.steps import FIELD_NAME
+from xxcrawl.plan.templates import FIELD_NAME
 from xxcrawl.plan.write import inline
 from xxcrawl.propose.hops import Promise
 from xxcrawl.read.video import is_cut

@@ -10,7 +10,7 @@ from xxcrawl.desk.learn.survey import Progress
 from xxcrawl.errors import WALLS, CrawlError, Reason
 
 # No other source may try where the site has said no, and none would get further where it can't be reached.
-_FINAL = (*WALLS, Reason.ROBOTS, Reason.PRIVATE, Reason.PROXY, Reason.CERTIFICATE, Reason.RATE_LIMITED)
+FINAL = (*WALLS, Reason.ROBOTS, Reason.PRIVATE, Reason.PROXY, Reason.CERTIFICATE, Reason.RATE_LIMITED)
 
 Source = AsyncIterator[Draft]  # the best draft first; it raises a CrawlError where it has none
 Correction = Callable[[Draft], Awaitable[Draft]]
@@ -30,11 +30,11 @@ async def first_proved(
                 proof = await prove(draft, proxy)
                 if proof.fault is None:
                     return proof
-                if (fault := proof.fault).reason in _FINAL:
+                if (fault := proof.fault).reason in FINAL:
                     break
                 progress(f"These rules do not hold: {fault}")
         except CrawlError as error:
             fault = error
-        if fault.reason in _FINAL:
+        if fault.reason in FINAL:
             break
     raise fault

@@ -14,7 +14,7 @@ from xxcrawl.desk.learn.specimens import Reader, Specimen
 from xxcrawl.desk.learn.spots import Spot
 from xxcrawl.learn.visits import Way, slot_of
 from xxcrawl.parse.words import comparable
-from xxcrawl.plan.steps import fill
+from xxcrawl.plan.templates import fill
 from xxcrawl.text import one_line
 
 _KINDS = {'"': "'`´‘’‚“”„«»‹›「」『』", "-": "‐‑‒–—―−", ".": "。", ",": "、", "[": "【", "]": "】"}

@@ -5,15 +5,14 @@ from xxcrawl.errors import Reason
 _IN_THE_LISTING = {
     Reason.NO_VIDEO: (
         "Give the page that lists the videos, or the site's feed, sitemap or JSON API. "
-        "If this is that page, run `xxcrawl init` on it and set listing.rows."
+        "If this is that page, run `xxcrawl learn` on it."
     ),
     Reason.NOT_FOUND: "Check the address in a browser.",
 }
 _ANYWHERE = {
     Reason.NOT_FOUND: "Nothing, if other videos work: the site has removed this one.",
     Reason.NO_VIDEO: (
-        "Open the page in a browser, and see in its network panel where the video's address comes from. "
-        "Then run `xxcrawl init` and set video.media, or add a [[hops]] table."
+        "Run `xxcrawl learn` on the site. If you have the address of one video's file, give it with --media."
     ),
     Reason.BAD_MEDIA: "If it plays in a browser, its server wants a header: set Referer or Origin in [headers.media].",
     Reason.UNSUPPORTED: "Nothing: 91 imports plain files and finished HLS streams without DRM.",
@@ -32,10 +31,19 @@ _ANYWHERE = {
     Reason.OVER_LIMIT: "Give a smaller page; docs/limits.md lists the limits.",
     Reason.CERTIFICATE: "If the site is your own, name its authority's certificate in SSL_CERT_FILE.",
     Reason.PROXY: "Check the proxy's address, user name and password.",
-    Reason.PROFILE: "Correct that key of the profile, or remove it to have the value found automatically.",
+    Reason.PROFILE: "Run `xxcrawl learn` on the profile to renew it, or correct that key.",
     Reason.NOT_STORED: "Crawl once without `offline`, so that the store has it.",
     Reason.INTERNAL: "Report it, with the page saved from a browser.",
 }
+_WHEN_LEARNING = {
+    Reason.NO_VIDEO: "Give the page that lists the videos, or the address of one video's file with --media.",
+    Reason.NOT_FOUND: "Check the address in a browser.",
+    Reason.PROFILE: "Run `xxcrawl inspect` on the site to see what its pages have.",
+}
+
+
+def advice_for_learning(reason: Reason) -> str:
+    return _WHEN_LEARNING.get(reason) or _ANYWHERE[reason]
 
 
 def advice_on(reason: Reason, in_listing: bool = False) -> str:

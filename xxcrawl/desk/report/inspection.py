@@ -10,6 +10,7 @@ from xxcrawl import engine, limits
 from xxcrawl.crawl.discover import Discovery
 from xxcrawl.crawl.session import Session
 from xxcrawl.crawl.tally import nothing_listed
+from xxcrawl.desk.report.frames import frame_of
 from xxcrawl.desk.report.rows import Rows, repeated_rows
 from xxcrawl.desk.report.writeup import Writeup, writeup_of
 from xxcrawl.errors import CrawlError, Reason
@@ -31,6 +32,7 @@ class Sample:
     item: VideoItem | None = None
     fault: CrawlError | None = None
     cover: bytes = b""
+    frame: bytes = b""  # a JPEG from its file
 
     @property
     def title(self) -> str:
@@ -61,7 +63,7 @@ class Inspection:
         return sum(sample.item is not None for sample in self.samples)
 
 
-async def inspect(profile: Profile, proxy: str, count: int, with_covers: bool = False) -> Inspection:
+async def inspect(profile: Profile, proxy: str, count: int, with_pictures: bool = False) -> Inspection:
     inspection = Inspection(profile)
     async with engine.session(profile, proxy) as session:
         try:
@@ -71,7 +73,7 @@ async def inspect(profile: Profile, proxy: str, count: int, with_covers: bool = 
         if inspection.fault and inspection.fault.reason in (Reason.NO_VIDEO, Reason.PROFILE):
             with contextlib.suppress(CrawlError):
                 inspection.rows = repeated_rows(await session.fetcher.page(profile.url, max_bytes=limits.LISTING_BYTES))
-        await asyncio.gather(*(_try(session, sample, with_covers) for sample in inspection.samples))
+        await asyncio.gather(*(_try(session, sample, with_pictures) for sample in inspection.samples))
         inspection.writeup = await writeup_of(session)
     return inspection
 
@@ -104,9 +106,11 @@ async def resolve(session: Session, sample: Sample) -> None:
         sample.fault = error
 
 
-async def _try(session: Session, sample: Sample, with_cover: bool) -> None:
+async def _try(session: Session, sample: Sample, with_pictures: bool) -> None:
     await resolve(session, sample)
-    if with_cover and (item := sample.item) and item.thumbnail_url:
+    if with_pictures and (item := sample.item) and item.thumbnail_url:
         intent = Intent(Purpose.PROBE, sample.lead.place.url, _COVER_BYTES)
         with contextlib.suppress(CrawlError):
             sample.cover = (await session.fetcher.response(item.thumbnail_url, intent, item.thumbnail_headers)).body
+    if with_pictures and sample.item and sample.trace.file and not session.profile.offline:
+        sample.frame = await frame_of(session.fetcher, sample.trace.file, sample.lead.place.url)

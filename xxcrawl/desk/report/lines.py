@@ -42,6 +42,8 @@ def sample_lines(sample: Sample) -> Iterator[Line]:
         if value:
             yield label, f"{shorten(one_line(value), 120)}  [{facts.evidence.get(name) or 'the listing'}]"
     yield from (("video", _judged(verdict)) for verdict in trace.files)
+    if measured := measures(sample):
+        yield "file", measured
     tried = {verdict.url for verdict in trace.files}
     yield from (("spare", f"{media.url}  [{media.evidence}]") for media in trace.video.media if media.url not in tried)
     yield from (("cover", _judged(verdict)) for verdict in trace.covers)
@@ -53,6 +55,17 @@ def sample_lines(sample: Sample) -> Iterator[Line]:
     if sample.fault:
         yield "FAILED", f"at {sample.step}: {sample.fault}"
         yield "try", advice_on(sample.fault.reason)
+
+
+def measures(sample: Sample) -> str:
+    """The length, height and size that the file itself gives, whatever its page says."""
+    if not (sample.item and (file := sample.trace.file)):
+        return ""
+    size = "HLS stream" if file.is_playlist else ""
+    if file.size:
+        size = f"{file.size / 1e6:,.1f} MB" if file.size >= 1e6 else f"{file.size / 1e3:.0f} KB"
+    length = clock(max(round(file.seconds), 1)) if file.seconds else ""
+    return ", ".join(filter(None, (length, f"{file.height}p" if file.height else "", size)))
 
 
 def conclusion(inspection: Inspection) -> str:

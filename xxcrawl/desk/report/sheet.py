@@ -6,16 +6,19 @@ import base64
 from collections.abc import Iterable
 from html import escape
 
+from xxcrawl.desk.report.frames import has_ffmpeg
 from xxcrawl.desk.report.inspection import Inspection, Sample
-from xxcrawl.desk.report.lines import Line, conclusion, listing_lines, sample_lines
+from xxcrawl.desk.report.lines import Line, conclusion, listing_lines, measures, sample_lines
 from xxcrawl.text import loggable, one_line
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; margin: 2rem; color: #1d2228; background: #f5f6f8 }
-main { display: grid; gap: 1.2rem; grid-template-columns: repeat(auto-fill, minmax(19rem, 1fr)); align-items: start }
+main { display: grid; gap: 1.2rem; grid-template-columns: repeat(auto-fill, minmax(24rem, 1fr)); align-items: start }
 article { background: white; border-radius: 8px; overflow: hidden; box-shadow: 0 1px 3px #0003 }
-article > :not(img, .blank) { margin: .7rem 1rem }
+article > :not(header) { margin: .7rem 1rem }
+header { display: grid; grid-template-columns: 1fr 1fr; gap: 2px }
+figure { margin: 0; text-align: center; font-size: .8rem; color: #5c6670 }
 img, .blank { display: grid; place-items: center; width: 100%; aspect-ratio: 16/9; object-fit: cover; background: #dde }
 h2 { font-size: 1.05rem }
 h1, h2, dd, p { overflow-wrap: anywhere }
@@ -39,14 +42,21 @@ def contact_sheet(inspection: Inspection) -> str:
 
 
 def _card(sample: Sample) -> str:
-    # Browsers tell a picture's format from its bytes, and the probe has made sure that it is no SVG.
-    data = base64.b64encode(sample.cover).decode()
-    picture = f'<img alt="" src="data:image/jpeg;base64,{data}">' if data else '<div class="blank">no cover</div>'
-    verdict = '<p class="works">Downloads</p>'
+    no_frame = "no frame" if has_ffmpeg() else "a frame needs ffmpeg"
+    pictures = _picture(sample.cover, "cover", "no cover") + _picture(sample.frame, "frame of the file", no_frame)
+    verdict = f'<p class="works">Downloads</p><div class="file">{escape(measures(sample))}</div>'
     if sample.fault:
         verdict = f'<p class="fails">Skipped: {escape(sample.fault.reason.value)}</p>'
     details = f"<details{' open' * bool(sample.fault)}><summary>Evidence</summary>{_definitions(sample_lines(sample))}"
-    return f"<article>{picture}<h2>{escape(one_line(sample.title))}</h2>{verdict}{details}</details></article>\n"
+    heading = f"<header>{pictures}</header><h2>{escape(one_line(sample.title))}</h2>"
+    return f"<article>{heading}{verdict}{details}</details></article>\n"
+
+
+def _picture(data: bytes, caption: str, if_none: str) -> str:
+    # Browsers tell a picture's format from its bytes, and the probe has made sure that it is no SVG.
+    image = f'<img alt="" src="data:image/jpeg;base64,{base64.b64encode(data).decode()}">'
+    blank = f'<div class="blank">{if_none}</div>'
+    return f"<figure>{image if data else blank}<figcaption>{caption}</figcaption></figure>"
 
 
 def _definitions(lines: Iterable[Line]) -> str:
