@@ -8,7 +8,7 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from typing import TYPE_CHECKING
 
 from xxcrawl import USER_AGENT
@@ -22,7 +22,18 @@ if TYPE_CHECKING:
 Loader = Callable[[str, Mapping[str, str], str, bytes], Awaitable[tuple[int, Page] | None]]
 
 PROGRAM_VARIABLE = "XXCRAWL_CHROMIUM"
-_PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+_PROGRAMS = (
+    *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"),
+    *("microsoft-edge", "microsoft-edge-stable", "msedge"),
+)
+_USUAL_PLACES = (  # on macOS and Windows, where a browser is seldom on PATH
+    *(f"/Applications/{name}.app/Contents/MacOS/{name}" for name in ("Chromium", "Google Chrome", "Microsoft Edge")),
+    *(
+        rf"%{folder}%\{program}.exe"
+        for program in (r"Google\Chrome\Application\chrome", r"Microsoft\Edge\Application\msedge")
+        for folder in ("ProgramFiles", "ProgramFiles(x86)", "LocalAppData")
+    ),
+)
 _FLAGS = (
     *("--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"),
     # What escapes the routing, such as a preconnect, a worker's socket or WebRTC, finds no way out.
@@ -43,10 +54,12 @@ class BrowserFault(XxcrawlError):
     """Its message follows "URL shows nothing without JavaScript, and"."""
 
 
-async def render(shell: Page, load: Loader, program: str = "") -> bytes:
-    """The page's HTML once its scripts have filled it."""
+@contextlib.asynccontextmanager
+async def chromium(program: str = "", is_shown: bool = False) -> AsyncIterator[Browser]:
+    """A browser with no network of its own: Chromium, Chrome or Edge."""
     wanted = program or os.environ.get(PROGRAM_VARIABLE)
-    found = next(filter(None, map(shutil.which, [wanted] if wanted else _PROGRAMS)), None)
+    places = [wanted] if wanted else [*_PROGRAMS, *map(os.path.expandvars, _USUAL_PLACES)]
+    found = next(filter(None, map(shutil.which, places)), None)
     install = f"install Chromium (on PATH, or named by {PROGRAM_VARIABLE})"
     try:
         from playwright.async_api import Error, async_playwright
@@ -57,11 +70,28 @@ async def render(shell: Page, load: Loader, program: str = "") -> bytes:
         raise BrowserFault(f"{wanted or 'the browser'} is missing: {install}")
     try:
         async with async_playwright() as playwright:
-            launch = playwright.chromium.launch(executable_path=found, args=_FLAGS, chromium_sandbox=not _is_root())
+            launch = playwright.chromium.launch(
+                executable_path=found, args=_FLAGS, chromium_sandbox=not _is_root(), headless=not is_shown
+            )
             async with await launch as browser:
-                page = await _Visit(shell, load).settled(browser)
+                yield browser
     except Error as error:
         raise BrowserFault(f"the browser failed: {error.message.splitlines()[0]}") from None
+
+
+def headers_to_pass(headers: Mapping[str, str]) -> dict[str, str]:
+    """Of the browser's request, without those that the crawler sets by itself."""
+    return {
+        name.title(): value
+        for name, value in headers.items()
+        if name not in _OUR_HEADERS and not name.startswith("sec-")
+    }
+
+
+async def render(shell: Page, load: Loader, program: str = "") -> bytes:
+    """The page's HTML once its scripts have filled it."""
+    async with chromium(program) as browser:
+        page = await _Visit(shell, load).settled(browser)
     if is_blank(page):
         raise BrowserFault("nothing with it either")
     return page.body
@@ -127,11 +157,7 @@ class _Visit:
         self._requests += 1
         if self._requests == 1:
             return 200, Page.of_markup(request.url, self._shell.text)
-        headers = {
-            name.title(): value
-            for name, value in request.headers.items()
-            if name not in _OUR_HEADERS and not name.startswith("sec-")
-        }
+        headers = headers_to_pass(request.headers)
         return await self._load(request.url, headers, request.method, request.post_data_buffer or b"")
 
 

@@ -39,7 +39,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--old-ids", type=Path, metavar="FILE", help="the ids that another script gave, one a line, to keep them"
     )
-    parser.add_argument("--no-browser", action="store_true", help="learn from the pages alone")
+    browser = parser.add_mutually_exclusive_group()
+    browser.add_argument("--no-browser", action="store_true", help="learn from the pages alone")
+    browser.add_argument("--har", type=Path, metavar="FILE", help="learn from the requests that your browser saved")
+    browser.add_argument("--show", action="store_true", help="open a browser's window, and do the clicking yourself")
     shared.add_proxy(parser)
 
 
@@ -81,8 +84,13 @@ def progress(step: str) -> None:
 def _sources(options: argparse.Namespace, profile: Profile) -> list[Source]:
     """In the order in which they are tried."""
     from xxcrawl.desk.learn.pages import from_the_pages
+    from xxcrawl.desk.tracing.drafts import Browser
+    from xxcrawl.desk.tracing.visitor import Manner
 
-    return [from_the_pages(profile, options.proxy, progress)]
+    pages, browser = from_the_pages(profile, options.proxy, progress), Browser(profile, options.proxy, progress)
+    if options.har or options.show:
+        return [browser.saved_in(options.har) if options.har else browser.driven(Manner.SHOWN)]
+    return [pages] if options.no_browser else [browser.for_further_pages(pages), browser.driven()]
 
 
 def _corrections(options: argparse.Namespace) -> list[Correction]:

@@ -36,7 +36,7 @@ class Proof:
 async def prove(draft: Draft, proxy: str) -> Proof:
     proof = Proof(draft)
     try:
-        with _without_warnings():
+        with without_warnings():
             async with engine.session(replace(draft.profile(), filter=Filter()), proxy) as session:
                 found = await survey(session)
                 wanted = _ids_to_try(draft, found)
@@ -93,7 +93,7 @@ def _is_same(key: str, found: Facts, expected: Facts) -> bool:
 
 
 @contextlib.contextmanager
-def _without_warnings() -> Iterator[None]:
+def without_warnings() -> Iterator[None]:
     """They would be about a draft that the user may never see."""
     logger = logging.getLogger("xxcrawl")
     level = logger.level

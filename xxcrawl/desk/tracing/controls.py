@@ -1,0 +1,107 @@
+"""Which of a page's controls turn its pages or start its player, and which may never be pressed."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from xxcrawl import hints
+from xxcrawl.parse.address import words_of
+from xxcrawl.parse.elements import text_of
+from xxcrawl.parse.page import Page
+from xxcrawl.read.links import is_act
+from xxcrawl.text import one_line
+
+_ACT_NAMES = hints.ACTS - {"track", "stats", "counter", "hit", "hits"}  # a slider has a track
+_AGE_CHECK = re.compile(
+    r"\b(?:18|21) ?(?:\+|years|or older)|\bover (?:18|21)\b|your age|age verif|adults? only"
+    r"|[满滿] ?(?:18|十八)|18 ?[岁歲歳]|未成年",
+    re.IGNORECASE,
+)
+_ENTERS = re.compile(r"\b(?:accept|agree|confirm|enter|yes|i am|verify|upgrade|unlock|rent)\b|同意|确认|进入|开通|解锁")
+_BELOW_THE_CARDS = 250  # pixels
+
+
+@dataclass(frozen=True)
+class Thing:
+    """An element, as `eyes.js` describes it."""
+
+    number: int
+    text: str
+    label: str
+    names: str
+    href: str
+    area: float
+    top: float
+    bottom: float
+    is_aside: bool
+    picture: str = ""
+    heading: int = -1  # the number of a card's longest text
+    x: float = 0
+    y: float = 0
+
+    @property
+    def says(self) -> list[str]:
+        return [one_line(text).lower() for text in (self.text, self.label) if text.strip()]
+
+
+def is_forbidden(thing: Thing, listing_url: str, is_card: bool = False) -> bool:
+    """Whether pressing it might like, buy, sign in or agree to something. A card's title may say anything."""
+    if is_act(thing.href, "", listing_url) and thing.href.startswith("http"):
+        return True
+    if is_card:
+        return False
+    said = (text for text in thing.says if len(text) <= 40)
+    is_said = any(
+        is_act("", text)
+        or not _ACT_NAMES.isdisjoint(words_of(re.sub(r"\b(sign|log) (in|up|out)", r"\1\2", text)))
+        or _ENTERS.search(text)
+        or _AGE_CHECK.search(text)
+        for text in said
+    )
+    return is_said or not _ACT_NAMES.isdisjoint(words_of(thing.names))
+
+
+def is_age_check(text: str) -> bool:
+    return bool(_AGE_CHECK.search(text))
+
+
+def pagers_among(controls: list[Thing], cards: list[Thing], page_number: int) -> list[Thing]:
+    """The likeliest first. In an unknown language, a control that stands just below the cards may be one."""
+    end = max(card.bottom for card in cards)
+
+    def promise(control: Thing) -> int:
+        words = set(words_of(control.names))
+        texts = [text.strip(" ›»>→.…") or text for text in control.says]
+        is_below = end - 5 <= control.top <= end + _BELOW_THE_CARDS
+        if any(map(hints.BACK_LABEL.fullmatch, texts)) or not hints.NOT_NEXT_CLASSES.isdisjoint(words):
+            return 0
+        if any(hints.NEXT_LABEL.fullmatch(text) or text in hints.NEXT_ARROWS for text in texts) or "next" in words:
+            return 5 + is_below
+        if any(map(hints.MORE_LABEL.fullmatch, texts)) or "more" in words:
+            return 4 if control.top >= end - 5 else 0
+        if str(page_number + 1) in texts:
+            return 3
+        is_elsewhere = control.href.startswith("http") and not re.search(rf"\b{page_number + 1}\b|#", control.href)
+        return int(is_below and not control.is_aside and not is_elsewhere and not control.text.isdigit())
+
+    return sorted(filter(promise, controls), key=lambda control: (-promise(control), -control.top))
+
+
+def has_scripted_pager(page: Page) -> bool:
+    """Whether its markup has a control for more rows that names no address."""
+    controls = page.tree.xpath("//button | //a[not(@href) or @href = '#' or starts-with(@href, 'javascript:')]")
+    labels = (text_of(control, 40).lower() for control in controls)
+    return any(hints.NEXT_LABEL.fullmatch(label) or hints.MORE_LABEL.fullmatch(label) for label in labels)
+
+
+def play_buttons_among(controls: list[Thing]) -> list[Thing]:
+    def promise(control: Thing) -> int:
+        words = set(words_of(control.names))
+        if any(hints.PLAY_LABEL.fullmatch(text) or text in ("▶", "►", "▷", "▶️") for text in control.says):
+            return 3
+        if "play" in words and words.isdisjoint(("next", "prev", "auto", "list", "store")):
+            return 2 if not control.href.startswith("http") else 1
+        return int(any(hints.EPISODE_LABEL.fullmatch(text) and not text.isdigit() for text in control.says))
+
+    return sorted(filter(promise, controls), key=lambda control: (-promise(control), control.top))

@@ -1,0 +1,121 @@
+"""The lists of rows in a recording's replies, any of which may be the listing."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from lxml.html import HtmlElement
+
+from xxcrawl.desk.tracing.recording import Exchange, Recording
+from xxcrawl.desk.tracing.spots import Spot, spots_in_row
+from xxcrawl.parse.elements import selector_for
+from xxcrawl.parse.filekinds import is_media_url
+from xxcrawl.parse.page import Page
+from xxcrawl.parse.values import leaves
+from xxcrawl.plan.expression import Rule, run
+from xxcrawl.plan.steps import text_of
+from xxcrawl.propose.listing import Listing
+from xxcrawl.propose.tables import Table, fields_for, tables_on
+from xxcrawl.text import one_line
+
+_MOST_ROWS = 300  # that are traced, of one list
+_MOST_OF_A_REPLY = 6
+_LEAST_DISTINCT = 0.8
+
+
+@dataclass(eq=False)
+class Shelf:
+    exchange: Exchange
+    page: Page
+    rule: Rule
+    table: Table | None = None
+    card_rules: dict[str, Any] | None = None
+
+    @cached_property
+    def rows(self) -> list[Any]:
+        return run(self.rule, self.page, self.page)
+
+    @property
+    def is_markup(self) -> bool:
+        return isinstance(self.rows[0], HtmlElement)
+
+    @cached_property
+    def proposed(self) -> dict[str, Any]:
+        """The rules that a run would find for these rows by itself."""
+        return (self.card_rules or {}) if self.is_markup else fields_for(self.rows, self.page)
+
+    @cached_property
+    def spots(self) -> list[list[Spot]]:
+        """Each row's values, its keys first."""
+        rows = [spots_in_row(row, self.page) for row in self.rows[:_MOST_ROWS]]
+        columns: dict[object, Counter[str]] = defaultdict(Counter)
+        for spots in rows:
+            for names, is_part, value in {(spot.names, spot.is_part, spot.value) for spot in spots}:
+                columns[names, is_part][value] += 1
+        for spots in rows:
+            for spot in spots:
+                column = columns[spot.names, spot.is_part]
+                is_distinct = spot.is_part or len(column) >= _LEAST_DISTINCT * column.total()
+                spot.is_key = column[spot.value] == 1 and is_distinct
+            own_id = self.text(self.proposed.get("id"), spots[0].start) if spots else ""
+            spots.sort(key=lambda spot: (spot.is_part, spot.value != own_id, not spot.is_key, len(spot.names)))
+        return rows
+
+    def text(self, rule: Rule, row: Any) -> str:
+        return one_line(next(map(text_of, run(rule, row, self.page)), "")) if rule else ""
+
+    def members(self, page: Page, rule: Rule = None) -> list[str]:
+        """What tells its rows apart, on this or another page, whatever their counts and signatures."""
+        naming = next((self.proposed[key] for key in ("id", "link", "title") if key in self.proposed), None)
+        rows = run(rule or self.rule, page, page)
+        return [self.text(naming, row) or one_line(text_of(row)) for row in rows]
+
+    def share_shown(self, recording: Recording) -> float:
+        """Of its rows, those that a card on the screen showed."""
+        shown = sum(
+            any(spot.is_key and one_line(spot.value) in recording.card_texts for spot in spots) for spots in self.spots
+        )
+        return shown / len(self.spots)
+
+
+def shelves_in(exchange: Exchange) -> list[Shelf]:
+    if exchange.reply is None or exchange.is_code:
+        return []
+    page = exchange.reply
+    tables = sorted(tables_on(page), key=lambda table: -len(str(table.rows[:50])))[:_MOST_OF_A_REPLY]
+    shelves = [Shelf(exchange, page, table.rule, table) for table in tables]
+    for group in Listing(page, continued=True).all_groups[:_MOST_OF_A_REPLY]:
+        rules = dict(group.rows.rules)
+        if "rows" in rules and all(rules["rows"] != shelf.rule for shelf in shelves):
+            shelves.append(Shelf(exchange, page, rules["rows"], card_rules=rules))
+    rules_of_others = _cards_without_links(page) if page.data is None else _lists_of_file_names(page)
+    shelves += (Shelf(exchange, page, rule) for rule in rules_of_others if all(rule != s.rule for s in shelves))
+    return [shelf for shelf in shelves if shelf.rows]
+
+
+def _cards_without_links(page: Page) -> Iterator[Rule]:
+    """Repeated elements that keep their values for a script."""
+    holders = page.tree.xpath("//body//*[@onclick or @*[starts-with(name(), 'data-')]][not(self::img)]")[:2000]
+    cards: Counter[str] = Counter()
+    for holder in holders:
+        around = (holder, *list(holder.iterancestors())[:4])
+        card = next((element for element in around if _has_twin(element)), None)
+        if card is not None and card.text_content().strip():
+            cards[selector_for(card)] += 1
+    return ({"css": css} for css, count in cards.most_common(3) if count > 1)
+
+
+def _has_twin(element: HtmlElement) -> bool:
+    twins = (element.getnext(), element.getprevious())
+    return any(
+        twin is not None and (twin.tag, twin.get("class")) == (element.tag, element.get("class")) for twin in twins
+    )
+
+
+def _lists_of_file_names(page: Page) -> Iterator[Rule]:
+    paths = Counter(leaf.path for leaf in leaves(page.data, 5000) if is_media_url(str(leaf.value)))
+    return ({"at": ".".join(path)} for path, count in paths.most_common(1) if count > 1 and len(path) < 3)

@@ -1,0 +1,94 @@
+"""Runs a candidate against the site, and leaves out each request, header and parameter that it does without."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from xxcrawl import engine
+from xxcrawl.desk.learn.proof import without_warnings
+from xxcrawl.desk.learn.survey import sampled, spread, survey
+from xxcrawl.desk.tracing.candidates import Candidate
+from xxcrawl.desk.tracing.writer import Option, Written
+from xxcrawl.errors import CrawlError, Reason, UsageError
+from xxcrawl.parse.filekinds import file_name
+from xxcrawl.plan.profile import compile_profile
+
+_VIDEOS_TRIED = 3
+_LEAST_ALIKE = 0.8
+_ENDS_ALL_TRIALS = (Reason.PROXY, Reason.CHALLENGE, Reason.RATE_LIMITED)
+
+
+@dataclass
+class Outcome:
+    ids: list[str] = field(default_factory=list)  # of the first two pages
+    titles: set[str] = field(default_factory=set)
+    files: dict[str, tuple[str, object]] = field(default_factory=dict)  # the name and the quality, by id
+    has_turned: bool = False
+    fault: CrawlError | None = None
+
+    def is_as_good_as(self, other: Outcome) -> bool:
+        """A header or a key may choose the category, the language or the quality, and fail nothing."""
+        if self.fault or self.has_turned < other.has_turned or len(self.files) < len(other.files):
+            return False
+        common = self.files.keys() & other.files.keys()
+        return len(self.titles & other.titles) >= _LEAST_ALIKE * len(other.titles) and all(
+            _is_same_file(self.files[key], other.files[key]) for key in common
+        )
+
+
+def _is_same_file(one: tuple[str, object], other: tuple[str, object]) -> bool:
+    """A name may be a ticket, which is new at each reading."""
+    return one[1] == other[1] and (one[0] == other[0] or len(one[0]) == len(other[0]) >= 16)
+
+
+@dataclass
+class Trials:
+    own_keys: dict[str, Any]  # the profile's, without a plan
+    proxy: str
+
+    async def leanest(self, candidate: Candidate) -> tuple[Written, Outcome]:
+        """Most sites need nothing optional, so that is tried before each thing alone."""
+        written = candidate.written()
+        full = await self._outcome(written, candidate)
+        if full.fault or not written.options:
+            return written, full
+        options, without = written.options, list[Option]()
+        if (await self._outcome(bare := candidate.written(options), candidate)).is_as_good_as(full):
+            return bare, full
+        for option in options if options[1:] else ():
+            if option in written.options:  # it may have gone with the request that had it
+                leaner = candidate.written([*without, option])
+                if (await self._outcome(leaner, candidate)).is_as_good_as(full):
+                    written, without = leaner, [*without, option]
+        return written, full
+
+    async def _outcome(self, written: Written, candidate: Candidate) -> Outcome:
+        try:
+            profile = compile_profile({**self.own_keys, **written.keys, "filter": {}})
+        except UsageError as error:
+            return Outcome(fault=CrawlError(Reason.PROFILE, str(error)))
+        try:
+            with without_warnings():
+                async with engine.session(profile, self.proxy) as session:
+                    found = await survey(session, pages=2)
+                    samples = await sampled(session, spread(found.leads, _VIDEOS_TRIED))
+        except CrawlError as error:
+            if error.reason in _ENDS_ALL_TRIALS:
+                raise
+            return Outcome(fault=error)
+        items = [sample.item for sample in samples if sample.item]
+        outcome = Outcome(
+            list(found.ids),
+            {lead.title or lead.candidate.source_id for lead in found.leads},
+            {item.source_id: (file_name(item.media_url), item.quality) for item in items},
+            found.has_turned,
+        )
+        faults = [sample.fault for sample in samples if sample.fault]
+        if faults and len(items) < min(2, len(samples)):  # one may be the very video whose values the rules hold
+            return replace(outcome, fault=faults[0])
+        if candidate.turning.is_seen and not found.has_turned:
+            return replace(
+                outcome, fault=CrawlError(Reason.PROFILE, "the browser got a second page, and the rules none")
+            )
+        return outcome

@@ -1,0 +1,246 @@
+"""Visits a site in Chromium as a person would: scrolls, turns two pages, opens three videos and presses play."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import time
+from enum import Enum
+from importlib.resources import files
+from typing import TYPE_CHECKING, Any
+
+from xxcrawl import engine
+from xxcrawl.desk.learn.survey import Progress
+from xxcrawl.desk.tracing.controls import Thing, is_age_check, is_forbidden, pagers_among, play_buttons_among
+from xxcrawl.desk.tracing.recording import Opening, Recording, Use
+from xxcrawl.desk.tracing.relay import Relay
+from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.net.refusals import wall_in
+from xxcrawl.plan.profile import Profile
+from xxcrawl.store.browser import BrowserFault, chromium
+from xxcrawl.text import one_line
+
+if TYPE_CHECKING:
+    from playwright.async_api import BrowserContext, Frame, Page
+
+SECONDS = 90  # for the whole visit
+_TURNS, _VIDEOS, _MOST_OPENED, _MOST_PRESSES = 2, 3, 7, 3
+_POLL_SECONDS, _QUIET_SECONDS, _MOST_SETTLING_SECONDS, _SLOW_START_SECONDS = 0.05, 0.3, 8, 3
+
+
+class Manner(Enum):
+    ALONE = "alone"
+    SHOWN = "shown"  # in a window, where the user does the clicking
+    IF_PAGES_TURN = "if pages turn"  # the first page is known already
+
+
+async def record(profile: Profile, url: str, proxy: str, progress: Progress, manner: Manner) -> Recording:
+    recording, is_shown = Recording(url), manner is Manner.SHOWN
+    async with engine.session(profile, proxy) as session:  # its cookies are not to be the browser's
+        if wall := wall_in(await session.fetcher.page(profile.url)):  # a browser is never set on a wall
+            raise wall
+    async with engine.session(profile, proxy) as session:
+        relay = Relay(session.fetcher, recording, shows_pictures=is_shown)
+        try:
+            async with chromium(is_shown=is_shown) as browser:
+                context = await browser.new_context(
+                    user_agent=profile.user_agent, service_workers="block", accept_downloads=False, no_viewport=is_shown
+                )
+                await context.route("**/*", relay.answer)
+                await context.add_init_script(files(__package__).joinpath("eyes.js").read_text("utf-8"))
+                visitor = _Visitor(context, relay, recording, progress)
+                if is_shown:
+                    await visitor.watch()
+                else:
+                    with contextlib.suppress(asyncio.TimeoutError):  # what it has recorded may be enough
+                        await asyncio.wait_for(visitor.visit(manner), SECONDS)
+        except BrowserFault as fault:
+            advice = "Or save a HAR in your own browser, and give it with --har"
+            raise CrawlError(Reason.NO_VIDEO, f"the pages of {url} are not enough, and {fault}. {advice}") from None
+    return recording
+
+
+class _Visitor:
+    def __init__(self, context: BrowserContext, relay: Relay, recording: Recording, progress: Progress) -> None:
+        self._context = context
+        self._relay = relay
+        self._recording = recording
+        self._progress = progress
+
+    @property
+    def _tab(self) -> Page:
+        """A card may open a new one."""
+        return self._context.pages[-1]
+
+    async def watch(self) -> None:
+        """The user does the clicking."""
+        self._progress("In the window, turn two pages, open three videos and press play on each. Then close it.")
+        self._progress("The videos will not play there: only their addresses are noted.")
+        await (await self._context.new_page()).goto(self._recording.url, wait_until="commit")
+        while self._context.pages:
+            await asyncio.sleep(_QUIET_SECONDS)
+
+    async def visit(self, manner: Manner) -> None:
+        self._progress("Opening the site in Chromium.")
+        await self._context.new_page()
+        shelves = await self._load()
+        has_turned = bool(shelves) and await self._turn_pages(shelves[0])
+        if manner is Manner.IF_PAGES_TURN and not has_turned:
+            raise CrawlError(Reason.NO_VIDEO, "the browser found no further page")
+        await self._open_videos()
+
+    async def _open_videos(self) -> None:
+        played, shelf, misses = 0, 0, 0
+        for attempt in range(_MOST_OPENED):
+            # The first card is opened from a later page, whose rows may have come another way than the first page's.
+            shelves = await (self._load() if attempt else self._shelves())
+            if shelf >= len(shelves):
+                if attempt:
+                    break
+                continue
+            cards = [card for card in shelves[shelf] if not is_forbidden(card, self._recording.url, is_card=True)]
+            position = (attempt * 2 if len(cards) > 4 else attempt) - 1  # rows 1 and 2 have ids that much else has
+            self._progress(f"Opening video {played + 1}.")
+            if cards and await self._open(cards[position % len(cards)]):
+                played += 1
+                if played >= min(_VIDEOS, len(cards)):
+                    break
+            elif not played and (misses := misses + 1) % 3 == 0:
+                shelf += 1
+
+    async def _ask(self, question: str, frame: Frame | None = None) -> Any:
+        """None while the page is between two addresses."""
+        from playwright.async_api import Error
+
+        try:
+            return await (frame or self._tab).evaluate(f"__xxcrawl.{question}")
+        except Error:
+            return None
+
+    async def _things(self, question: str, frame: Frame | None = None) -> list[Thing]:
+        return [Thing(**described) for described in await self._ask(question, frame) or ()]
+
+    async def _settle(self) -> None:
+        """Until no request is out and the page stands still. One that never does is taken as it is."""
+        start = still_since = time.monotonic()
+        state = None
+        while time.monotonic() - start < _MOST_SETTLING_SECONDS * (1 + 2 * bool(self._relay.loading)):
+            await asyncio.sleep(_POLL_SECONDS)
+            before, state = state, await self._ask("state()")
+            if self._relay.loading or state != before or state is None:
+                still_since = time.monotonic()
+            if time.monotonic() - max(still_since, self._relay.last_active) > _QUIET_SECONDS:
+                return
+
+    async def _load(self) -> list[list[Thing]]:
+        from playwright.async_api import Error
+
+        for tab in self._context.pages[1:]:
+            await tab.close()
+        with contextlib.suppress(Error):  # the recording shows what failed
+            await self._tab.goto("about:blank")  # or an app would see only a change of its fragment
+            await self._tab.goto(self._recording.url, wait_until="commit")
+        deadline = time.monotonic() + _SLOW_START_SECONDS
+        while True:
+            await self._settle()
+            await self._stop_at_a_wall()
+            shelves = await self._shelves()
+            if (shelves and not shelves[0][0].is_aside) or time.monotonic() > deadline:
+                return shelves
+
+    async def _stop_at_a_wall(self) -> None:
+        if veil := await self._ask("veil()"):
+            is_dialog = len(veil["text"]) < 600  # an app's whole frame may be fixed too
+            if veil["asks_password"] or (is_dialog and is_age_check(veil["text"])):
+                wall = "a login wall" if veil["asks_password"] else "an age check"
+                raise CrawlError(Reason.LOGIN, f"{self._tab.url} shows {wall}, which xxcrawl does not pass")
+
+    async def _shelves(self) -> list[list[Thing]]:
+        shelves = [[Thing(**card) for card in cards] for cards in await self._ask("shelves()") or ()]
+        lines = (line for cards in shelves[:1] for card in cards for line in card.text.splitlines())
+        self._recording.card_texts.update(map(one_line, lines))
+        return shelves
+
+    async def _turn_pages(self, cards: list[Thing]) -> bool:
+        known = {(card.text, card.picture) for card in cards}
+
+        async def has_new_cards() -> bool:
+            nonlocal cards
+            await self._settle()
+            shown = next(iter(await self._shelves()), [])
+            new = {(card.text, card.picture) for card in shown} - known
+            known.update(new)
+            cards = shown or cards
+            return bool(new)
+
+        turns = 0
+        for _ in range(3 * _TURNS):  # an app may show rows that it already has
+            asked = self._replies()
+            await self._ask("scroll()")
+            if not await has_new_cards():
+                controls = await self._things("controls()")
+                for pager in self._harmless(pagers_among(controls, cards, turns + 1))[:_MOST_PRESSES]:
+                    if await self._press(pager) and await has_new_cards():
+                        break
+                else:
+                    break
+            turns += self._replies() > asked
+            if turns >= _TURNS:
+                break
+        return bool(turns)
+
+    def _replies(self) -> int:
+        return sum(one.reply is not None and one.use is not Use.OTHER for one in self._recording.exchanges)
+
+    def _harmless(self, things: list[Thing]) -> list[Thing]:
+        return [thing for thing in things if not is_forbidden(thing, self._recording.url)]
+
+    async def _press(self, thing: Thing, frame: Frame | None = None, is_card: bool = False) -> bool:
+        """With the mouse, unless that would hit another control, such as a button on a card or a banner over it."""
+        await self._stop_at_a_wall()
+        aim = await self._ask(f"aim({thing.number})", frame)
+        hit = Thing(**aim) if aim and frame in (None, self._tab.main_frame) else None
+        is_own = hit is not None and is_card and (hit.names, hit.href) == (thing.names, thing.href)
+        if hit and not is_forbidden(hit, self._recording.url, is_own):
+            await self._tab.mouse.click(hit.x, hit.y)
+            return True
+        click = "dispatchEvent(new MouseEvent('click', {bubbles: true, cancelable: true, composed: true}))"
+        return await self._ask(f"element({thing.number}).{click}", frame) is not None
+
+    async def _open(self, card: Thing) -> bool:
+        start, state = len(self._recording.exchanges), await self._ask("state()")
+        await self._press(card, is_card=True)
+        await self._settle()
+        if card.heading >= 0 and await self._ask("state()") == state and not self._has_played(start):
+            await self._ask(f"element({card.heading}).click()")
+            await self._settle()
+        address = self._tab.url
+        has_played = await self._play(start)
+        self._recording.openings.append(Opening(range(start, len(self._recording.exchanges)), address))
+        return has_played
+
+    def _has_played(self, start: int) -> bool:
+        asked = self._recording.exchanges[start:]
+        return any(one.is_media and one.url not in self._recording.loops for one in asked)
+
+    async def _play(self, start: int) -> bool:
+        pressed: set[tuple[str, str, str]] = set()
+        for presses in range(_MOST_PRESSES + 1):
+            await self._stop_at_a_wall()
+            players = [player for frame in self._tab.frames for player in await self._ask("players()", frame) or ()]
+            self._recording.loops.update(player["url"] for player in players if player["is_loop"])
+            for player in players:
+                self._relay.note_file(player["url"])
+            if self._has_played(start) or presses == _MOST_PRESSES:
+                break
+            for frame in reversed(self._tab.frames):
+                buttons = play_buttons_among(await self._things("controls()", frame))
+                things = self._harmless([*buttons, *await self._things("posters()", frame)])
+                if thing := next((one for one in things if (one.text, one.names, one.href) not in pressed), None):
+                    pressed.add((thing.text, thing.names, thing.href))
+                    await self._press(thing, frame)
+                    break
+            else:
+                await asyncio.sleep(_QUIET_SECONDS)  # a player may start on a timer
+            await self._settle()
+        return self._has_played(start)

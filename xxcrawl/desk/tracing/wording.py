@@ -1,0 +1,289 @@
+"""Where each value of a request came from: a video's own row or replies, a reply for all videos, or nowhere."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum
+from urllib.parse import unquote
+
+from xxcrawl.desk.tracing.recording import Exchange, Recording, Use
+from xxcrawl.desk.tracing.slots import Slot, Where, shape_of, slots_of
+from xxcrawl.desk.tracing.spots import Spot, spot_in_text, spots_beside_reply, spots_in_reply
+from xxcrawl.parse.address import address_of, words_of
+from xxcrawl.parse.page import join
+from xxcrawl.urls import origin
+
+_SECRET_NAMES = re.compile(r"token|nonce|key$|^sig|sign$|csrf|xsrf|auth(?!or$)|secret|sess|ticket|^uid$|user|mail")
+_RUN = re.compile(r"[\w.~+=-]{8,}", re.ASCII)
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_ESCAPES = re.compile(r"(?:%[0-9A-Fa-f]{2})+|.", re.DOTALL)
+_SHORT = 4  # a value with fewer letters is often equal to another by chance
+_CLOCK_SECONDS = 120
+
+
+class Need(Enum):
+    PLAIN = "plain"  # part of what the request means
+    OPTIONAL = "optional"  # sent only if a trial shows that it must be
+    UNTRACED = "untraced"  # never written: a person's token, or what a script computed
+
+
+@dataclass(frozen=True)
+class Field:
+    """One that every template knows, such as `page`."""
+
+    name: str
+    addend: int = 0
+
+
+@dataclass(frozen=True)
+class Taken:
+    spot: Spot
+    form: str = ""  # how the address escapes it: "quote" or "path"
+
+
+Piece = str | Field | Taken
+
+
+@dataclass(frozen=True)
+class Wording:
+    pieces: tuple[Piece, ...]
+    need: Need = Need.PLAIN
+
+    @property
+    def spots(self) -> list[Spot]:
+        return [piece.spot for piece in self.pieces if isinstance(piece, Taken)]
+
+
+Wordings = dict[Slot, Wording]
+
+
+def is_token(text: str) -> bool:
+    """Whether it looks made by a machine, and is no words or small number."""
+    parts = re.split(r"[\W_]+", text)
+    return any(
+        len(part) >= 6 and (len(re.findall(r"\d+|\D+", part)) > 2 or re.search(r"\d{5}", part) or _is_jumble(part))
+        for part in parts
+    )
+
+
+def _is_jumble(word: str) -> bool:
+    humps = words_of(word)
+    return word.isascii() and len(humps) > 3 and len(word) < 3 * len(humps)
+
+
+def spans_of(value: str, text: str) -> Iterator[tuple[int, int]]:
+    """Where `value` stands in `text`, and is not the middle of a word or a number."""
+    start = text.find(value)
+    while start >= 0:
+        end = start + len(value)
+        if not (_joins(text[start - 1 : start], value[0]) or _joins(text[end : end + 1], value[-1])):
+            yield start, end
+        start = text.find(value, start + 1)
+
+
+def _joins(letter: str, other: str) -> bool:
+    return letter.isalnum() and other.isalnum()
+
+
+class Tracer:
+    def __init__(self, recording: Recording) -> None:
+        self.recording = recording
+        self.site = origin(recording.url)
+        self._spots: dict[tuple[Exchange, bool], list[Spot]] = {}
+        self._shared: dict[tuple[str, int, int], Spot | None] = {}
+
+    def spots(self, exchange: Exchange, by_name: bool = False) -> list[Spot]:
+        if (exchange, by_name) not in self._spots:
+            assert exchange.reply
+            is_long_code = exchange.is_code and len(exchange.reply.body) > 20_000
+            self._spots[exchange, by_name] = [] if is_long_code else spots_in_reply(exchange, exchange.reply, by_name)
+        return self._spots[exchange, by_name]
+
+    def wordings(self, exchange: Exchange, own: Sequence[Spot] = (), barred: Iterable[Exchange] = ()) -> Wordings:
+        """`own` are the values of one video so far, the nearest to its row first. No shared value is in `barred`."""
+        slots, barred = slots_of(exchange), frozenset(barred)
+        if whole := self._whole_address(exchange, own):
+            slots = tuple(slot for slot in slots if slot.where not in (Where.ADDRESS, Where.QUERY))
+        found: Wordings = dict(whole)
+        short_ones: set[str] = set()
+        for slot in slots:
+            pieces = self._own_pieces(slot, own, short_ones) if slot.where is not Where.HEADER else [slot.value]
+            if slot.where is Where.HEADER and is_token(slot.value):
+                pieces = self._own_pieces(slot, own, short_ones)
+            found[slot] = self.completed(slot, pieces, exchange, barred)
+        return found
+
+    def _whole_address(self, exchange: Exchange, own: Sequence[Spot]) -> Wordings:
+        """For an address that a reply gave whole. What a script added to its query is traced by itself."""
+        address, *parameters = (slot for slot in slots_of(exchange) if slot.where in (Where.ADDRESS, Where.QUERY))
+        url, name = unquote(exchange.url), unquote(address.value).rstrip("/").rpartition("/")[2]
+        for spot in own:
+            if spot.is_part or not ("/" in spot.value or "?" in spot.value) or name not in unquote(spot.value):
+                continue
+            base = spot.page.base_url if spot.source or spot.page.data is None else self.recording.url
+            link = unquote(join(base, spot.value).partition("#")[0])
+            if link and (url == link or ("?" in link and url.startswith(f"{link}&"))) and spot.rule:
+                return {replace(address, value=exchange.url): Wording((Taken(spot),))}
+            if parameters and "?" in spot.value and url.endswith(unquote(spot.value)) and spot.rule:
+                start = url.removesuffix(unquote(spot.value))
+                return {replace(address, value=exchange.url): self.completed(address, [start, Taken(spot)], exchange)}
+        return {}
+
+    def _own_pieces(self, slot: Slot, own: Sequence[Spot], short_ones: set[str]) -> list[Piece]:
+        """The longest values first. A short one stands for one slot of a request only."""
+        text, is_address = slot.value, slot.where is Where.ADDRESS
+        plain, offsets = _unescaped(text) if is_address else (text, list(range(len(text) + 1)))
+        path_start = len(origin(text)) if is_address else 0
+        taken: list[tuple[int, int, Taken]] = []
+        found = [spot for spot in own if (spot.value in plain or spot.value in text) and self._is_telling(spot, slot)]
+        for spot in sorted(found, key=lambda spot: (-len(spot.value), spot.is_part)):
+            spans = [(offsets[start], offsets[end]) for start, end in spans_of(spot.value, plain)]
+            for start, end in reversed(spans or list(spans_of(spot.value, text))):
+                is_short = len(spot.value) < _SHORT
+                is_in_host = start < path_start and (is_short or spot.value.isdigit() or spot.is_part)
+                if is_in_host or (is_short and spot.value in short_ones) or not spot.rule:
+                    continue
+                if all(end <= before or after <= start for before, after, _ in taken):
+                    taken.append((start, end, Taken(spot, _form(spot, text[start:end]) if is_address else "")))
+                    short_ones.add(spot.value)
+        return cut(text, taken)
+
+    def _is_telling(self, spot: Spot, slot: Slot) -> bool:
+        """A word such as "video" is in many requests and many replies, and comes from none of them."""
+        value = spot.value
+        if value.rstrip("/") in (self.site, self.site.partition("//")[2]) or not any(map(str.isalnum, value)):
+            return False
+        if is_token(value) or spot.is_copy or ("/" in value.strip("/") and not spot.is_part):
+            return True
+        if spot.source is None:
+            return spot.is_key or (not spot.is_part and len(value) >= _SHORT and any(map(str.isdigit, value)))
+        is_named_alike = bool(spot.names) and words_of(spot.names[-1])[-1:] == words_of(slot.name)[-1:]
+        has_digits = any(map(str.isdigit, value)) and len(value) >= _SHORT
+        return (value == slot.value and is_named_alike) or (not spot.is_part and (has_digits or "." in value))
+
+    def completed(
+        self, slot: Slot, pieces: Sequence[Piece], exchange: Exchange, barred: frozenset[Exchange] = frozenset()
+    ) -> Wording:
+        """Traces the text that is left between the pieces."""
+        is_bare = all(isinstance(piece, str) for piece in pieces)
+        if is_bare and (known := self._of_the_moment(slot, exchange)):
+            return Wording((known,), Need.OPTIONAL)
+        traced: list[Piece] = []
+        for position, piece in enumerate(pieces):
+            if not isinstance(piece, str):
+                traced.append(piece)
+                continue
+            if position == 0 and slot.where is Where.ADDRESS and "://" in piece:
+                host, piece = self._host(piece, exchange, barred)
+                traced.append(host)
+            traced += self._shared_pieces(piece, slot, exchange, barred)
+        untraced = [text for piece in traced if isinstance(piece, str) for text in self._suspects(piece, slot)]
+        if untraced and _UUID.fullmatch(slot.value) and slot.name != "Authorization":
+            return Wording((Field("random_uuid"),), Need.OPTIONAL)
+        if untraced and not self._is_constant(untraced, exchange):
+            return Wording(tuple(traced), Need.UNTRACED)
+        is_carried = is_bare and slot.where is not Where.ADDRESS and (untraced or traced != list(pieces))
+        return Wording(tuple(traced), Need.OPTIONAL if is_carried or slot.where is Where.HEADER else Need.PLAIN)
+
+    def _of_the_moment(self, slot: Slot, exchange: Exchange) -> Piece | None:
+        """The time, the site's origin, or the name of a JSONP callback."""
+        value = slot.value
+        if value.isascii() and value.isdigit() and len(value) in (10, 13):
+            is_now = abs(int(value[:10]) - exchange.time) < _CLOCK_SECONDS
+            return Field("now" if len(value) == 10 else "now_ms") if is_now else None
+        if value == self.site and slot.where is not Where.ADDRESS:
+            return Field("base")
+        is_callback = value and exchange.reply and f"{value}(".encode() in exchange.reply.body[: 2 * len(value) + 40]
+        return "callback" if is_callback and slot.where is Where.QUERY else None
+
+    def _host(self, text: str, exchange: Exchange, barred: frozenset[Exchange]) -> tuple[Piece, str]:
+        """The start of an address, and the rest of it."""
+        host = origin(text)
+        if host == self.site:
+            return Field("base"), text.removeprefix(host)
+        for source in self._before(exchange, barred):
+            for spot in self.spots(source, by_name=True):
+                is_start = spot.value.startswith(host) and text.startswith(spot.value) and not spot.is_part
+                if is_start and spot.value != exchange.url and spot.rule:
+                    return Taken(spot), text.removeprefix(spot.value)
+        # A site's own API host is steadier than any rule into its bundled script.
+        is_sites = address_of(host).is_on_site_of(address_of(self.site)) and host.count(":") == 1
+        spot_found = None if is_sites else self._shared_spot(host, exchange, barred)
+        return Taken(spot_found) if spot_found else host, text.removeprefix(host)
+
+    def _shared_pieces(self, text: str, slot: Slot, exchange: Exchange, barred: frozenset[Exchange]) -> list[Piece]:
+        taken: list[tuple[int, int, Taken]] = []
+        suspects = self._suspects(text, slot)
+        for value in (text, *suspects) if suspects else ():
+            start, end = text.find(value), text.find(value) + len(value)
+            is_free = all(end <= before or after <= start for before, after, _ in taken)
+            if is_free and (spot := self._shared_spot(value, exchange, barred)):
+                taken.append((start, end, Taken(spot)))
+        return cut(text, taken)
+
+    def _suspects(self, text: str, slot: Slot) -> list[str]:
+        """The values in it that may be another at the next visit, or a person's own."""
+        is_named_so = _SECRET_NAMES.search(slot.name.lower()) and text == slot.value and len(text) >= _SHORT
+        is_prose = slot.name in ("Accept", "Accept-Language", "Content-Type") or (slot.name == "query" and "{" in text)
+        found = [secret for secret in self.recording.secrets if any(spans_of(secret, text)) and is_token(secret)]
+        found += [text.split()[-1]] if is_named_so and text.strip() else []
+        found += [] if is_prose else filter(is_token, _RUN.findall(re.sub(r"^\w+://[^/]*|%[0-9A-F]{2}", " ", text)))
+        return [value for value in dict.fromkeys(found) if value not in unquote(self.recording.url)]
+
+    def _is_constant(self, values: list[str], exchange: Exchange) -> bool:
+        """Whether our own browser sent them with each of several such requests. A person's may be that person's."""
+        alike = [other for other in self.recording.exchanges if other.use is exchange.use]
+        alike = [other for other in alike if shape_of(other) == shape_of(exchange)]
+        texts = [f"{other.said} {other.headers}" for other in alike]
+        return not self.recording.is_users and len(alike) > 1 and all(v in text for v in values for text in texts)
+
+    def _before(self, exchange: Exchange, barred: frozenset[Exchange]) -> list[Exchange]:
+        return [source for source in self.recording.sources if source.index < exchange.index and source not in barred]
+
+    def _shared_spot(self, value: str, exchange: Exchange, barred: frozenset[Exchange]) -> Spot | None:
+        """In the earliest reply that has it, and in a script only if no other has."""
+        key = value, exchange.index, hash(barred)
+        if key not in self._shared:
+            sources = sorted(self._before(exchange, barred), key=lambda source: source.is_code)
+            self._shared[key] = next(filter(None, (self._spot_in(source, value) for source in sources)), None)
+        return self._shared[key]
+
+    def _spot_in(self, source: Exchange, value: str) -> Spot | None:
+        assert source.reply
+        if any(value in slot.value for slot in slots_of(source)) and source.use is not Use.PAGE:
+            return None  # it only repeats what it was sent
+        spots = (*self.spots(source, by_name=True), *spots_beside_reply(source, source.reply))
+        found = (spot for spot in spots if spot.value == value and spot.rule)
+        return next(found, None) or spot_in_text(value, source, source.reply)
+
+
+def cut(text: str, taken: Iterable[tuple[int, int, Piece]]) -> list[Piece]:
+    """The text with these spans replaced."""
+    pieces: list[Piece] = []
+    position = 0
+    for start, end, piece in sorted(taken, key=lambda span: span[0]):
+        pieces += [text[position:start], piece]
+        position = end
+    return [piece for piece in (*pieces, text[position:]) if piece != ""]
+
+
+def _unescaped(text: str) -> tuple[str, list[int]]:
+    """An address without its escapes, and where each of its letters stands in `text`."""
+    letters, offsets = [], []
+    for run in _ESCAPES.finditer(text):
+        position = run.start()
+        for letter in unquote(run[0]):
+            letters.append(letter)
+            offsets.append(min(position, run.end()))
+            position += 3 * len(letter.encode())
+    return "".join(letters), [*offsets, len(text)]
+
+
+def _form(spot: Spot, sent: str) -> str:
+    """Another row's name may need escapes where this one needed none."""
+    value = spot.value
+    if sent == value and (spot.is_part or "%" in value or "//" in value or re.fullmatch(r"[\w-]*\d[\w-]*", value)):
+        return ""
+    return "quote" if "%2f" in sent.lower() else "path"
