@@ -44,6 +44,11 @@ _TWISTED = re.compile(
 _CODE_OR_DATA = re.compile(
     r"(?!.*/tests?/|\.\.)(?:.*\.py|scrapy/VERSION|scrapy/mime\.types|.*/public_suffix_list\.dat)"
 )
+# Scrapy's own command line, the parts that need Twisted's networking, and what no bundled module imports.
+_UNUSED = re.compile(
+    r"packaging/(?!(?:__init__|version|_structures)\.py)|zope/interface/common/"
+    r"|scrapy/(?:commands/|contracts/|templates/|core/_?http2/|(?:__main__|cmdline|shell|mail|extensions/telnet)\.py)"
+)
 _LICENCE = re.compile(r".*\.dist-info/(?:.*/)?((?:LICEN[CS]E|COPYING|NOTICE|AUTHORS)[^/]*)", re.IGNORECASE)
 _CREDITS = ("Name", "Version", "Author", "Maintainer", "Home-page", "License", "License-Expression")
 _DESK_ONLY = re.compile(
@@ -75,7 +80,7 @@ def packed(files: Mapping[str, bytes]) -> bytes:
             entry = zipfile.ZipInfo(name)
             entry.create_system = 3
             archive.writestr(entry, data)
-    return lzma.compress(buffer.getvalue())
+    return lzma.compress(buffer.getvalue(), filters=[{"id": lzma.FILTER_LZMA2, "pb": 0}])  # text has no alignment
 
 
 def _version(name: str) -> str:
@@ -103,5 +108,5 @@ def _files_of(package: str) -> Iterator[tuple[str, bytes]]:
         name = file.as_posix()
         if licence := _LICENCE.fullmatch(name):
             yield f"LICENCES/{package}/{licence[1]}", file.read_binary()
-        elif (_TWISTED if package == "Twisted" else _CODE_OR_DATA).fullmatch(name):
+        elif (_TWISTED if package == "Twisted" else _CODE_OR_DATA).fullmatch(name) and not _UNUSED.match(name):
             yield name, file.read_binary()
