@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -35,11 +36,17 @@ def read_text(path: Path, what: str, most_bytes: int) -> str:
 
 def write_whole(path: Path, what: str, data: bytes) -> None:
     """A fault on the way leaves an earlier file as it was."""
-    partial = path.with_name(f"{path.name}.partial")
     with explained(path, what):
+        target = path.resolve()  # a link stays a link
+        partial = target.parent / f"{target.name}.partial"
         try:
-            partial.write_bytes(data)
-            partial.replace(path)
+            with partial.open("wb") as file:
+                if target.is_file():  # it may hold cookies, and have been made private
+                    partial.chmod(target.stat().st_mode)
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)
 

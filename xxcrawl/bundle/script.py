@@ -32,10 +32,27 @@ def crawler_name(profile: Profile) -> str:
 
 
 def file_stem(profile: Profile) -> str:
-    """ASCII, since the host drops the rest, and one upload then overwrites another."""
+    """ASCII, since the host drops the rest, and one upload then overwrites another.
+
+    Where the words alone could stand for another name too, as `kites` does for "Kites 风筝", a hash tells them apart.
+    """
+    name = profile.name or _host_and_port(profile)
+    is_plain = re.fullmatch(r"[a-z0-9]+" if profile.name else r"[a-z0-9]+(\.[a-z0-9]+)*(:[0-9]+)?", name)
+    return ascii_words(profile) if is_plain else f"{ascii_words(profile)}-{short_hash(name.encode())}"
+
+
+def ascii_words(profile: Profile) -> str:
+    """The crawler's name in `a-z`, digits and hyphens. For any other than an ASCII name, the site's stands in."""
     words = re.findall(r"[a-z0-9]+", profile.name.lower()) if profile.name.isascii() else []
-    host_and_port = urlsplit(profile.url).netloc.lower().removeprefix("www.")
-    return "-".join(words or re.findall(r"[a-z0-9]+", host_and_port))
+    return "-".join(words or re.findall(r"[a-z0-9]+", _host_and_port(profile)))
+
+
+def short_hash(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:10]
+
+
+def _host_and_port(profile: Profile) -> str:
+    return urlsplit(profile.url).netloc.lower().removeprefix("www.")
 
 
 def script_for(profile: Profile, protocol: str, rebuild_command: str) -> bytes:

@@ -1,4 +1,4 @@
-"""Where profiles come from: a TOML file, a bare URL, or a job's `config` laid over a bundle's own."""
+"""Where profiles come from: a TOML file, a bundle, a bare URL, or a job's `config` laid over a bundle's own."""
 
 from __future__ import annotations
 
@@ -24,7 +24,15 @@ def profile_for(url_or_file: str) -> Profile:
     """What a person gives on the command line."""
     text = url_or_file.strip()
     is_file = "://" not in text and (text.lower().endswith(".toml") or Path(text).is_file())
-    return load_profile(Path(text)) if is_file else profile_for_url(text)
+    return load_profile(Path(text)) if is_file or names_a_bundle(text) else profile_for_url(text)
+
+
+def names_a_bundle(url_or_file: str) -> bool:
+    """`kites.py` does even if it is missing; `example.test/list.py` is an address."""
+    path = Path(url_or_file.strip())
+    if "://" in url_or_file or path.suffix.lower() != ".py":
+        return False
+    return path.parent.is_dir() or "." not in path.parts[0].strip(".")
 
 
 def profile_for_url(url: str) -> Profile:
@@ -32,6 +40,8 @@ def profile_for_url(url: str) -> Profile:
 
 
 def load_profile(path: Path, url: str = "") -> Profile:
+    if path.suffix.lower() == ".py":
+        return _load_bundle(path, url)
     if sys.version_info >= (3, 11):
         import tomllib
     else:
@@ -51,6 +61,17 @@ def load_profile(path: Path, url: str = "") -> Profile:
         raise UsageError(f"{path}: not valid TOML: {error}") from None
     except RecursionError:
         raise UsageError(f"{path}: nested too deeply") from None
+    except UsageError as error:
+        raise UsageError(f"{path}: {error}") from None
+
+
+def _load_bundle(path: Path, url: str) -> Profile:
+    from xxcrawl.bundle.reading import read_bundle  # a bundle itself holds neither module
+    from xxcrawl.bundle.reopening import profile_in
+
+    source = profile_in(path, read_bundle(path)).source
+    try:
+        return compile_profile(_laid_over(source, {"url": url} if url else {}))
     except UsageError as error:
         raise UsageError(f"{path}: {error}") from None
 

@@ -14,11 +14,12 @@ import sys
 from collections.abc import Sequence
 
 from xxcrawl import __version__
-from xxcrawl.errors import UsageError, XxcrawlError
-from xxcrawl.text import one_line, redact
+from xxcrawl.desk.cli.options import tell
+from xxcrawl.errors import XxcrawlError
 
 COMMANDS = [
     *("bundle", "check", "learn", "inspect", "init", "crawl", "extract", "demo"),
+    *("upload", "status", "profile", "rebuild"),
     *("fetch", "search", "quote", "show", "reindex", "mcp"),
 ]
 EXIT_CODES = "exit codes:\n  0  success\n  1  nothing found, or the job failed\n  2  wrong usage"
@@ -57,9 +58,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         exit_code: int = options.run(options)
         sys.stdout.flush()
     except XxcrawlError as error:
-        for line in str(error).splitlines():
-            print(one_line(redact(line)), file=sys.stderr)
-        return 2 if isinstance(error, UsageError) else 1
+        return tell(error)
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:

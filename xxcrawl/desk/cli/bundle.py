@@ -54,21 +54,23 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _profile(options: argparse.Namespace) -> Profile:
-    from xxcrawl.plan.load import profile_for
-    from xxcrawl.plan.profile import compile_profile
+    from xxcrawl.bundle.reopening import profile_to_pack, with_inert_hooks
 
-    profile = profile_for(options.site)
+    profile = profile_to_pack(options.site)
     source = {**profile.source, **({"name": options.name} if options.name.strip() else {})}
     if options.feed:
         chosen = profile.with_feed(options.feed).feeds[0].id
         source["feeds"] = sorted(source.get("feeds", []), key=lambda feed: feed["id"].strip() != chosen)
-    return compile_profile(source)
+    return with_inert_hooks(source)
 
 
 def _rebuild_command(options: argparse.Namespace, version: str) -> str:
     """It leaves out folders, so that the same site gives the same bytes wherever it is built."""
+    from xxcrawl.plan.load import names_a_bundle
+
     site = options.site.strip()
-    words = ["xxcrawl", "bundle", Path(site).name if Path(site).suffix == ".toml" else without_logins(site)]
+    is_file = Path(site).suffix == ".toml" or names_a_bundle(site)
+    words = ["xxcrawl", "bundle", Path(site).name if is_file else without_logins(site)]
     for flag, value in ("--protocol", version), ("--name", one_line(options.name)), ("--feed", options.feed):
         words += [flag, value] if value else []
     return shlex.join(words)

@@ -1,0 +1,69 @@
+"""Which crawler on a host a profile belongs to. The host keeps seen videos under that id, so the rule must stay."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from urllib.parse import urlsplit
+
+from xxcrawl.bundle.script import ascii_words, crawler_name, short_hash
+from xxcrawl.desk.admin.api import Crawler
+from xxcrawl.errors import UsageError, XxcrawlError
+from xxcrawl.plan.profile import Profile
+
+_UPLOADED_FILE = re.compile(r"(?:.*[/\\])?(xx-[a-z0-9-]+)-[0-9a-f]{10}\.py")
+_MOST_WORD_CHARACTERS = 32
+
+
+def own_id(profile: Profile) -> str:
+    """From the name alone, so that it outlasts a move of the site; with no name, from the listing's address."""
+    if profile.name:
+        words, identity = ascii_words(profile) if _has_ascii_words(profile.name) else "", profile.name
+    else:
+        parts = urlsplit(profile.url)
+        host_and_port = parts.netloc.lower().removeprefix("www.")
+        words, identity = ascii_words(profile), f"{host_and_port}{parts.path.rstrip('/')}?{parts.query}"
+    return "-".join(filter(None, ("xx", words[:_MOST_WORD_CHARACTERS].strip("-"), short_hash(identity.encode()))))
+
+
+def file_name(profile: Profile, script: bytes) -> str:
+    """New for new content, so that no live script is overwritten. It also marks a crawler that was taken over."""
+    return f"{own_id(profile)}-{short_hash(script)}.py"
+
+
+def existing_crawler(profile: Profile, crawlers: Sequence[Crawler]) -> Crawler | None:
+    """The crawler that an upload of `profile` updates. Where there is none, one can safely be created."""
+    wanted, name = own_id(profile), crawler_name(profile)
+    matches = [crawler for crawler in crawlers if (_uploaded_as(crawler) or crawler.id) == wanted]
+    if len(matches) > 1:
+        ids = ", ".join(crawler.id for crawler in matches)
+        raise XxcrawlError(f"Several crawlers run {name} ({ids}); choose one with --replace ID.")
+    if matches:
+        return matches[0]
+    for crawler in crawlers:
+        if crawler.id == wanted or (crawler.name == name and not _uploaded_as(crawler)):
+            raise XxcrawlError(
+                f"The host already has the crawler {crawler.name} ({crawler.id}), and nothing was changed. "
+                f"Take it over with --replace {crawler.id}, or give this one another name."
+            )
+        if wanted.startswith(f"{crawler.id}-") or crawler.id.startswith(f"{wanted}-"):
+            raise XxcrawlError(
+                f"The host would mix the videos of {wanted} with those of {crawler.id}, since one id starts the other."
+            )
+    return None
+
+
+def crawler_to_replace(crawler_id: str, crawlers: Sequence[Crawler]) -> Crawler:
+    for crawler in crawlers:
+        if crawler.id == crawler_id:
+            return crawler
+    raise UsageError(f"--replace: the host has no crawler {crawler_id}; `xxcrawl status` shows each one's id.")
+
+
+def _uploaded_as(crawler: Crawler) -> str:
+    file = _UPLOADED_FILE.fullmatch(crawler.script_path)
+    return file[1] if file else ""
+
+
+def _has_ascii_words(name: str) -> bool:
+    return name.isascii() and any(map(str.isalnum, name))
