@@ -117,7 +117,7 @@ def _path(options: argparse.Namespace, profile: Profile) -> Path:
     from xxcrawl.bundle.script import file_stem
 
     given = Path(options.site.strip())
-    is_file = "://" not in options.site and given.is_file()
+    is_file = "://" not in options.site and given.is_file() and given.suffix.lower() != ".py"
     path: Path = options.output or (given if is_file else Path(f"{file_stem(profile)}.toml"))
     if path.is_dir() or not path.parent.is_dir():
         raise UsageError(f"can't write the profile {path}: name a file in a folder that exists")
