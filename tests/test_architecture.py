@@ -31,7 +31,7 @@ def names_used_in(path):
         (r"protocol/", HTML),
         (r"(?!desk/|__main__)", r"xxcrawl\.desk"),
         (r"(?!posix\.py)", POSIX_ONLY),
-        (r"(?!net/(transport|handler)\.py)", r"urllib3|requests|urllib\.request\.urlopen"),
+        (r"(?!net/(transport|handler)\.py|desk/admin/connection\.py)", r"urllib3|requests|urllib\.request\.urlopen"),
         (r"desk/host/(?!downloads\.py)", r"xxcrawl\.(protocol|crawl|adapter|engine)"),
     ],
 )
