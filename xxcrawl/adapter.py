@@ -14,7 +14,7 @@ from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any, NoReturn
 
-from xxcrawl.errors import XxcrawlError
+from xxcrawl.errors import XxcrawlError, with_reason
 from xxcrawl.logs import log_for_host, log_to_stderr
 from xxcrawl.protocol.channel import Channel, claim_stdout
 from xxcrawl.protocol.job import V3, Job, a_little_before, read_job
@@ -42,7 +42,7 @@ def main(
         _run(job, site, channel, started_at)
         exit_code = 0
     except XxcrawlError as error:
-        logger.error("failed: %s", error)
+        logger.error("failed: %s", with_reason(error))
     except ImportError as error:
         logger.error("failed: this host lacks the Python package %s: %s", error.name or "", error)
     except Exception as error:

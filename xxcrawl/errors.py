@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from enum import Enum
 
+from xxcrawl.text import loggable, shorten
+
 
 class XxcrawlError(Exception):
     """Its message says where, why and, where it can, what to do."""
@@ -50,3 +52,8 @@ class CrawlError(XxcrawlError):
         super().__init__(message)
         self.reason = reason
         self.retry_after = retry_after
+
+
+def with_reason(error: XxcrawlError) -> str:
+    """The message as a host is told it. `xxcrawl status` finds the remedy by the reason in brackets."""
+    return shorten(loggable(str(error)), 900) + (f" [{error.reason.value}]" if isinstance(error, CrawlError) else "")

@@ -8,9 +8,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from xxcrawl.errors import WALLS, CrawlError, Reason, UsageError
+from xxcrawl.errors import WALLS, CrawlError, Reason, UsageError, with_reason
 from xxcrawl.protocol.job import a_little_before, seconds_until
-from xxcrawl.text import loggable
 
 _USUAL_SECONDS = 300
 _ITEM_FIELDS = ("source_id", "title", "detail_url", "author", "tags", "duration_seconds", "description")
@@ -62,7 +61,7 @@ class Command:
             "error",
             scope="source" if of_source else "item",
             code="auth_required" if of_source and error.reason in WALLS else _CODES.get(error.reason, "parse_failed"),
-            message=loggable(str(error)),
+            message=with_reason(error),
             retryable=error.reason in _RETRYABLE,
             **wait,
         )
