@@ -54,9 +54,22 @@ def test_one_file_is_v2_and_names_its_hosts(build, capsys):
 
 def test_a_name_stays_text(build):
     name = "风筝 \"TV\" \\ '''\nimport os"
-    assert build(URL, "--name", name, "--protocol", "v2") == ["example-test-v2.py"]
-    path = Path("example-test-v2.py")
+    (path,) = map(Path, build(URL, "--name", name, "--protocol", "v2"))
     assert read_script(path).name == ast.literal_eval(constants(path)["CRAWLER_NAME"]) == name.replace("\n", " ")
+
+
+def test_two_names_never_give_one_file_name():
+    names = ["风", "海", "kites", "Kites", "kites 风", "kite club", "kite-club", "Kite Club!", "example test", "!", "?"]
+    sources = [{"url": URL, "name": name} for name in names]
+    sources += [{"url": f"https://{host}/"} for host in ("example.test", "a.b.test", "a-b.test", "风.test", "海.test")]
+    stems = [script.file_stem(compile_profile(source)) for source in sources]
+    assert len(set(stems)) == len(sources)
+    assert all(re.fullmatch("[a-z0-9][a-z0-9-]*", stem) for stem in stems)
+    assert {"kites", "example-test"} < set(stems)
+
+
+def test_it_leaves_the_host_room(bundle):
+    assert bundle().stat().st_size <= 1.13 * 2**20
 
 
 def test_feed_picks_the_feed_that_v2_crawls(build):
