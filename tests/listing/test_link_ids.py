@@ -11,8 +11,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from xxcrawl.plan.clashes import Ids
 from xxcrawl.protocol.ids import host_id
-from xxcrawl.read.ids import episode_id, id_for_file, id_for_link
+from xxcrawl.read.ids import episode_id, first_id_for_link, id_for_file, id_for_link
+from xxcrawl.read.video import Candidate, Facts, Video
 
 SITE = "https://example.test"
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)
@@ -72,6 +74,15 @@ LINKS = {
     "/w/kkGMgK9ZtnKfYAgnEtQxbv": "9c9de5e8-0a1e-484a-b099-e80766180a6d",
     "/player.php?reel=a&utm_medium=x": host_id("player&reel=a"),
 }
+# Each link that the first rule gave a wrong id: that id, and the right one.
+CORRECTED = {
+    "/video/48193/house-in-90210": ("90210", "48193"),
+    "/video/7/house-in-90210": ("90210", "7"),
+    "/videos/48193/90210-house": ("90210", "48193"),
+    "/movie/12/house-in-90210.html": ("90210", "movie.12"),
+    "/kurs/12345/teil-a": ("12345", "kurs.12345.teil-a"),
+    "/video/48193/part-iv": ("48193", "video.48193.part-iv"),
+}
 FILES = {
     "/films/trip/kite.mp4": "films.trip.kite",
     "/films/trip/kite.webm?expires=1&sig=x": "films.trip.kite",
@@ -108,7 +119,47 @@ paths = st.sampled_from([*LINKS, *DIFFERENT_VIDEOS.split()])
 
 @pytest.mark.parametrize(("link", "expected"), LINKS.items())
 def test_a_link_gives_its_pinned_id(link: str, expected: str) -> None:
-    assert id_for_link(SITE + link) == expected
+    assert id_for_link(SITE + link) == first_id_for_link(SITE + link) == expected
+
+
+@pytest.mark.parametrize(("link", "expected"), CORRECTED.items())
+def test_a_correction_keeps_the_first_id_at_hand(link: str, expected: tuple[str, str]) -> None:
+    assert (first_id_for_link(SITE + link), id_for_link(SITE + link)) == expected
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "/video/2024/kites-48193",
+        "/video/20240517/kites-48193",
+        "/video/7/48193-kites",
+        "/video/nature/kites-48193",
+        "/album/47112/kites-48193",
+        "/video/48193/part-of-the-sky",
+        "/video/48193/plan-b",
+        "/kites/part-a",
+        *DIFFERENT_VIDEOS.split(),
+    ],
+)
+def test_no_correction_touches_an_id_that_was_right(link: str) -> None:
+    assert id_for_link(SITE + link) == first_id_for_link(SITE + link)
+
+
+def settled(cards: dict[str, str]) -> list[Candidate]:
+    found = [Candidate(id_for_link(SITE + link), SITE + link, Video(Facts(title))) for link, title in cards.items()]
+    return Ids().settled(found)
+
+
+def test_siblings_that_share_a_key_are_known_by_their_whole_links() -> None:
+    cards = settled({"/kurs/12345/wind": "Wind", "/kurs/12345/rain": "Rain"})
+    assert [(card.source_id, card.other_ids) for card in cards] == [("kurs.12345.wind", ()), ("kurs.12345.rain", ())]
+
+
+def test_a_corrected_video_is_seen_under_its_first_id_unless_another_card_had_it() -> None:
+    (alone,) = settled({"/video/48193/house-in-90210": "House"})
+    assert alone.source_id == "48193" and "90210" in alone.other_ids
+    both = settled({"/video/48193/house-in-90210": "House", "/video/48194/flat-in-90210": "Flat"})
+    assert [(card.source_id, "90210" in card.other_ids) for card in both] == [("48193", False), ("48194", False)]
 
 
 @pytest.mark.parametrize(("link", "expected"), FILES.items())

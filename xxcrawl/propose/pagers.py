@@ -38,6 +38,7 @@ from xxcrawl.read.shapes import shape_of
 _ENOUGH = 4
 _CONTROLS_AT_AN_END = 3000
 _LIKE_ROWS_AT_AN_END = 8
+_ROW_TAGS = ("div", "nav", "p", "ul", "select", "header", "footer")
 _MOST_WORDS_IN_A_PAGER = 4  # more are a menu
 _CONTROLS = XPath(
     "descendant::*[self::a or self::link[@rel] or self::button or self::option or self::input[@type='submit']"
@@ -248,7 +249,7 @@ class Pagers:
         """A row of letters or of months, or the options of a box."""
         for row, controls in rows.items():
             first = controls[0]
-            are_letters = all(len(control.label.strip("0-9")) <= 1 or control is first for control in controls)
+            are_letters = all(len(control.label.strip("0-9")) <= 1 for control in controls[1:] or controls)
             are_months = all(
                 _MONTH.search(control.url.partition("//")[2].partition("/")[2]) for control in controls[1:] or controls
             )
@@ -287,6 +288,8 @@ class Pagers:
 
     def _selector(self, row: HtmlElement, control: HtmlElement) -> Rule:
         selector = selector_for(row)
+        if row.tag in ("body", "main") and control.getparent() is row:  # the cards stand in it too
+            return {"css": f"{selector} > {control.tag!s}"}
         if all(other is row or text_of(other, 200) == text_of(row, 200) for other in select(self._page.tree, selector)):
             return {"css": f"{selector} {control.tag!s}"}
         return {"xpath": f"{row.getroottree().getpath(row)}//{control.tag!s}"}
@@ -335,7 +338,7 @@ def _row_of(control: HtmlElement) -> HtmlElement:
     row = control
     while (parent := row.getparent()) is not None:
         row = parent
-        if len(row) > 1 or (row.text or "").strip() or row.tag in ("div", "nav", "p", "ul", "select"):
+        if len(row) > 1 or (row.text or "").strip() or row.tag in _ROW_TAGS:
             break
     return row
 

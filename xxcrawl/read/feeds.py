@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -94,7 +95,8 @@ def _url(element: Element, link: str, page: Page) -> str:
 
 
 def _link(fields: Fields, page: Page, relation: str) -> str:
-    links = (link for link in fields.all("link") if link.get("rel", "alternate").rpartition("/")[2] == relation)
+    links = [link for link in fields.all("link") if link.get("rel", "alternate").rpartition("/")[2] == relation]
+    links.sort(key=lambda link: relation == "alternate" and "html" not in link.get("type", "html"))
     return next(filter(None, (_url(link, link.get("href") or link.text or "", page) for link in links)), "")
 
 
@@ -154,14 +156,21 @@ def _covers(item: Fields, page: Page) -> Iterator[Cover]:
             yield Cover(url, f"the feed's {name_of(tag)}")
 
 
+def _title(item: Fields) -> str:
+    """The entry's own comes before an extension's. Where no type is stated, many feeds escape it twice."""
+    for tag in sorted(item.all("title"), key=lambda tag: tag.prefix != item.element.prefix):
+        text, stated = "".join(map(str, tag.itertext())), tag.get("type")
+        if title := plain_text(text) if stated == "html" else one_line(text if stated else html.unescape(text)):
+            return title
+    return ""
+
+
 def _facts(item: Fields) -> Facts:
     durations = (item.raw("duration"), *(tag.get("duration") for tag in item.all("content")))
     tags = [one_line(tag.get("term") or tag.text or "") for tag in item.all("category")]
     tags += map(str.strip, item.line("keywords").split(","))
-    titles = item.all("title")
-    is_markup = bool(titles) and titles[0].get("type") in ("html", "xhtml")
     return Facts(
-        title=plain_text("".join(map(str, titles[0].itertext()))) if is_markup else item.line("title"),
+        title=_title(item),
         author=item.line("creator", "name", "author", "credit"),
         tags=tuple(dict.fromkeys(filter(None, tags))),
         description=plain_text(item.raw("description", "summary")),
@@ -201,6 +210,9 @@ def _json_entry(item: dict[str, Any], page: Page) -> _Entry:
     }
     pictures = ((_json_link(item, name, page), name) for name in ("image", "banner_image"))
     shown = Video(facts_in(fields, "the feed"), covers=tuple(Cover(url, name) for url, name in pictures if url))
-    clips = [Clip(Prominence.DECLARED, [copy for _, copy in files if copy.url])] if files else []
-    clips = [clip for clip in clips if clip.copies] or clips_in_markup(str(item.get("content_html")), link or page.url)
+    by_title: dict[str, Clip] = {}  # attachments with one title are forms of one thing
+    for file, copy in (pair for pair in files if pair[1].url):
+        facts = facts_in({"title": file.get("title")}, "the feed")
+        by_title.setdefault(facts.title, Clip(Prominence.DECLARED, facts=facts)).copies.append(copy)
+    clips = list(by_title.values()) or clips_in_markup(str(item.get("content_html")), link or page.url)
     return _Entry(link, str(guid).strip() if type(guid := item.get("id")) in (str, int) else "", shown, clips)

@@ -37,7 +37,7 @@ def is_json_ld(element: HtmlElement) -> bool:
 
 def declared_in(element: HtmlElement, page: Page) -> list[Clip]:
     """JSON-LD is read as JavaScript, which forgives the comments and trailing commas that it often has."""
-    if element.get("itemtype", "").endswith(TYPE_NAMES):
+    if any(name.endswith(TYPE_NAMES) for name in element.get("itemtype", "").split()):
         return [_declared(_properties(element), page, "microdata", None)]
     if not is_json_ld(element) or not any(name in (element.text or "") for name in TYPE_NAMES):
         return []

@@ -31,10 +31,15 @@ def read_sitemap(page: Page) -> Entries | None:
         return Entries(albums=tuple(sorted(dict.fromkeys(url for url, _ in located), key=_rank)))
     pages: dict[str, list[Candidate]] = defaultdict(list)
     for url, fields in located:
-        pages[url] += (_video(Fields(video), url) for video in fields.all("video"))
-    if not any(pages.values()):
+        pages[url] += (_video(video, url) for video in map(Fields, fields.all("video")) if _is_to_be_had(video))
+    if not any(fields.all("video") for _, fields in located):
         return _entries(map(_plain, pages))
     return _entries(candidate for videos in pages.values() for candidate in _told_apart(videos))
+
+
+def _is_to_be_had(video: Fields) -> bool:
+    """A live stream has no end, and a paywall is never climbed."""
+    return "yes" not in (video.raw("live").lower(), video.raw("requires_subscription").lower())
 
 
 def _entries(candidates: Iterable[Candidate]) -> Entries:
