@@ -63,6 +63,8 @@ class Fields:
         values, fields = Values(), dict(known)
         for name, expression in self.expressions.items():
             found = expression.values(start, Scope(page, fields))
+            if name in _LINKS:  # an API may say `false` where a row has no link
+                found = [value for value in found if not isinstance(value, bool)]
             if name == "media":
                 values.clips = [clip for clip in found if isinstance(clip, Clip) and _may_play(clip)]
                 found = [value for value in found if not isinstance(value, Clip)]
