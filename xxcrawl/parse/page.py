@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import quote
+from weakref import WeakKeyDictionary
 
 import lxml.html
 from scrapy.http import TextResponse
@@ -18,6 +20,7 @@ from xxcrawl.parse.scripts import Scripts, code_as_data
 from xxcrawl.parse.xmldoc import Element, as_data, xml_root
 from xxcrawl.urls import resolved, without_dots
 
+T = TypeVar("T")
 _ABSOLUTE = re.compile(r"https?://", re.IGNORECASE)
 _HAS_HOST = re.compile(r"https?://[^/?#]", re.IGNORECASE)
 _LINE_BREAKS = re.compile(r"[\t\r\n]")
@@ -118,6 +121,12 @@ class Page:
         if not query.isascii() and not (encoding := self._response.encoding).startswith("utf"):
             query = _NOT_ASCII.sub(lambda run: quote(run[0], encoding=encoding, errors="xmlcharrefreplace"), query)
         return self.join(address + mark + query)
+
+
+def once_a_page(read: Callable[[Page], T]) -> Callable[[Page], T]:
+    """Keeps a reading for as long as its page lives, and no longer: it may hold the page's tree."""
+    readings: WeakKeyDictionary[Page, T] = WeakKeyDictionary()
+    return lambda page: readings[page] if page in readings else readings.setdefault(page, read(page))
 
 
 def join(base: str, link: str) -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
 from lxml.html import HtmlElement
 
@@ -12,7 +11,7 @@ from xxcrawl import hints
 from xxcrawl.parse.elements import selector_for
 from xxcrawl.parse.hidden import may_link_to_media, may_name_media, reveal
 from xxcrawl.parse.packer import is_packed
-from xxcrawl.parse.page import Page
+from xxcrawl.parse.page import Page, once_a_page
 from xxcrawl.parse.scripts import SHORT_SCRIPT_LENGTH
 from xxcrawl.plan.expression import Rule, then
 from xxcrawl.read import schema
@@ -41,7 +40,7 @@ class Holder:
         return then({"css": selector_for(self.element)}, self.step)
 
 
-@lru_cache(maxsize=1)
+@once_a_page
 def holders_on(page: Page) -> list[Holder]:
     if page.data is not None:
         return [Holder(None, clip) for clip in clips_in(page, page)]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from itertools import islice
 
 from lxml.html import HtmlElement
@@ -12,7 +11,7 @@ from lxml.html import HtmlElement
 from xxcrawl import hints
 from xxcrawl.parse.address import MAX_LINK_LENGTH, whole_number, words_of
 from xxcrawl.parse.filekinds import Kind, is_image_url, is_media_url, kind_of, path_of
-from xxcrawl.parse.page import Page
+from xxcrawl.parse.page import Page, once_a_page
 from xxcrawl.parse.values import leaves
 from xxcrawl.read.copies import stem_of
 from xxcrawl.read.links import is_act, is_address
@@ -64,7 +63,7 @@ def namesakes(file_url: str, page: Page) -> list[Cover]:
     return [Cover(url, "a picture of the same name") for url in _pictures_on(page).get(stem_of(file_url), ())]
 
 
-@lru_cache(maxsize=1)
+@once_a_page
 def _pictures_on(page: Page) -> dict[str, list[str]]:
     if page.data is None:
         links = [str(link) for link in page.tree.xpath("//a/@href | //img/@src")]
