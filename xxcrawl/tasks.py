@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import queue
 import threading
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
@@ -11,7 +12,24 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 
-def in_thread(work: Callable[[], T]) -> asyncio.Future[T]:
+class Worker:
+    """One thread for many tasks, in turn. Each thread has a heap of its own, which stays as large as it once was."""
+
+    def __init__(self) -> None:
+        self._tasks: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+        self._thread = threading.Thread(target=self._serve, daemon=True)
+
+    def put(self, task: Callable[[], None]) -> None:
+        self._tasks.put(task)
+        if self._thread.ident is None:
+            self._thread.start()
+
+    def _serve(self) -> None:
+        while True:
+            self._tasks.get()()
+
+
+def in_thread(work: Callable[[], T], worker: Worker | None = None) -> asyncio.Future[T]:
     """Like `asyncio.to_thread`, whose workers are joined at exit: one stuck connect or read would hang it."""
     loop = asyncio.get_running_loop()
     future: asyncio.Future[T] = loop.create_future()
@@ -29,7 +47,10 @@ def in_thread(work: Callable[[], T]) -> asyncio.Future[T]:
         with contextlib.suppress(RuntimeError):  # the loop has closed
             loop.call_soon_threadsafe(settle, *outcome)
 
-    threading.Thread(target=run, daemon=True).start()
+    if worker:
+        worker.put(run)
+    else:
+        threading.Thread(target=run, daemon=True).start()
     return future
 
 

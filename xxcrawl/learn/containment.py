@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import contextlib
-import threading
 import traceback
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from xxcrawl.errors import CrawlError, Reason, XxcrawlError
 from xxcrawl.parse.page import Page
-from xxcrawl.tasks import in_thread
+from xxcrawl.tasks import Worker, in_thread
 
 T = TypeVar("T")
 _QUICK_BYTES = 500_000
-_one_large_page_at_a_time = threading.Lock()
+_reader_of_large_pages = Worker()
 
 
 @contextlib.contextmanager
@@ -37,9 +36,4 @@ async def read(page: Page, reader: Callable[[Page], T]) -> T:
     """
     if len(page.body) < _QUICK_BYTES:
         return reader(page)
-
-    def in_turn() -> T:
-        with _one_large_page_at_a_time:
-            return reader(page.unparsed())
-
-    return await in_thread(in_turn)
+    return await in_thread(lambda: reader(page.unparsed()), _reader_of_large_pages)
