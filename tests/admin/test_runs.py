@@ -88,9 +88,13 @@ def test_a_crawler_that_never_ran_has_no_last_run(ask, host):
 
 def test_the_reasons_of_a_real_bundle_are_understood(on_host, site):
     site.cdn.routes["/2.mp4"] = Reply(status=404)
-    lines = on_host(site.url).stderr
+    lines = on_host(site.url).stderr.splitlines()
     site.web.routes["/robots.txt"] = "User-agent: *\nDisallow: /"
-    lines = [START, *(f"> {line}" for line in [*lines, *on_host(site.url).stderr]), "crawl failed: exit status 1"]
+    lines = [
+        START,
+        *(f"> {line}" for line in [*lines, *on_host(site.url).stderr.splitlines()]),
+        "crawl failed: exit status 1",
+    ]
     run = last_run_in_log("mine", [LogLine("", line) for line in logged(lines)])
     assert [(problem.source_id, problem.reason) for problem in run.skipped] == [("2", Reason.BAD_MEDIA)]
     assert run.failure.reason is Reason.ROBOTS

@@ -93,6 +93,14 @@ def test_it_makes_no_twin_of_a_crawler_that_was_added_by_hand(ask, host, crawler
     assert code == 1 and words in said and not host.scripts
 
 
+def test_the_name_that_learning_writes_is_as_good_as_none(ask, host):
+    assert ask("upload", URL)[0] == ask("upload", URL, "--name", "example.test")[0] == 0
+    assert len(host.crawlers) == 1
+    assert ask("upload", f"{URL}/hot", "--name", "example.test")[0] == 0
+    code, said = ask("upload", "https://moved.test/", "--name", "example.test")
+    assert code == 1 and "--replace xx-example-test-" in said and len(host.crawlers) == 2
+
+
 def test_a_crawler_deleted_during_the_test_stays_deleted(ask, host):
     ask("upload", profile())
     host.routes["/admin/api/crawlers/test-script"] = lambda asked: host.crawlers.clear() or {"ok": True}
@@ -133,6 +141,9 @@ def test_replace_stops_where_videos_would_come_again(ask, host, site, monkeypatc
     words = ("upload", site.url, "--replace", "mine")
     code, said = ask(*words)
     assert code == 1 and "recognises 0 of the 3 ids" in said and "kite_2 is 2" in said and not host.scripts
+    (ids_file,) = Path().glob("*-old-ids.txt")
+    assert "kite_2" in ids_file.read_text().split() and "~" not in ids_file.read_text()
+    assert f"--old-ids {ids_file}" in said
     assert ask(*words, "--yes")[0] == 0
     monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
     for answer, code in ("", 1), ("y", 0):

@@ -31,19 +31,24 @@ def crawler_name(profile: Profile) -> str:
     return name
 
 
+def chosen_name(profile: Profile) -> str:
+    """Empty if the crawler is only named after its site, as a learned profile's is."""
+    return "" if profile.name == site_name(profile.url) else profile.name
+
+
 def file_stem(profile: Profile) -> str:
     """ASCII, since the host drops the rest, and one upload then overwrites another.
 
     Where the words alone could stand for another name too, as `kites` does for "Kites 风筝", a hash tells them apart.
     """
-    name = profile.name or _host_and_port(profile)
-    is_plain = re.fullmatch(r"[a-z0-9]+" if profile.name else r"[a-z0-9]+(\.[a-z0-9]+)*(:[0-9]+)?", name)
+    name = chosen_name(profile) or _host_and_port(profile)
+    is_plain = re.fullmatch(r"[a-z0-9]+" if chosen_name(profile) else r"[a-z0-9]+(\.[a-z0-9]+)*(:[0-9]+)?", name)
     return ascii_words(profile) if is_plain else f"{ascii_words(profile)}-{short_hash(name.encode())}"
 
 
 def ascii_words(profile: Profile) -> str:
     """The crawler's name in `a-z`, digits and hyphens. For any other than an ASCII name, the site's stands in."""
-    words = re.findall(r"[a-z0-9]+", profile.name.lower()) if profile.name.isascii() else []
+    words = re.findall(r"[a-z0-9]+", chosen_name(profile).lower()) if profile.name.isascii() else []
     return "-".join(words or re.findall(r"[a-z0-9]+", _host_and_port(profile)))
 
 

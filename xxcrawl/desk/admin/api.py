@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import hashlib
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Any, TypeVar
@@ -79,6 +79,12 @@ def video_ids(crawler_id: str, source_id: str) -> tuple[str, str]:
     """What the library calls a video that a crawler imported: before v3, and since."""
     prefix = video_prefix(crawler_id)
     return prefix + source_id, f"{prefix}v3~{hashlib.sha256(source_id.encode()).hexdigest()}"
+
+
+def source_ids_in(crawler_id: str, library_ids: Iterable[str]) -> list[str]:
+    """Those that a v3 host imported are hashed, and can't be read back."""
+    stems = (video_id.removeprefix(video_prefix(crawler_id)) for video_id in library_ids)
+    return [stem for stem in stems if not stem.startswith("v3~")]
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,6 @@ class Connection:
         self._session = requests.Session()
         self._session.trust_env = False
         self._session.verify = os.environ.get("SSL_CERT_FILE") or True
-        self._session.headers["Connection"] = "close"  # a POST can't be repeated on a connection that went stale
 
     def get(self, route: str, **query: str | int) -> Any:
         return self._ask("GET", route, _REPLY_SECONDS, params=query)
@@ -85,7 +84,6 @@ class Connection:
         if self._session.cookies:
             with contextlib.suppress(XxcrawlError):
                 self.post("/logout", _CONNECT_SECONDS)
-        self._session.close()
 
     def _check_that_it_is_set_up(self) -> None:
         try:
@@ -114,6 +112,8 @@ class Connection:
         except OSError as error:
             cause = _first_cause(error)
             raise XxcrawlError(f"Can't reach {self.address} ({cause}); check --host, and that 91 is running.") from None
+        finally:
+            self._session.close()  # the cookie stays; a connection could go stale, and a POST can't be repeated
         if response.is_redirect:
             target = self._shown(response.headers["Location"].partition("/admin/api")[0])
             raise XxcrawlError(f"{self.address} redirects to {target}; if that is your library, give it as --host.")

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
-from xxcrawl.bundle.script import ascii_words, crawler_name, short_hash
+from xxcrawl.bundle.script import ascii_words, chosen_name, crawler_name, short_hash
 from xxcrawl.desk.admin.api import Crawler
 from xxcrawl.errors import UsageError, XxcrawlError
 from xxcrawl.plan.profile import Profile
@@ -16,8 +16,8 @@ _MOST_WORD_CHARACTERS = 32
 
 
 def own_id(profile: Profile) -> str:
-    """From the name alone, so that it outlasts a move of the site; with no name, from the listing's address."""
-    if profile.name:
+    """From a chosen name, so that it outlasts a move of the site; with none, from the listing's address."""
+    if chosen_name(profile):
         words, identity = ascii_words(profile) if _has_ascii_words(profile.name) else "", profile.name
     else:
         parts = urlsplit(profile.url)
@@ -41,7 +41,8 @@ def existing_crawler(profile: Profile, crawlers: Sequence[Crawler]) -> Crawler |
     if matches:
         return matches[0]
     for crawler in crawlers:
-        if crawler.id == wanted or (crawler.name == name and not _uploaded_as(crawler)):
+        is_another_listing = not chosen_name(profile) and _uploaded_as(crawler)  # both are named after their site
+        if crawler.id == wanted or (crawler.name == name and not is_another_listing):
             raise XxcrawlError(
                 f"The host already has the crawler {crawler.name} ({crawler.id}), and nothing was changed. "
                 f"Take it over with --replace {crawler.id}, or give this one another name."

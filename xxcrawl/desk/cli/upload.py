@@ -10,12 +10,15 @@ from __future__ import annotations
 import argparse
 import logging
 import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from xxcrawl.desk.cli import options as shared
 from xxcrawl.errors import UsageError, XxcrawlError
+from xxcrawl.files import write_whole
 from xxcrawl.logs import log_to_stderr
-from xxcrawl.text import loggable
+from xxcrawl.text import loggable, one_line
 from xxcrawl.urls import checked_proxy
 
 if TYPE_CHECKING:
@@ -87,22 +90,30 @@ def _existing(host: Host, profile: Profile, options: argparse.Namespace) -> Craw
     if not options.replace:
         return existing_crawler(profile, host.crawlers())
     crawler = crawler_to_replace(options.replace, host.crawlers())
-    if not _keeps_the_ids(host, profile, crawler) and not options.yes and not _is_confirmed():
-        raise XxcrawlError(
-            f"{crawler.id} was not replaced, since the host might download its videos again. "
-            "Make the profile give the same ids (see docs/upload.md), or add --yes."
-        )
+    titles = dict(host.videos(crawler.id))
+    if not _keeps_the_ids(host, profile, crawler, titles) and not options.yes and not _is_confirmed():
+        _save_old_ids(profile, crawler, titles)
+        raise XxcrawlError(f"{crawler.id} was not replaced, since its videos might come again; --yes overrules this.")
     return crawler
 
 
-def _keeps_the_ids(host: Host, profile: Profile, crawler: Crawler) -> bool:
+def _save_old_ids(profile: Profile, crawler: Crawler, video_ids: Iterable[str]) -> None:
+    from xxcrawl.desk.admin.api import source_ids_in
+    from xxcrawl.desk.admin.identity import own_id
+
+    if source_ids := source_ids_in(crawler.id, video_ids):
+        path = Path(f"{own_id(profile)}-old-ids.txt")
+        write_whole(path, "file of ids", "".join(f"{one_line(each)}\n" for each in source_ids).encode())
+        _say(f"To keep the crawler's ids, run `xxcrawl learn` on the site with `--old-ids {path}`, and upload that.")
+
+
+def _keeps_the_ids(host: Host, profile: Profile, crawler: Crawler, titles: Mapping[str, str]) -> bool:
     import asyncio
 
     from xxcrawl.desk.admin.report import comparison_lines
     from xxcrawl.desk.admin.takeover import compare_ids
     from xxcrawl.plan.profile import compile_profile
 
-    titles = dict(host.videos(crawler.id))
     if not titles:
         _say(f"The host lists no video of {crawler.id}, so there are no ids to compare.")
         return not crawler.video_count
