@@ -64,7 +64,8 @@ def test_inspect_shows_evidence_rivals_and_verdicts_and_nothing_harmful(xxcrawl,
     assert ran.returncode == 0
     for shown in (
         "HTML: 3 videos",
-        "id rule",
+        'rows = "li.clip"',
+        "sampled pages play a video; runner-up:",
         "[<video>] downloads",
         "teaser.mp4",
         "at checking its files",
@@ -97,7 +98,7 @@ def test_in_a_browser_the_contact_sheet_keeps_the_sites_words_as_text(xxcrawl, s
     assert page.findtext(".//title") == site.url and not page.xpath("//script | //img[not(starts-with(@src, 'data:'))]")
     assert page.findtext(".//h2").startswith("<script>document.title='ran'</script><img src=x>")
     assert page.xpath("//article/p/text()") == ["Downloads", "Skipped: no working file", "Downloads"]
-    assert len(page.xpath("//img")) == 2 and len(site.web.log) + len(site.cdn.log) == requests_before
+    assert len(page.xpath("//figure[1]/img")) == 2 and len(site.web.log) + len(site.cdn.log) == requests_before
 
 
 def test_init_writes_a_profile_that_works_whose_comments_are_valid_keys_and_overwrites_nothing(xxcrawl, site, tmp_path):
@@ -107,6 +108,28 @@ def test_init_writes_a_profile_that_works_whose_comments_are_valid_keys_and_over
     assert xxcrawl("init", site.url, "-o", "kites.toml").returncode == 2
     (tmp_path / "all.toml").write_text(re.sub(r"^# (?=\w+ = )", "", written, flags=re.MULTILINE))
     assert xxcrawl("bundle", "all.toml", "-o", "all.py").returncode == 0
+
+
+def test_init_writes_what_was_learned_and_where_no_file_is_found_what_was_tried(xxcrawl, site, tmp_path):
+    xxcrawl("init", site.url, "-o", "kites.toml")
+    assert 'rows = "li.clip"' in (tmp_path / "kites.toml").read_text().splitlines()
+    for n in site.ids:
+        site.play(n, "<div id=stage></div>")
+    assert xxcrawl("init", site.url, "-o", "blank.toml").returncode == 1
+    written = (tmp_path / "blank.toml").read_text()
+    assert "# FAILED at finding the video" in written and 'rows = "li.clip"' in written.splitlines()
+    (tmp_path / "all.toml").write_text(re.sub(r"^# (?=\w+ = )", "", written, flags=re.MULTILINE))
+    assert xxcrawl("bundle", "all.toml", "-o", "all.py").returncode == 0
+
+
+def test_inspect_replays_a_store_with_no_request(xxcrawl, site):
+    live = xxcrawl("inspect", site.url, "--store", "kept")
+    site.web.log.clear()
+    site.cdn.log.clear()
+    replayed = xxcrawl("inspect", site.url, "--store", "kept", "--offline", "--html", "sheet.html")
+    assert "3 of the first 3 videos" in live.stdout and "3 of the first 3 videos" in replayed.stdout
+    assert not site.web.log + site.cdn.log
+    assert xxcrawl("inspect", site.url, "--offline").returncode == 2
 
 
 def test_crawl_keeps_a_limit_and_a_seen_file(xxcrawl, new_site, tmp_path):
@@ -128,7 +151,7 @@ def test_crawl_is_quiet_in_a_pipe_that_closes(new_site):
         assert not re.search("Traceback|Error|Exception", process.stderr.read())
 
 
-@pytest.mark.parametrize("command", ["crawl", "inspect", "init"])
+@pytest.mark.parametrize("command", ["crawl", "inspect", "init", "learn"])
 def test_commands_that_fetch_take_a_proxy(xxcrawl, new_site, command):
     with Proxy("socks5h") as proxy:
         assert xxcrawl(command, new_site(host="videos.test").url, "--proxy", proxy.url).returncode == 0

@@ -24,6 +24,9 @@ def test_the_demo_finds_every_live_video_at_its_best(capsys):
     rows = [line.split(maxsplit=3) for line in shown.splitlines() if re.match(r"  10\d  0:", line)]
     assert sorted((row[0], row[3]) for row in rows) == sorted((str(v.id), v.title) for v in VIDEOS if not v.is_dead)
     assert {row[2] for row in rows} == {"720p.mp4", "stream.m3u8"}
+    plan = shown.partition("2. Learning")[2].partition("3. Making")[0]
+    assert 'rows = "div.card"' in plan and "sampled pages play a video" in plan and f'["{ADVERT_PATH}"]' in plan
+    assert "site has changed" not in shown
     assert "404" in shown.partition("dead on purpose")[2]
     assert shown.endswith("xxcrawl check kites-v3.py\n")
 

@@ -82,8 +82,9 @@ async def _other_titles(proof: Proof, proxy: str) -> list[Finding]:
             titles = (recipe.value(teacher), *values.values())
             if len(set(titles) - {""}) == len(titles) and not set(titles) <= shown:
                 found.setdefault(titles, Finding(recipe, teacher, values))
-    # A text that only joins others, as a whole card's does, comes last.
-    return [found[it] for it in sorted(found, key=lambda it: sum(other[0] in it[0] for other in found))][:_MOST_OFFERED]
+    # One that only adds to the shown title, as a page's <title> does, comes last.
+    ranked = sorted(found, key=lambda titles: any(title in titles[0] for title in shown))
+    return [found[titles] for titles in ranked[:_MOST_OFFERED]]
 
 
 def _may_be_title(text: str) -> bool:

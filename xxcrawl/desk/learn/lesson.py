@@ -21,11 +21,14 @@ async def first_proved(
 ) -> Proof:
     """A source starts only once those before it have failed. Raises the last source's fault if all do."""
     fault = CrawlError(Reason.NO_VIDEO, "no rules were found for the site")
+    is_up_to_the_user = False
     for source in sources:
         try:
             async for draft in source:
+                is_up_to_the_user = bool(draft.expected)  # the site is understood, and only an example can fail
                 for correct in corrections:
                     draft = await correct(draft)
+                is_up_to_the_user = False
                 progress("Proving the rules on other videos.")
                 proof = await prove(draft, proxy)
                 if proof.fault is None:
@@ -35,6 +38,6 @@ async def first_proved(
                 progress(f"These rules do not hold: {fault}")
         except CrawlError as error:
             fault = error
-        if fault.reason in FINAL:
+        if is_up_to_the_user or fault.reason in FINAL:
             break
     raise fault

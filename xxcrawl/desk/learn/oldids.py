@@ -65,6 +65,9 @@ async def with_old_ids(draft: Draft, old_ids: Set[str], proxy: str, progress: Pr
     progress("Looking for the rule that gives the old ids.")
     async with session_for(draft, proxy) as session:
         specimens = specimens_on((await survey(session, _PAGES, lambda it: len(it.ids) > _MOST_ROWS_SEARCHED)).pages)
+    # A row's later episodes take their ids from its first.
+    specimens = list({id(one if one.row is None else one.row): one for one in reversed(specimens)}.values())[::-1]
+    specimens = [one for one in specimens if one.row is not None or not one.lead.candidate.is_episode]
     already = sum(specimen.id in old_ids for specimen in specimens)
     rules = [(reader, {one.id: one.text(reader) for one in specimens}) for reader in _readers(specimens, old_ids)]
     # A row without an id would be left out, and two with one id would be taken for one video.
@@ -75,6 +78,9 @@ async def with_old_ids(draft: Draft, old_ids: Set[str], proxy: str, progress: Pr
         evidence = f"it gives {count} of the {len(old_ids)} old ids, and each of {len(specimens)} videos its own"
         draft = _renamed(draft, best[0].rule, best[1]).with_evidence("id", best[0].rule, evidence)
     recognition = await recognised(draft.profile(), old_ids, proxy)
+    if not recognition.found and all(one.row is None for one in specimens):
+        message = "--old-ids: a feed, a sitemap or a folder has no rule for ids; give the site's own listing page"
+        raise CrawlError(Reason.PROFILE, message)
     if not recognition.found:
         raise CrawlError(
             Reason.PROFILE,
@@ -101,10 +107,11 @@ def _readers(specimens: Sequence[Specimen], old_ids: Set[str]) -> Iterator[Reade
     """The rules that give some row one of the old ids. The link's come first, since it outlasts the markup."""
     teachers: Counter[tuple[str, str, str]] = Counter()
     frames = {frame: _cores(old_ids, *frame) for frame in _frames(old_ids)}
-    lengths = {len(core) for cores in frames.values() for core in islice(cores, 100) if _HEX.fullmatch(core)}
+    hashes = Counter(len(core) for cores in frames.values() for core in cores if _HEX.fullmatch(core))
+    lengths = [length for length, _ in hashes.most_common(3)]
     found: dict[str, Reader] = {}
     for specimen in (specimen for specimen in specimens[:_MOST_ROWS_SEARCHED] if specimen.row is not None):
-        for spot, span, steps, core in _cores_in(specimen, sorted(lengths)[:3]):
+        for spot, span, steps, core in _cores_in(specimen, lengths):
             for prefix, suffix in (frame for frame, cores in frames.items() if core in cores):
                 teachers[key := (spot.name, prefix, suffix)] += 1
                 framing = [{"template": f"{prefix}{{value}}{suffix}"}] * bool(prefix or suffix)

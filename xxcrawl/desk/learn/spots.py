@@ -10,7 +10,7 @@ from typing import Any
 
 from lxml.html import HtmlElement
 
-from xxcrawl.parse.elements import own_text, selector_for, simple_selector, text_of
+from xxcrawl.parse.elements import HEADINGS, own_text, selector_for, simple_selector, text_of
 from xxcrawl.parse.page import Page
 from xxcrawl.parse.values import data_of, leaves
 from xxcrawl.plan.expression import Rule, then
@@ -19,6 +19,7 @@ from xxcrawl.text import one_line
 _MOST_ELEMENTS = 5000
 _MOST_LEAVES = 2000
 _LONGEST_VALUE = 2000
+_BLOCKS = (*HEADINGS, "title", "script", "style", "p", "div", "li", "dd", "td")
 _LABEL = re.compile(r"[^'\d]{1,30}")
 _TAG = re.compile(r"[a-z][a-z0-9]*")
 
@@ -51,7 +52,8 @@ def spots_in(start: Any, page: Page) -> Iterator[Spot]:
         return
     for element in islice(root.iter("*"), _MOST_ELEMENTS):
         if element.tag not in ("script", "style"):
-            own, whole = own_text(element), text_of(element, _LONGEST_VALUE) if len(element) < 8 else ""
+            is_one_line = len(element) < 8 and next(element.iterdescendants(*_BLOCKS), None) is None
+            own, whole = own_text(element), text_of(element, _LONGEST_VALUE) if is_one_line else ""
             yield from [Spot(own, "", ("own_text",) * bool(len(element)), element)] * bool(own)
             yield from [Spot(one_line(whole), "", (), element)] * (whole not in ("", own))
         for name in ("id", "class"):
