@@ -8,14 +8,14 @@ from html.entities import html5
 
 _ATTRIBUTES = r"(?:\s[^<>]{0,5000})?(?<!/)>"
 _DISPUTED = re.compile(
-    rf"""<(?:!--(?!-?>)(?P<comment>.*?)(?:--!?>|\Z)
+    rf"""<(?=[!sStTiInNxX]|/[bBhH])(?i:!--(?!-?>)(?P<comment>.*?)(?:--!?>|\Z)
         |(?P<code_tag>script|style){_ATTRIBUTES}(?P<code>[^<]*(?:<(?!/(?P=code_tag))[^<]*)*)
         |(?P<text_tag>textarea|title|iframe|noembed|noframes|xmp){_ATTRIBUTES}
             (?P<text>[^<]*(?:<(?!/?(?P=text_tag))[^<]*)+)(?=</(?P=text_tag))
         |(?P<nothing>!---?>|!\[[^<>]{{0,200}}>|/(?:body|html)\s{{0,9}}>))
-    |&(?!(?-i:amp|quot|[lg]t|nbsp);)(?P<entity>nbsp|[a-z][a-z0-9]{{1,30}}(?:;|(?![a-z0-9=]))|\#(?:1[2-5]\d|x[89][0-9a-f]);)
+    |&(?!(?:amp|quot|[lg]t|nbsp);)(?P<entity>nbsp|\w{{2,31}}(?:;|(?![\w=]))|\#(?:1[2-5]\d|[xX][89][0-9a-fA-F]);)
     |@(?<=\s@)(?P<handler>[\w.-]{{1,40}}=["'])""",
-    re.VERBOSE | re.IGNORECASE | re.DOTALL | re.ASCII,
+    re.VERBOSE | re.DOTALL | re.ASCII,
 )
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\f\r"))
 _AS_LINE_FEEDS = bytes.maketrans(b"\f\r", b"\n\n")
