@@ -31,7 +31,10 @@ _JSON_END = re.compile(r"[\s);]*(?:\Z|/[*/]|<!--)")
 _M3U_ENTRY = re.compile(r'#EXTINF: ?(-?[\d.]*)((?:[^",]|"[^"]*"){0,2000}),(.*)')
 _M3U_ATTRIBUTE = re.compile(r'([\w-]{1,40})="([^"]*)"')
 _FEW_FAULTS_LENGTH = 1 << 19
-_OVERLOADED_TAG = rf"""<(?=[^<]{{{2 * MAX_ATTRIBUTES}}})\w[\w:-]*(?:\s+[^\s<>="']+(?:=(?:"[^"<]*"|'[^'<]*'|[^\s<>"']+))?){{{MAX_ATTRIBUTES}}}"""
+_OVERLOADED_TAG = (
+    rf"<(?=[^<]{{{2 * MAX_ATTRIBUTES}}})\w[\w:-]*"
+    rf"""(?:\s+[^\s<>="']+(?:=(?:"[^"<]*"|'[^'<]*'|[^\s<>"']+))?){{{MAX_ATTRIBUTES}}}"""
+)
 
 
 def parsed_html(markup: str, cuts: Cuts | None = None) -> lxml.html.HtmlElement:
