@@ -118,8 +118,8 @@ class Walk:
         else:
             self._go_past(step.turn, reel, found, is_empty=not members)
         reel.members |= members
-        following = [] if step.place.series else self._following(reel)
         inner = self._unvisited(found.inner)
+        following = [] if step.place.series else self._following(reel)
         # A page's videos are followed by its next page's; a page of albums by what is in them.
         self._ahead.extendleft(reversed([*following, *inner] if found.leads else [*inner, *following]))
         if self._ahead and self._tally.listing_pages >= limits.LISTING_PAGES:

@@ -58,11 +58,18 @@ class Chooser:
                 ),
             )
             return Chosen(groups)
-        firsts = list({group.kind: group for group in reversed(groups)}.values())
+        # Groups that link to pages of one shape have one role, so only the likeliest of them is sampled.
+        firsts = {_sort_of(group): group for group in reversed(groups)}
         peek = asyncio.ensure_future(self._second_page(listing, groups, place))
         try:
-            await asyncio.gather(*(self.roles.of(group, self.leads_of(group, place)) for group in firsts))
-            findings = {group: await self.roles.of(group, self.leads_of(group, place)) for group in groups}
+            found = await asyncio.gather(*(self.roles.of(g, self.leads_of(g, place)) for g in firsts.values()))
+            by_sort = dict(zip(firsts, found, strict=True))
+            findings = {
+                group: by_sort[_sort_of(group)]
+                if by_sort[_sort_of(group)].role is Role.VIDEOS
+                else await self.roles.of(group, self.leads_of(group, place))
+                for group in groups
+            }
             if groups and all(finding.role is Role.NOTHING for finding in findings.values()) and not place.depth:
                 later = await self.roles.of_later_members(groups[0], self.leads_of(groups[0], place))
                 findings[groups[0]] = findings[groups[0]] if later.role is Role.UNKNOWN else later
@@ -86,8 +93,21 @@ class Chooser:
                 continue
             if chosen := self._chosen({group: await self.roles.of(group, self.leads_of(group, place))}, listing, place):
                 alike = [other for other in spares if (other.kind, other.region) == (group.kind, group.region)]
-                return Chosen(alike) if chosen.videos else Chosen(albums=alike)
+                if not chosen.videos:
+                    return Chosen(albums=alike)
+                return Chosen([*alike, *await self._other_sections(group, spares, listing, place)])
         return Chosen()
+
+    async def _other_sections(self, found: Group, spares: list[Group], listing: Listing, place: Place) -> list[Group]:
+        """Lists that look like the one that was found and lead to other folders, as a manual's chapters do."""
+        looks = found.region, found.rows.rules.get("link"), found.pattern.count("/")
+        sections = []
+        for other in spares[:_MOST_SPARES]:
+            is_alike = (other.region, other.rows.rules.get("link"), other.pattern.count("/")) == looks
+            if is_alike and other.kind != found.kind and other.size > 1 and not other.table:
+                finding = await self.roles.of(other, self.leads_of(other, place))
+                sections += self._chosen({other: finding}, listing, place).videos
+        return sections
 
     def _chosen(self, findings: dict[Group, Finding], listing: Listing, place: Place) -> Chosen:
         videos = [
@@ -147,6 +167,10 @@ class Chooser:
         return Chosen(
             kept + [group for group in changing if not any(g in changing for g in kept)] or chosen.videos, chosen.albums
         )
+
+
+def _sort_of(group: Group) -> str:
+    return group.pattern if "#" in group.pattern else group.kind
 
 
 def _competing(groups: list[Group], listing: Listing) -> list[Group]:

@@ -58,6 +58,8 @@ def lists_what_is_beneath(page: Page) -> bool:
     """Whether a page without a video is a folder, or has cards for pages below its own address."""
     listing = Listing(page, continued=True) if len(page.body) < _ALBUM_BYTES else Listing(Page(page.url, b""))
     groups = (group.candidates for group in listing.groups if not group.is_spare)
+    if address_of(page.url).query:  # a file's row then links to a page about it, which is beneath this one
+        groups = (group.candidates for group in listing.all_groups[:4] if group.region is Region.CONTENT)
     links = (
         [found.detail_url or found.video.media[0].url for found in cards if found.detail_url or found.video.media]
         for cards in groups

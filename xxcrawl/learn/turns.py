@@ -14,7 +14,7 @@ from xxcrawl.parse.page import Page
 from xxcrawl.plan.paging import Paging, Position
 from xxcrawl.propose.groups import Group
 from xxcrawl.propose.listing import Listing
-from xxcrawl.propose.pagers import PagerProposal, Sureness
+from xxcrawl.propose.pagers import PagerProposal, Sureness, continues
 
 _MOST_GUESSES = 4  # on one page
 _MOST_IN_A_SERIES = 400
@@ -77,6 +77,8 @@ class Turns:
                 has_sure_way and pager not in series and not _is_member(page, urls, pager)
             ):
                 continue
+            elif used and not any(continues(url, page.url) or _is_alike(url, page.url) for url in urls):
+                continue  # a pager's label may change from page to page, and the form of its addresses does not
             elif pager.sureness is Sureness.GUESS and (guesses := guesses + 1) > _MOST_GUESSES:
                 return
             yield from (Turn(url, pager, page) for url in urls[: _MOST_IN_A_SERIES if pager.sureness else 1])
@@ -111,6 +113,11 @@ class Turns:
         if turn.pager.sureness is Sureness.GUESS and all(turn.pager.rules != known.rules for known in self._borne_out):
             self._rejected.add(slot_of(turn.pager.rules))
             self.notebook.waste("links that may have been a pager")
+
+
+def _is_alike(url: str, other_url: str) -> bool:
+    one, other = address_of(url).segments, address_of(other_url).segments
+    return len(one) == len(other) and sum(mine != theirs for mine, theirs in zip(one, other, strict=True)) <= 1
 
 
 def _is_member(page: Page, urls: list[str], pager: PagerProposal) -> bool:

@@ -45,7 +45,11 @@ class Address:
         return mine[-labels:] == theirs[-labels:]
 
     def is_beneath(self, listing: Address) -> bool:
-        depth = len(listing.segments)
+        """By its path; or by its query, as `?dir=a/b` and `?dir=a&file=c` are beneath `?dir=a`."""
+        depth, own = len(listing.segments), dict(self.query)
+        if listing.query and (self.host, self.segments) == (listing.host, listing.segments):
+            is_within = (f"{own.get(name)}/".startswith(f"{value}/".lstrip("/")) for name, value in listing.query)
+            return self != listing and own.keys() >= dict(listing.query).keys() and all(is_within)
         return self.host == listing.host and len(self.segments) > depth and self.segments[:depth] == listing.segments
 
 

@@ -139,9 +139,7 @@ class Rows:
                 own.players or shown.players,
                 values=stated.texts,
             )
-        elif is_act(shown.detail_url, listing_url=scope.page.url):
-            return []
-        elif not (shown.detail_url or shown.players or shown.video.media or clips or self._has_only_ids):
+        elif is_act(shown.detail_url, listing_url=scope.page.url) or not (shown.detail_url or shown.players or shown.video.media or clips or self._has_only_ids):
             return []
         texts = (one_line(text) for rule in self.texts for text in rule.texts(row, scope)[:1])
         shown = replace(shown, texts=tuple(texts), opens_page_first=self.opens_page_first)
@@ -156,15 +154,13 @@ class Rows:
         """One picture for several videos is no cover, and one text for all is no title."""
         distinct = {(found.source_id, found.detail_url): found for found in candidates}.values()
         uses = Counter(cover.url for found in distinct for cover in found.video.covers)
-        texts = Counter(text for found in distinct for text in set(found.texts))
         is_one_title = len(distinct) > 1 and len({found.video.facts.title for found in distinct}) == 1
         for found in candidates:
             facts, covers = found.video.facts, found.video.covers
             if "cover" not in found.values:
                 covers = tuple(cover for cover in covers if uses[cover.url] < 2)
             facts = replace(facts, title_is_guess=True) if is_one_title and "title" not in found.values else facts
-            own_texts = tuple(text * (texts[text] < 2) for text in found.texts)
-            yield replace(found, video=Video(facts, found.video.media, covers), texts=own_texts)
+            yield replace(found, video=Video(facts, found.video.media, covers))
 
 
 def pattern_of(candidate: Candidate, listing_url: str) -> str:

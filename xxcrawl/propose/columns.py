@@ -75,7 +75,8 @@ def text_rules(columns: list[Column], links: list[str]) -> dict[str, Any]:
                 wanted.append(column)
                 missing -= column.texts.keys()
         rules["title"] = one_of([column.rule for column in wanted[:3]])
-        if others := [column.rule for column in titles[1:] if column.texts != titles[0].texts][:_OTHER_TEXTS]:
+        varying = (column for column in titles[1:] if len(set(column.texts.values())) > (len(column.texts) > 1))
+        if others := [column.rule for column in varying if column.texts != titles[0].texts][:_OTHER_TEXTS]:
             rules["texts"] = others
     lengths = (c for c in columns if c.weight < 5 and "date" not in c.words and c.share(running_time) > 0.5)
     if length := max(lengths, key=lambda c: (not hints.DURATION.isdisjoint(c.words), len(c.texts)), default=None):

@@ -249,7 +249,7 @@ class Pagers:
         """A row of letters or of months, or the options of a box."""
         for row, controls in rows.items():
             first = controls[0]
-            are_letters = all(len(control.label.strip("0-9")) <= 1 for control in controls[1:] or controls)
+            are_letters = all(len(control.label) == 1 or control.label == "0-9" for control in controls[1:] or controls)
             are_months = all(
                 _MONTH.search(control.url.partition("//")[2].partition("/")[2]) for control in controls[1:] or controls
             )
@@ -279,7 +279,9 @@ class Pagers:
         near = [
             c
             for c in forward
-            if c.continues or (0 < order[c] - last_card <= 3 and self._around.region_of(c.element) is not Region.MENU)
+            if c.continues
+            or (self._here.segments and address_of(c.url).is_beneath(self._here))
+            or (0 < order[c] - last_card <= 3 and self._around.region_of(c.element) is not Region.MENU)
         ]
         for control in sorted(
             near, key=lambda c: (not c.continues, order[c] < last_card, abs(order[c] - last_card - 2))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from itertools import islice
+from itertools import islice, pairwise
 
 from lxml.html import HtmlElement
 
@@ -83,7 +83,10 @@ def later_pages(controls: Sequence[HtmlElement], page: Page) -> list[str]:
     if not numbered:
         return []
     current = _current_number(numbered, here)
-    later = sorted((entry for entry in numbered if entry[0] > current), key=lambda entry: entry[0])
+    numbers = [number for number, _, _ in numbered]
+    counts_down = len(set(numbers)) > 1 and all(one > other for one, other in pairwise(numbers))
+    step = -1 if counts_down else 1
+    later = sorted((entry for entry in numbered if step * entry[0] > step * current), key=lambda entry: step * entry[0])
     return list(dict.fromkeys(url for _, _, url in later if address_of(url) != here))
 
 
