@@ -109,6 +109,8 @@ def hop(site, inner, is_first):
     field = dice.word() if kind == "post" and is_first and dice.chance(0.5, "post-field") else None
     document, pointer = _document(site, kind), _pointer(dice, kind, field)
     address = dice.address("", {"json": ".json", "xml": ".xml", "js": ".js"}.get(kind, ""))
+    if field:  # a server reads its parameters in any order, and this one's routes do not
+        address = f"/{field}/{{}}".format
     detour = dice.address() if kind not in ("post", "oembed") and dice.chance(0.15, "hop-redirects") else None
     has_own_key, service = dice.chance(0.3), dice.word()
 

@@ -204,12 +204,13 @@ class Discoverer:
         )
         found = Discovery(place, listing, chosen)
         candidates = [candidate for group in found.groups for candidate in group.candidates]
+        has_titles = any(found.video.facts.has_whole_title for group in before.groups for found in group.candidates)
         is_whole = len(candidates) >= sum(len(group.candidates) for group in before.groups) > 0 and all(
-            c.video.facts.title or c.video.media or listing.format for c in candidates
+            c.video.facts.title or c.video.media or listing.format or not has_titles for c in candidates
         )
         if is_whole or (plan.groups and not plan.relearns):
             return found
-        known = {candidate.source_id for candidate in candidates if candidate.video.facts.title}
+        known = {found.source_id for found in candidates if found.video.facts.title or not has_titles}
         for kept, earlier in (chosen.videos, before.chosen.videos), (chosen.albums, before.chosen.albums):
             patterns, regions = (
                 {group.pattern for group in earlier},

@@ -71,7 +71,7 @@ class Finder:
         return candidate
 
     async def _on_its_pages(self, visit: Visit) -> AsyncIterator[Find]:
-        """A dead mirror gives way to the next. A row's own file counts last, and only on a site whose pages have none."""
+        """A dead mirror gives way to the next. A row's own file counts last, on a site whose pages have none."""
         faults = []
         for url in visit.starts:
             try:

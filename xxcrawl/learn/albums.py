@@ -19,7 +19,7 @@ from xxcrawl.read.video import Candidate
 async def holds_several_videos(stop: Stop, visits: Visits) -> bool:
     """Whether the page's files have titles of their own, and are no parts of one video.
 
-    A post with two captioned players looks like an album. Its siblings tell: they play one video under the card's title.
+    A post with two captioned players looks like an album. Its siblings tell: they play one video, titled as the card.
     """
     rows, is_gallery = await read(stop.page, lambda page: _rows_with_files(page, stop.visit.lead))
     if rows is None or is_gallery:

@@ -79,12 +79,13 @@ class Chooser:
             peek.cancel()
 
     async def among_spares(self, listing: Listing, place: Place) -> Chosen:
-        """The hints were wrong, so the other groups are tried in turn. With a user's login, no link is tried on chance."""
+        """The hints were wrong, so the other groups are tried. With a user's login, no link is tried on chance."""
         spares = [
             group
             for group in listing.all_groups
             if group not in listing.groups and (group.is_sure or not self.has_credentials)
         ]
+        spares = sorted(spares[:_MOST_SPARES], key=lambda group: group.region >= Region.SIDE) + spares[_MOST_SPARES:]
         for group in spares[:_MOST_SPARES]:
             is_known = self.roles.known(group.kind) is not Role.UNKNOWN
             if not is_known and self.notebook.requests_left <= _REQUESTS_FOR_THE_LIKELIEST:

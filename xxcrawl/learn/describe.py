@@ -61,7 +61,8 @@ class Describer:
 
     async def _title(self, visit: Visit, own: Video, account: Account, page: Page) -> Facts:
         card, is_common = visit.lead.candidate.video.facts, self._evidence.is_common
-        texts = [card.title * (not card.title_is_guess), *visit.lead.candidate.texts]
+        others = (text * (text not in visit.lead.candidate.detail_url) for text in visit.lead.candidate.texts)
+        texts = [card.title * (not card.title_is_guess), *others]
         if not (agreed := agreed_title(texts, own.facts.title, account, is_common)):
             await self._visits.witnesses(visit)
             agreed = agreed_title(texts, own.facts.title, account, is_common)
@@ -131,9 +132,9 @@ class Describer:
 
     async def _unusual(self, field: str, visit: Visit, page: Page, text: str, file_url: str = "") -> str:
         """A title that starts with `text`, or the cover of a video of that title, wherever the page has it."""
-        if rule := self._notebook.page_rules.get(field):
-            if value := await read(page, lambda page: _value(field, rule, page)):
-                return value
+        rule = self._notebook.page_rules.get(field)
+        if rule and (value := await read(page, lambda page: _value(field, rule, page))):
+            return value
         self._searches[visit.lead.kind, field] += 1
         if self._searches[visit.lead.kind, field] > _SEARCHES * (1 if rule else 4):
             return ""

@@ -110,7 +110,7 @@ def _keys_in(url: str) -> set[str]:
 
 
 def _pieces_of_file(url: str) -> set[str]:
-    """An advert's query may repeat the page's key for its statistics, so a query counts only where it names the file."""
+    """An advert's query may repeat the page's key for its statistics, so a query counts only if it names the file."""
     path = unquote(path_of(url)).lower()
     query = url.partition("?")[2].lower() if kind_of(url) is Kind.UNKNOWN else ""
     return {*_PIECE.findall(f"{path} {query}"), *path.split("/"), stem_of(url).lower()}

@@ -159,13 +159,11 @@ class Roles:
         listing = await read(fault.page, _warmed_listing)
         if listing.format:
             return bool(listing.albums or listing.candidates)
-        for group in (
-            group
-            for group in listing.groups[:2]
-            if group.region < Region.SIDE and not (group.is_spare and not group.is_sure)
-        ):
+        likely = [g for g in listing.groups[:2] if g.region < Region.SIDE and (g.is_sure or not g.is_spare)]
+        for group in likely or [g for g in listing.all_groups if g.region is Region.CONTENT and g.size > 1][:1]:
             links = [found.detail_url for found in group.candidates]
-            if links and known.isdisjoint(links) and not await self._is_on_siblings_pages(lead, group):
+            is_a_list = len(links) > 1 or any(url and group.is_sure for url in links) or group.looks_like_cards
+            if links and is_a_list and known.isdisjoint(links) and not await self._is_on_siblings_pages(lead, group):
                 leads = leads_of(
                     self.ids.settled(group.candidates),
                     group.kind + "+" * (group.kind == lead.kind),

@@ -40,6 +40,8 @@ _LABELLED_LINK = re.compile(r"\[([^\[\]{}\"']{1,20})\]([^,\s\[]+)")
 _PLAY_LIST = re.compile(r"[^$/<>{}]{0,80}\$(?:https?:|/|\w+/)")
 _QUERY = re.compile(r"(?:[^\s?#<>]{0,2000}[?#])?([\w.\[\]-]{1,60}=.*)", re.DOTALL)
 _CODE = re.compile(r"""\w\s?[(=]\s?["'{\[]""")
+_QUOTED_ADDRESS = re.compile(r"""[(:=] ?["'](?:/\w|http)""")
+_SHORT_CODE = 2000
 _LINK_IN_TEXT = re.compile(r"""https?://[^\s"'<>\[\]]{1,2000}""")
 _NO_VALUES = frozenset(("class", "id", "d", "accept"))
 _WHOLE_TEXT = frozenset(("pre", "code", "textarea"))
@@ -102,7 +104,7 @@ def _start_of_json(text: str) -> int | None:
 
 
 def _held_in_prose(text: str) -> Any:
-    if not may_name_media(text):
+    if not may_name_media(text) and not (len(text) < _SHORT_CODE and _QUOTED_ADDRESS.search(text)):
         return None
     if _CODE.search(text) and (data := code_as_data(text)):
         return data

@@ -1,1 +1,1 @@
-"""The plan: rules that a profile states, software brings or a run learns, compiled and applied. Nothing here fetches."""
+"""The plan: the rules of a profile, of known software or of a run's learning. Nothing here fetches."""

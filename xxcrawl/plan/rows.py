@@ -19,7 +19,7 @@ from xxcrawl.read.episodes import file_candidate, with_clips
 from xxcrawl.read.feeds import read_feed
 from xxcrawl.read.folders import read_file, read_folder
 from xxcrawl.read.ids import id_for_link
-from xxcrawl.read.links import is_act
+from xxcrawl.read.links import acts_among
 from xxcrawl.read.shapes import shape_of
 from xxcrawl.read.sitemaps import read_sitemap
 from xxcrawl.read.titles import without_extension
@@ -114,6 +114,9 @@ class Rows:
         else:
             rows, scope = self.select(page), _scope(page)
             found = [candidate for row in rows for candidate in self._candidates(row, scope)]
+            if "link" in self.found.expressions and "link" not in self.stated.expressions:
+                acts = acts_among((candidate.detail_url for candidate in found), page.url)
+                found = [candidate for candidate in found if candidate.detail_url not in acts]
             entries = Entries(tuple(self._without_what_all_share(found)), len(rows))
         if not self.shapes:
             return entries
@@ -139,7 +142,7 @@ class Rows:
                 own.players or shown.players,
                 values=stated.texts,
             )
-        elif is_act(shown.detail_url, listing_url=scope.page.url) or not (shown.detail_url or shown.players or shown.video.media or clips or self._has_only_ids):
+        elif not (shown.detail_url or shown.players or shown.video.media or clips or self._has_only_ids):
             return []
         texts = (one_line(text) for rule in self.texts for text in rule.texts(row, scope)[:1])
         shown = replace(shown, texts=tuple(texts), opens_page_first=self.opens_page_first)

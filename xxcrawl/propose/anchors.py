@@ -22,7 +22,7 @@ from xxcrawl.propose.surroundings import Surroundings
 from xxcrawl.read.clip import Clip, Prominence
 from xxcrawl.read.copies import is_video_file, look_like_copies
 from xxcrawl.read.ids import id_for_link, id_for_whole_link
-from xxcrawl.read.links import is_act, link_of
+from xxcrawl.read.links import acts_among, is_act, link_of
 from xxcrawl.read.pictures import is_picture
 from xxcrawl.read.shapes import Shape, shape_of
 
@@ -71,13 +71,14 @@ def _anchor(element: HtmlElement, url: str, identity: Hashable, shape: Shape, ar
 
 def _links(page: Page, around: Surroundings, pager_urls: frozenset[str]) -> Iterator[Anchor]:
     here = address_of(page.url)
-    for element in page.cuts.first(_CLICKABLE(page.tree), MAX_LINKS, "links"):
-        url = link_of(element, page)
+    links = {element: link_of(element, page) for element in page.cuts.first(_CLICKABLE(page.tree), MAX_LINKS, "links")}
+    acts = acts_among(links.values(), page.url)
+    for element, url in links.items():
         is_page = kind_of(url) in (Kind.PAGE, Kind.UNKNOWN) or (is_media_url(url) and not is_video_file(url))
         if not (url and is_page) or url.partition("#")[0] in pager_urls or address_of(url) == here:
             continue
         anchor = _anchor(element, url, "", shape_of(url, page.url), around)
-        if not is_act(url, "" if anchor.is_headline or anchor.is_pictured else text_of(element, 30), page.url):
+        if url not in acts and (anchor.is_headline or anchor.is_pictured or not is_act("", text_of(element, 30))):
             # The video `trip.html` and the album `trip/` have one id, and so may two videos that differ in their slugs.
             address = address_of(url)
             anchor.identity = (

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
@@ -25,6 +26,7 @@ from xxcrawl.read.clips import FRAME_TAGS, meta_name
 from xxcrawl.read.copies import grade_of, pixels
 from xxcrawl.read.links import is_act, is_address, link_of, request_url
 from xxcrawl.read.playlinks import has_key, own_key, play_links
+from xxcrawl.read.shapes import shape_of
 
 MAX_LINKS = 3000
 MAX_LEAVES = 5000  # of one script or reply
@@ -203,6 +205,7 @@ class _Markup:
         buttons = [url for links in alike.values() for _, url, label in links if hints.PLAY_LABEL.fullmatch(label)]
         for links in alike.values():
             best_quality = max(grade_of(label) or 0 for _, _, label in links)
+            peers = Counter(shape_of(url).pattern for url in {url for _, url, _ in links})
             for anchor, url, label in links:
                 promise = Promise.OWN if has_key(url, self._key) else Promise.LINK
                 is_file = (grade_of(label) or 0) == best_quality and (best_quality or "mp4" in label.lower())
@@ -210,7 +213,7 @@ class _Markup:
                     promise = Promise.LIKELY
                 elif buttons == [url] and any(map(str.isdigit, url.partition("//")[2].partition("/")[2])):
                     promise = Promise.DECLARED
-                if promise or len(links) <= 12:
+                if promise or (len(links) <= 12 and peers[shape_of(url).pattern] < 2):  # peers are an album's
                     rule = self._rule_for(anchor, "href" if anchor.get("href", "#")[0] not in "#j" else "")
                     yield HopProposal(
                         (url,), rule, "a download link" if is_download else "a link", promise, is_download
@@ -223,13 +226,17 @@ class _Markup:
         }
         declared |= {link for route in self._routes() for clip in run(route, page, page) for link in clip.players}
         waits_for = {str(tag.tag) for tag in tree.iter("video", "iframe") if not tag.get("src")}
-        for element in filter(_may_name_an_address, tree.iter("*")):
+        elements = list(filter(_may_name_an_address, tree.iter("*")))
+        clickables = Counter(selector_for(element) for element in elements if "onclick" in element.attrib)
+        for element in elements:
             context = (
                 () if element.tag == "script" else words_in(f"{element.get('id', '')} {element.get('class', '')[:60]}")
             )
             holder = {"css": selector_for(element)}
             for leaf in leaves(data_of(element, page), MAX_LEAVES):
                 if not (hop := _named(leaf, holder, context, page, waits_for)) or self._identity.is_sibling(hop.url):
+                    continue
+                if hop.promise is Promise.ADDRESS and clickables[holder["css"]] > 1:
                     continue
                 if hop.url in declared or meta_name(element) == "twitter:player":
                     yield HopProposal(hop.urls, hop.link, "a declared player", Promise.DECLARED)

@@ -169,11 +169,9 @@ class _Search:
             return
         clip, fields, evidence = own[0], plain_fields(record), self._evidence_at(keys)
         pages = [link for link in islice(record.values(), MAX_FIELDS) if is_address(link) and not is_media_url(link)]
-        clip.names += (
-            names_in(fields)
-            + pages[: len(pages) == 1]
-            + [key for key in keys.keys[-1:] if len(key) > 3 and not key.isalpha()]
-        )
+        is_row = keys.keys[1:] and not keys.keys[-1]  # a player's own settings may name the next video
+        clip.names += names_in(fields) + (pages[:3] if is_row else [])
+        clip.names += [key for key in keys.keys[-1:] if len(key) > 3 and not key.isalpha()]
         if not clip.facts.title:
             clip.facts = merge_facts([clip.facts, facts_in(fields, evidence)])
             clip.covers += covers_in(fields, self._page, evidence)

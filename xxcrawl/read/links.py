@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import Any
 from urllib.parse import urlencode
@@ -11,7 +12,7 @@ from urllib.parse import urlencode
 from lxml.html import HtmlElement
 
 from xxcrawl import hints
-from xxcrawl.parse.address import MAX_LINK_LENGTH, address_of, words_of
+from xxcrawl.parse.address import MAX_LINK_LENGTH, Address, address_of, words_of
 from xxcrawl.parse.filekinds import Kind, kind_of
 from xxcrawl.parse.page import Page
 from xxcrawl.parse.values import data_of, leaves
@@ -60,6 +61,19 @@ def is_act(url: str, label: str = "", listing_url: str = "") -> bool:
     label_words = words_of(label) if len(label) <= 24 else ()
     is_labelled = len(label_words) <= _LONGEST_ROUTE and not hints.ACTS.isdisjoint(label_words)
     return is_labelled or not hints.ACTS.isdisjoint(said) or bool(len(label) <= 8 and hints.ACT_LABEL.search(label))
+
+
+def acts_among(urls: Iterable[str], listing_url: str) -> set[str]:
+    """For the links of cards. A last step such as `add-like` acts if it recurs, and `i-like-kites` is a slug."""
+    suspects = {url: address_of(url) for url in urls if is_act(url, listing_url=listing_url)}
+    endings = Counter(address.name for address in suspects.values())
+
+    def is_in_slug(url: str, address: Address) -> bool:
+        rest = url.rstrip("/").rpartition("/")[0]
+        is_slug = len(words_of(address.name)) > 1 and endings[address.name] == 1 and not address.query
+        return is_slug and not is_act(rest, listing_url=listing_url) and not any(map(str.isdigit, address.name))
+
+    return {url for url, address in suspects.items() if not is_in_slug(url, address)}
 
 
 def _route_words(url: str) -> set[str]:
