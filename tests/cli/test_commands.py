@@ -180,9 +180,9 @@ def test_extract_reads_saved_pages_with_no_request(xxcrawl, site, tmp_path):
     assert not site.web.log
 
 
-def test_a_site_becomes_a_checked_bundle(xxcrawl, site):
+def test_a_site_becomes_a_checked_bundle(xxcrawl, site, tmp_path):
     xxcrawl("bundle", site.url, "--name", "Kites")
-    assert xxcrawl("check", "kites-v3.py", "--limit", "1").returncode == 0
+    assert xxcrawl("check", *tmp_path.glob("kites*-v3.py"), "--limit", "1").returncode == 0
 
 
 def test_ctrl_c_ends_a_crawl_with_130_and_in_silence(new_site):

@@ -43,7 +43,7 @@ def test_each_file_shows_its_own_frame_length_and_size(site, ffmpeg, program, tm
     site.play(3, f'<video src="{site.cdn.origin}/3.m3u8"></video>')
     shown = cards(site, tmp_path)
     assert [strongest_colour(card, program) for card in shown] == ["red", "green", "blue"]
-    assert [card.findtext("div") for card in shown[1:]] == ["0:03, 36p, 6.3 MB", "0:04, 36p, HLS stream"]
+    assert [card.findtext("div") for card in shown[1:]] == ["0:03, 36p, 6.3 MB", "0:04, HLS stream"]
 
 
 def test_without_ffmpeg_the_sheet_says_so(site, tmp_path, monkeypatch):

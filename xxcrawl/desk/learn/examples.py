@@ -83,6 +83,12 @@ def corrected(draft: Draft, finding: Finding) -> Draft:
     evidence = f"it gives your example, and {siblings} other videos a value of their own; runner-up: {other}"
     keys = {name: value for name, value in keys.items() if value != {}}
     draft = replace(draft, keys=keys, expected=expected, learned_from=draft.learned_from | {teacher.id})
+    for hop in way or ():
+        draft = draft.with_evidence("link", hop["link"], "it leads to the page that has your example")
+    for fields in (keys.get(table, {}).get("fields") for table in ("listing", "video")):
+        draft = draft.with_evidence("fields", fields, "the video's own values that stand in your example")
+    if way is not None and key != "media":
+        draft = draft.with_evidence("page_first", True, "your example stands on the page, so each is opened")
     return draft.with_evidence(key, rules[key], evidence)
 
 
