@@ -9,7 +9,7 @@ import pytest
 SOURCE = Path(__file__).parent.parent / "xxcrawl"
 IO = r"asyncio|socket|ssl|subprocess|pathlib|os|sqlite3|urllib3|urllib\.request|http\.client|xxcrawl\.(net|crawl|store)"
 PROTOCOL = r"xxcrawl\.protocol(?!\.ids)"
-HTML = r"lxml|parsel|html|xxcrawl\.(parse|extract|listing|plan|crawl)"
+HTML = r"lxml|parsel|html|xxcrawl\.(parse|read|software|plan|propose|learn|crawl)"
 POSIX_ONLY = r"fcntl|termios|pwd|resource|select\.poll|os\.(gete?uid|killpg|setsid|fork)|signal\.SIG(KILL|PIPE|HUP)"
 
 
@@ -26,8 +26,12 @@ def names_used_in(path):
 @pytest.mark.parametrize(
     ("files", "banned"),
     [
-        (r"(listing|extract)/", f"{IO}|{PROTOCOL}|xxcrawl.plan"),
-        (r"extract/", r"xxcrawl\.listing"),
+        (r"(parse|read|software|propose)/|plan/(?!load|hooks)", f"{IO}|{PROTOCOL}|xxcrawl.learn"),
+        (r"parse/", r"xxcrawl\.(read|software|plan|propose)"),
+        (r"(read|software)/", r"xxcrawl\.(plan|propose)"),
+        (r"plan/", r"xxcrawl\.propose"),
+        (r"net/", r"xxcrawl\.(read|software|plan|propose|learn|crawl)"),
+        (r"learn/", r"xxcrawl\.(crawl|store)"),
         (r"protocol/", HTML),
         (r"(?!desk/|__main__)", r"xxcrawl\.desk"),
         (r"(?!posix\.py)", POSIX_ONLY),

@@ -9,6 +9,7 @@ from tests.support.web import Reply, redirect
 from xxcrawl import limits
 from xxcrawl.crawl.batch import Batch
 from xxcrawl.errors import Reason
+from xxcrawl.learn import visits
 
 CHALLENGE = Reply("<title>Just a moment...</title>", 503)
 
@@ -78,17 +79,17 @@ def test_an_item_that_waited_too_long_is_resolved_again(new_site, monkeypatch):
 
 
 def test_a_cover_that_the_host_cannot_read_gives_way_to_the_next_or_to_none(site):
-    site.web.routes |= {"/a.avif": b"\0\0\0\x1cftypavif" + bytes(40)}
-    site.play(1, f'<video poster="/a.avif" src="{site.cdn.origin}/1.mp4"></video>')
+    site.cdn.routes |= {"/1.jpg": b"\0\0\0\x1cftypavif" + bytes(40), "/poster-1.jpg": JPEG}
+    site.play(1, f'<video poster="{site.cdn.origin}/poster-1.jpg" src="{site.cdn.origin}/1.mp4"></video>')
     site.cdn.routes["/2.jpg"] = b"BM" + JPEG
     items = crawl(site.url).items
-    assert items["1"]["thumbnail_url"].endswith("/1.jpg") and site.web.asked("/a.avif")
+    assert items["1"]["thumbnail_url"].endswith("/poster-1.jpg") and site.cdn.asked("/1.jpg")
     assert "thumbnail_url" not in items["2"]
 
 
 def test_an_invalid_item_is_dropped_and_the_run_goes_on(site):
+    site.web.routes["/long"] = site.web.routes["/watch/1"]
     site.web.routes["/watch/1"] = redirect(f"/long?{'x' * 9000}")
-    site.web.routes["/long"] = site.web.routes["/watch/2"]
     outcome = crawl(site.url)
     assert (outcome.ids, outcome.skipped) == (["2", "3"], {Reason.INVALID: 1})
 
@@ -106,12 +107,12 @@ def test_paging_stops_at_the_limit_of_pages(new_site, monkeypatch):
     assert crawl(new_site(9, per_page=3).url).ids == list("123456")
 
 
-def test_a_broken_later_page_fails_the_run_after_the_videos_before_it(new_site):
+def test_a_broken_later_page_is_a_warning_and_the_videos_before_it_go_out(new_site, caplog):
     site = new_site(40, per_page=20)
     site.web.routes["/videos?page=2"] = Reply(status=500)
     outcome = crawl(site.url)
-    assert outcome.ids == site.ids[:20]
-    assert "500" in str(outcome.failure)
+    assert (outcome.ids, outcome.failure) == (site.ids[:20], None)
+    assert any("left out a part" in line and "500" in line for line in caplog.messages)
 
 
 @pytest.mark.parametrize(
@@ -169,10 +170,11 @@ def test_when_a_run_without_items_has_failed(new_site, seen_file, blank, dead, s
 
 
 def test_a_fault_in_a_reader_costs_one_video(site, monkeypatch):
-    from xxcrawl.crawl import search
+    def read_video(page, *hints):
+        return {}[0] if page.url.endswith("/2") else real(page, *hints)
 
-    read_video = search.read_video
-    monkeypatch.setattr(search, "read_video", lambda page, hint: {}[0] if "/2" in page.url[-2:] else read_video(page))
+    real = visits.read_video
+    monkeypatch.setattr(visits, "read_video", read_video)
     outcome = crawl(site.url)
     assert (outcome.ids, outcome.skipped) == (["1", "3"], {Reason.INTERNAL: 1})
 
@@ -183,5 +185,5 @@ def test_a_time_limit_does_not_wait_for_pages_that_are_only_being_tried(site):
     run_is_over, answered = threading.Event(), []
     site.web.routes["/story-red"] = lambda asked: answered.append(run_is_over.wait(10)) or ""
     outcome = crawl(site.url, {"CLOSESPIDER_TIMEOUT": 1})
-    assert (outcome.failure, answered, site.web.asked("/story")) == (None, [], ["/story-red"])
+    assert (outcome.failure, answered, site.web.asked("/story-red")) == (None, [], ["/story-red"])
     run_is_over.set()

@@ -100,8 +100,8 @@ def test_a_job_cannot_call_what_the_hooks_imported():
 def test_steps(expression, value):
     body = '<a href="/go?to=b+c">a/b</a><i>{"n": 5}</i><script>coded = "%u98CE \\x26amp; <b>%E7%AD%9D<\\/b>"</script>'
     page = Page("https://example.test/watch?v=7", body.encode())
-    fields = compile_profile({"video": {"fields": {"found": expression}}}).video
-    assert fields.read(page, page, {"base": "https://example.test"}) == {"found": value}
+    fields = compile_profile({"video": {"fields": {"found": expression}}}).plan.video.fields
+    assert fields.read(page, page, {"base": "https://example.test"}).texts == {"found": value}
 
 
 def test_one_field_of_the_rows_can_be_corrected_without_naming_them(site):

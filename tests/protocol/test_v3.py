@@ -30,14 +30,14 @@ def last_answer(script):
     return answer["code"], answer["scope"], answer["retryable"]
 
 
-def test_v3_gives_the_ids_of_v2_and_discover_opens_no_video(on_host, talk, new_site):
+def test_v3_gives_the_ids_of_v2_and_discover_opens_only_its_samples(on_host, talk, new_site):
     site = new_site(7, per_page=3)
     with talk(site.url) as script:
         pages = [script.discover(None, 2)]
         while pages[-1].next_cursor:
             pages.append(script.discover(pages[-1].next_cursor, 2))
     keys = [key for page in pages for key in page.candidates]
-    assert not site.opened
+    assert site.opened == ["1", "2", "3"]
     assert [key["source_id"] for key in keys] == sorted(item.source_id for item in on_host(site.url).items) == site.ids
 
 
@@ -65,9 +65,15 @@ def test_cursors_and_locators_work_in_any_order_and_in_a_new_task(talk, new_site
 def test_a_failed_video_has_its_code_and_is_not_retried(talk, site, reply, answer):
     site.web.routes["/watch/1"] = reply
     with talk(site.url) as script:
-        script.resolve(script.discover(None, 1).candidates[0])
+        script.resolve(script.discover(None, 3).candidates[0])
         assert last_answer(script) == answer
-    assert site.opened == ["1"]
+    assert site.opened.count("1") == 1
+
+
+def test_the_test_button_gets_a_live_video(talk, site):
+    del site.cdn.routes["/1.mp4"]
+    with talk(site.url) as script:
+        assert script.resolve(script.discover(None, 1).candidates[0]).title == "Flight 2"
 
 
 def test_a_failed_listing_can_be_asked_again_by_the_host(talk, site):
@@ -89,14 +95,15 @@ def test_the_fifth_challenge_in_a_row_ends_the_task(talk, new_site):
     assert codes == ["source_unavailable"] * 4 + ["auth_required"]
 
 
-def test_a_command_is_answered_before_its_deadline_and_the_next_one_works(talk, site):
+def test_a_command_is_answered_before_its_deadline_and_the_next_one_works(talk, new_site):
+    site = new_site(5)
     with talk(site.url, limits=Limits(command=4)) as script:
-        slow, quick = script.discover(None, 2).candidates
+        *_, slow, quick = script.discover(None, 5).candidates
         site.web.latency = 6
         script.resolve(slow)
         assert last_answer(script) == ("source_unavailable", "item", True)
         site.web.latency = 0
-        assert script.resolve(quick).title == "Flight 2"
+        assert script.resolve(quick).title == "Flight 5"
 
 
 def test_an_entry_too_large_for_a_locator_is_read_again_with_a_fresh_link(talk, site):
@@ -107,7 +114,7 @@ def test_an_entry_too_large_for_a_locator_is_read_again_with_a_fresh_link(talk, 
 
     site.web.routes |= {"/feed": in_turn(feed("old"), feed("new")), "/a.mp4": MP4}
     with talk(f"{site.web.origin}/feed") as script:
-        assert "t=new" in script.resolve(script.discover(None, 1).candidates[0]).media.url
+        assert "t=new" in script.resolve(script.discover(None, 2).candidates[0]).media.url
 
 
 def test_a_lead_survives_its_locator():

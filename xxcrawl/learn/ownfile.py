@@ -19,6 +19,8 @@ from xxcrawl.propose.files import FileProposal, propose_files
 from xxcrawl.propose.identity import Identity
 from xxcrawl.propose.video import Reading, is_one_of_many
 from xxcrawl.read.clip import as_one
+from xxcrawl.read.playlinks import has_key, own_key
+from xxcrawl.tasks import detached
 
 _MOST_MEASURED = 4
 _CLOSE_SCORE = 35
@@ -50,6 +52,7 @@ class OwnFile:
         self._probe = probe
         self._wanted = wanted
         self._advert_slots: set[str] = set()
+        self._rereadings: dict[str, asyncio.Task[list[FileProposal]]] = {}
 
     async def contenders(self, stop: Stop, in_doubt: bool = False) -> list[FileProposal]:
         """The files that may be the card's own: those that no hint speaks against, or with `in_doubt` the others."""
@@ -140,17 +143,24 @@ class OwnFile:
                 if not (f.is_ruled_out or self._is_shared(f, witness.visit.lead))
                 if not f.doubt or any(mine.doubt for mine in rivals)
             ]
-            if len(rivals) < 2 and all(_is_tied(found, lead) for found in rivals):
+            has_no_rival = len(theirs) < 2 and all(_has_short_key(found, lead) for found in rivals)
+            if len(rivals) < 2 and (has_no_rival or all(_is_tied(found, lead) for found in rivals)):
                 continue
             pairs = [(found, same) for found in rivals if (same := _in_slot(found, theirs))]
             recurs = await asyncio.gather(*(self._have_one_content(stop, mine, witness, same) for mine, same in pairs))
             has_other = not all(recurs) or len(theirs) > len(pairs)
-            if has_other or (pairs and not await self._unchanged(stop, rivals)):
+            if has_other or (pairs and await self._rotate(stop, rivals)):
                 self._advert_slots |= {
                     slot_of(mine.rules[0])
                     for (mine, _), does in zip(pairs, recurs, strict=True)
                     if does and not _is_tied(mine, lead) and self._has_slot_to_itself(mine, stop)
                 }
+
+    async def _rotate(self, stop: Stop, files: list[FileProposal]) -> bool:
+        """Whether they all have other addresses at each view. One page answers for its siblings."""
+        if (slot := slot_of(files[0].rules[0])) not in self._rereadings:
+            self._rereadings[slot] = detached(self._unchanged(stop, files))
+        return not await asyncio.shield(self._rereadings[slot])
 
     def _has_slot_to_itself(self, found: FileProposal, stop: Stop) -> bool:
         others = (other for other in stop.reading.files if other.clip.copies[0] != found.clip.copies[0])
@@ -258,6 +268,11 @@ def _is_in_doubt(found: FileProposal) -> bool:
 def _is_tied(found: FileProposal, lead: Lead) -> bool:
     is_titled_so = bool(lead.title) and found.clip.facts.title == lead.title
     return is_titled_so or any(is_tied(copy.url, lead) for copy in found.clip.copies)
+
+
+def _has_short_key(found: FileProposal, lead: Lead) -> bool:
+    """As `7.mp4` has that of `/watch/7`, which is too short to tie a file against other evidence."""
+    return has_key(found.clip.copies[0].url, own_key(lead.candidate.detail_url))
 
 
 def _in_slot(found: FileProposal, files: list[FileProposal]) -> FileProposal | None:
