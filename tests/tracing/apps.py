@@ -10,8 +10,13 @@ from tests.support.web import Reply, Server
 TITLES = ["Box kite at dawn", 'The "long" tail', "风筝 与 海", "Lines & knots", "Dune run", "Gulls", "Night fly"]
 HELPERS = """
 const main = document.querySelector('main');
-const make = (tag, own, ...inner) => { const e = Object.assign(document.createElement(tag), own); e.append(...inner); return e };
-const card = (title, src, onclick) => make('figure', {onclick, style: 'cursor:pointer'}, make('img', {src}), make('p', {}, title));
+const make = (tag, own, ...inner) => {
+  const element = Object.assign(document.createElement(tag), own);
+  element.append(...inner);
+  return element;
+};
+const card = (title, src, onclick) =>
+  make('figure', {onclick, style: 'cursor:pointer'}, make('img', {src}), make('p', {}, title));
 const play = (src) => main.replaceChildren(make('video', {src, controls: true}));
 const get = (url, headers) => fetch(url, {headers}).then((reply) => reply.json());
 const post = (url, body, headers) => fetch(url, {
@@ -221,7 +226,8 @@ class Plain(App):
     async function show(page) {
       const rows = (await get(`/rows?page=${page}${mine}`, headers)).rows;
       main.replaceChildren(
-        ...rows.map((row) => card(row.title, row.image, async () => play((await get('/file?id=' + row.id, headers)).url))),
+        ...rows.map((row) => card(row.title, row.image, async () =>
+          play((await get('/file?id=' + row.id, headers)).url))),
         make('button', {onclick: () => show(page + 1)}, 'Next'));
     }
     show(1);"""

@@ -37,11 +37,14 @@ def test_a_computed_value_is_named(learn):
 
 
 def test_robots_txt_binds_the_browser(learn, monkeypatch):
+    """The page then has only its toolbar, whose buttons are no cards."""
     monkeypatch.setattr(visitor, "_SLOW_START_SECONDS", 0)
     with Plain() as app:
+        app.body = '<p class="bar"><button id="a">Options</button><button id="b">Sign in</button></p>'
+        app.script += "a.onclick = b.onclick = () => get('/pressed')"
         app.web.routes["/robots.txt"] = b"User-agent: *\nDisallow: /rows\n"
         lesson = learn(app.url)
-    assert (lesson.exit_code, app.web.asked("/rows")) == (1, [])
+    assert (lesson.exit_code, app.web.asked("/rows"), app.web.asked("/pressed")) == (1, [], [])
     assert "robots.txt" in lesson.said
 
 
@@ -56,9 +59,8 @@ def test_the_limit_on_requests(learn, monkeypatch):
 
 def test_an_age_check_is_not_passed(learn):
     with Plain() as app:
-        app.body = (
-            '<div style="position:fixed;inset:0">Are you over 18? <button onclick="fetch(\'/yes\')">Yes</button></div>'
-        )
+        app.body = '<div style="position:fixed;inset:0">Are you over 18? <button id="yes">Yes</button></div>'
+        app.script += "yes.onclick = () => get('/yes')"
         lesson = learn(app.url)
     assert (lesson.exit_code, app.web.asked("/yes"), app.web.asked("/file")) == (1, [], [])
     assert "an age check" in lesson.said

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import hashlib
 import html
 from collections.abc import Callable, Iterable
@@ -94,6 +95,7 @@ def tallest_first(values: list[Any]) -> list[Any]:
 OF_EACH: dict[str, Transform] = {
     "percent": _of_text(percent_decode),
     "base64": _of_text(base64_decode),
+    "to_base64": _of_text(lambda text: base64.b64encode(text.encode(errors="replace")).decode()),
     "html": _of_text(html.unescape),
     "js": _of_text(js_unescape),
     "quote": _of_text(lambda text: quote(text, safe="")),

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from xxcrawl import hints
-from xxcrawl.desk.tracing.recording import Exchange
+from xxcrawl.desk.tracing.recording import Exchange, Use
 from xxcrawl.desk.tracing.shelves import Shelf
-from xxcrawl.desk.tracing.slots import Where
+from xxcrawl.desk.tracing.slots import Where, shape_of
 from xxcrawl.desk.tracing.spots import Spot
 from xxcrawl.desk.tracing.wording import Need, Tracer, Wordings, is_token, spans_of
 from xxcrawl.hints import Doubt
@@ -102,6 +102,8 @@ def _chain(shelf: Shelf, row: int, between: list[Exchange], file: Exchange, trac
         found = tracer.wordings(exchange, own, barred=(*wordings, shelf.exchange))
         if not any(spot.value in marks for wording in found.values() for spot in wording.spots if spot in own):
             continue
+        for source in _asked_anew(found, between, tracer):
+            wordings.setdefault(source, tracer.wordings(source))
         wordings[exchange] = found
         if exchange is not file and not (exchange.method == "POST" and is_act(exchange.url, "", shelf.exchange.url)):
             spots = tracer.spots(exchange)
@@ -109,9 +111,19 @@ def _chain(shelf: Shelf, row: int, between: list[Exchange], file: Exchange, trac
             marks |= _marks_among(spots, shelf, tracer)
     if file not in wordings:
         return None
+    wordings = {step: wordings[step] for step in sorted(wordings, key=_index)}
     steps = sorted(set(_needed_for(file, wordings)), key=_index)
     chain = Chain(shelf, row, file, wordings, steps)
     return chain if any(spot.source is None and spot.is_key for spot in chain.spots) else None
+
+
+def _asked_anew(found: Wordings, between: list[Exchange], tracer: Tracer) -> Iterator[Exchange]:
+    """The requests that name no video, but that the browser made for each and got another answer to: one-time keys."""
+    for spot in (spot for wording in found.values() for spot in wording.spots):
+        if (source := spot.source) is not None and source in between and source.use is Use.DATA:
+            alike = (other for other in tracer.recording.sources if shape_of(other) == shape_of(source))
+            if any(other.reply and spot.value not in other.reply.text for other in alike):
+                yield source
 
 
 def _marks_among(spots: list[Spot], shelf: Shelf, tracer: Tracer) -> set[str]:

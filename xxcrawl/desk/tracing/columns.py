@@ -13,12 +13,12 @@ from xxcrawl.desk.tracing.chains import Chain
 from xxcrawl.desk.tracing.recording import Exchange, Use
 from xxcrawl.desk.tracing.shelves import Shelf
 from xxcrawl.desk.tracing.slots import Slot, Where
-from xxcrawl.desk.tracing.spots import Spot
+from xxcrawl.desk.tracing.spots import Spot, in_base64
 from xxcrawl.desk.tracing.wording import Need, Taken, Tracer, Wording, Wordings
 from xxcrawl.errors import UsageError
 from xxcrawl.parse.address import words_of
 from xxcrawl.parse.filekinds import VIDEO_EXTENSIONS, is_media_url
-from xxcrawl.plan.expression import Rule, then
+from xxcrawl.plan.expression import Rule, one_of, then
 from xxcrawl.propose.columns import is_no_title, merit_as_title
 from xxcrawl.read.links import is_address
 from xxcrawl.text import one_line
@@ -26,6 +26,7 @@ from xxcrawl.text import one_line
 _ROWS_COMPARED = 12
 _KEY_WORDS = ("id", "ref", "key", "slug", "uuid", "guid", "code")
 _KIND_WORDS = ("type", "kind", "mime", "mimetype")
+_NAME_OF_FILE = r"^(.+?)(?:\.[A-Za-z]\w{1,3})?$"
 _NO_VIDEO_FILE = rf"(?is)^(?!.*\.(?:{'|'.join((*VIDEO_EXTENSIONS, 'm3u8'))})(?:$|\?)).+"
 
 
@@ -49,7 +50,7 @@ class Columns:
             "skip": self._skip(),
             "id": self._id(has_link=is_rows_own),
             "link": link,
-            "title": self._title(),
+            "title": self._without_extension(self._title()),
             "cover": self._cover(),
         }
         self.rules = {key: rule for key, rule in found.items() if rule}
@@ -70,7 +71,7 @@ class Columns:
                 return Assembled(page, chain.wordings[page]), "the browser opened this page for the row"
         for chain in self._chains:
             opening = self._tracer.recording.opening_of(chain.file)
-            if opening and opening.address != self._tracer.recording.url:
+            if opening and opening.address not in (self._tracer.recording.url, chain.file.url):
                 shown = Exchange(chain.file.index, Use.OTHER, opening.address)
                 wordings = self._tracer.wordings(shown, chain.shelf.spots[chain.row])
                 if _is_of_row(wordings):
@@ -91,6 +92,7 @@ class Columns:
             return None
         for spot in self._chains[0].spots if self._chains else ():
             if spot in keys and not is_address(spot.value) and "?" not in spot.value:
+                spot = next((plain for plain in keys if in_base64(plain).value == spot.value), spot)
                 return spot.rule, "the value by which the browser asked for the video"
         named = (spot for spot in keys if len(spot.names) == 1 and _last_word(spot) in _KEY_WORDS)
         return next(((spot.rule, "each row has its own") for spot in named if not spot.is_part), None)
@@ -114,6 +116,12 @@ class Columns:
         if best and best[0].rule:
             return best[0].rule, "the cards show it"
         return (proposed, "of the row's texts, it reads most like a title") if proposed else None
+
+    def _without_extension(self, title: tuple[Any, str] | None) -> tuple[Any, str] | None:
+        if title is None or not any(is_media_url(self._shelf.text(title[0], row)) for row in self._shelf.rows[:20]):
+            return title
+        rules = title[0] if isinstance(title[0], list) else [title[0]]
+        return one_of([then(rule, {"regex": _NAME_OF_FILE}) for rule in rules]), title[1]
 
     def _cover(self) -> tuple[Any, str] | None:
         """The picture that the browser asked for with most rows' own values."""

@@ -19,6 +19,7 @@ _AGE_CHECK = re.compile(
     re.IGNORECASE,
 )
 _ENTERS = re.compile(r"\b(?:accept|agree|confirm|enter|yes|i am|verify|upgrade|unlock|rent)\b|同意|确认|进入|开通|解锁")
+_LONGEST_LABEL = 12
 _BELOW_THE_CARDS = 250  # pixels
 
 
@@ -35,6 +36,8 @@ class Thing:
     top: float
     bottom: float
     is_aside: bool
+    is_button: bool
+    has_picture: bool = False
     picture: str = ""
     heading: int = -1  # the number of a card's longest text
     x: float = 0
@@ -49,17 +52,25 @@ def is_forbidden(thing: Thing, listing_url: str, is_card: bool = False) -> bool:
     """Whether pressing it might like, buy, sign in or agree to something. A card's title may say anything."""
     if is_act(thing.href, "", listing_url) and thing.href.startswith("http"):
         return True
-    if is_card:
-        return False
-    said = (text for text in thing.says if len(text) <= 40)
-    is_said = any(
-        is_act("", text)
-        or not _ACT_NAMES.isdisjoint(words_of(re.sub(r"\b(sign|log) (in|up|out)", r"\1\2", text)))
-        or _ENTERS.search(text)
-        or _AGE_CHECK.search(text)
-        for text in said
+    return not is_card and (_is_labelled_an_act(thing) or not _ACT_NAMES.isdisjoint(words_of(thing.names)))
+
+
+def are_cards(things: list[Thing]) -> bool:
+    """A toolbar's buttons stand in a row too, and some of them sign in or delete."""
+    is_text_only = not any(thing.has_picture for thing in things)
+    labels = [thing for thing in things if len(thing.text) <= _LONGEST_LABEL]
+    return not is_text_only or not (
+        sum(thing.is_button for thing in labels) == len(things) or any(map(_is_labelled_an_act, labels))
     )
-    return is_said or not _ACT_NAMES.isdisjoint(words_of(thing.names))
+
+
+def _is_labelled_an_act(thing: Thing) -> bool:
+    def says_so(text: str) -> bool:
+        words = words_of(re.sub(r"\b(sign|log) (in|up|out)", r"\1\2", text))
+        is_consent = _ENTERS.search(text) or _AGE_CHECK.search(text)
+        return is_act("", text) or not _ACT_NAMES.isdisjoint(words) or bool(is_consent)
+
+    return any(says_so(text) for text in thing.says if len(text) <= 40)
 
 
 def is_age_check(text: str) -> bool:

@@ -35,6 +35,9 @@ def dead_end(recording: Recording, candidates: list[Candidate], failures: list[C
         return _computed_address(recording, recording.files[-1])
     if recording.refusals:
         return recording.refusals[0]
+    if recording.has_live_connection:
+        why = "its script asks for a WebSocket or an event stream, which no profile can repeat"
+        return CrawlError(Reason.NO_VIDEO, f"no video played in the browser at {recording.url}: {why}")
     if recording.is_users:
         advice = "record the listing, two further pages and three videos as they play"
         return CrawlError(Reason.NO_VIDEO, f"the HAR has no request for a video's file; {advice}")

@@ -85,6 +85,9 @@ class Browser:
             if stated_id and stated_id != written.keys["listing"].get("id"):
                 remark = "The earlier rule for ids gives none now. The new ids may differ from those on the host."
                 draft = replace(draft, remarks=(remark,))
+            if not outcome.has_turned and recording.cards_shown > max(outcome.listed, len(candidate.shelf.rows)):
+                shown = f"The browser showed {recording.cards_shown} cards, and the rules list {outcome.listed} videos"
+                draft = replace(draft, remarks=(*draft.remarks, f"{shown}: no rule for further pages was found."))
             yield draft
         raise dead_end(recording, candidates, failures)
 

@@ -36,6 +36,7 @@
       top: box(element).top + scrollY,
       bottom: box(element).bottom + scrollY,
       is_aside: isAside(element),
+      is_button: control.matches("button, input"),
       ...more,
     };
   };
@@ -44,7 +45,7 @@
   const shelves = () => {
     const kinds = new Map();
     for (const element of everything().slice(0, 8000)) {
-      if (!isShown(element) || !(isPicture(element) || hasOwnText(element))) continue;
+      if (!(hasOwnText(element) || isPicture(element)) || !isShown(element)) continue;
       const path = around(element).map((one, n) => one.tagName + (n < 2 ? classes(one).split(" ")[0] : ""));
       const kind = `${isPicture(element)} ${path.join().replace(/\d+/g, "")}`;
       kinds.set(kind, [...(kinds.get(kind) || []), element]);
@@ -72,9 +73,11 @@
   window.__xxcrawl = {
     element: (number) => seen[number],
 
+    described: (number) => [describe(seen[number])],
+
     shelves: () =>
       shelves()
-        .slice(0, 3)
+        .slice(0, 5)
         .map(({ members, cards }) =>
           members.slice(0, 500).map((member, n) => {
             const texts = [...cards[n].querySelectorAll("*")].filter((one) => hasOwnText(one) && isShown(one));
@@ -82,6 +85,7 @@
             return describe(member, {
               text: text(cards[n]).slice(0, 2000),
               bottom: box(cards[n]).bottom + scrollY,
+              has_picture: isPicture(member),
               picture: member.getAttribute("src") || "",
               heading: heading && heading !== member ? seen.push(heading) - 1 : -1,
             });

@@ -93,7 +93,9 @@ class Recording:
     secrets: set[str] = field(default_factory=set)  # that person's cookies and logins
     openings: list[Opening] = field(default_factory=list)
     card_texts: set[str] = field(default_factory=set)  # each line that a card showed
+    cards_shown: int = 0  # on all the pages that were turned
     loops: set[str] = field(default_factory=set)  # files that played muted and in a loop
+    has_live_connection: bool = False  # a script asked for a WebSocket or an event stream
     refusals: list[CrawlError] = field(default_factory=list)  # of the pages' and scripts' own requests
 
     @cached_property

@@ -5,6 +5,7 @@ So the proxy, robots.txt, the address guard and the pacing hold for the browser 
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
 import json
 import time
@@ -16,14 +17,17 @@ from xxcrawl.errors import WALLS, CrawlError, Reason
 from xxcrawl.net.fetcher import Fetcher
 from xxcrawl.net.intent import Intent
 from xxcrawl.net.refusals import header, refusal_in
+from xxcrawl.parse.address import address_of
 from xxcrawl.parse.filekinds import Kind, extension, kind_of
 from xxcrawl.parse.page import Page
 from xxcrawl.store.browser import headers_to_pass
+from xxcrawl.urls import origin
 
 if TYPE_CHECKING:
     from playwright.async_api import Request, Route
 
 MOST_REQUESTS = 600
+_FOREIGN_SECONDS = 10
 _WORTH_TELLING = (*WALLS, Reason.ROBOTS, Reason.PROXY, Reason.PRIVATE, Reason.RATE_LIMITED)
 _NOT_PASSED_BACK = ("content-length", "content-encoding", "transfer-encoding", "connection", "refresh", "link")
 # Every picture is this one, so that cards have their size and cost the site nothing.
@@ -46,6 +50,7 @@ class Relay:
         self._shows_pictures = shows_pictures
         self._kept: dict[str, _Answer] = {}  # scripts and styles, which each load of a page asks for again
         self._redirected: dict[str, _Answer] = {}
+        self._has_answered: dict[str, bool] = {}
         self._requests = 0
         self.loading = 0
         self.last_active = time.monotonic()
@@ -64,6 +69,9 @@ class Relay:
             self.loading -= 1
             self.last_active = time.monotonic()
 
+    def note_live_connection(self) -> None:
+        self._recording.has_live_connection = True
+
     def note_file(self, url: str) -> None:
         """For a player that has its file, and would wait for a click before it asks."""
         if url.startswith("http") and all(known.url != url for known in self._recording.exchanges):
@@ -73,6 +81,8 @@ class Relay:
         url, kind = request.url, request.resource_type
         if kept := self._redirected.pop(url, None) or self._kept.get(url):
             return kept
+        if kind == "eventsource":
+            self.note_live_connection()
         body = request.post_data_buffer or b""
         headers = headers_to_pass(request.headers)
         exchange = Exchange(
@@ -91,10 +101,7 @@ class Relay:
         is_wanted = exchange.use is not Use.OTHER or kind == "stylesheet" or extension(url) in ("js", "mjs")
         if (is_file and exchange.use is not Use.PAGE) or not is_wanted or self._requests >= MOST_REQUESTS:
             return None
-        try:
-            answer = await self._loaded(exchange, body)
-        except CrawlError as error:
-            self._refused(exchange, error)
+        if (answer := await self._unless_dead(exchange, body)) is None:
             return None
         if exchange.use is Use.PAGE and answer.page.url != url:
             # Chromium would follow a redirect past the relay, so the page moves by itself.
@@ -104,6 +111,24 @@ class Relay:
             return _Answer(200, {"content-type": moving.content_type}, moving)
         if exchange.reply and (exchange.is_code or kind == "stylesheet") and request.method == "GET":
             self._kept[url] = answer
+        return answer
+
+    async def _unless_dead(self, exchange: Exchange, body: bytes) -> _Answer | None:
+        """Another site's fonts or counters may be out of reach, and each load of the page would wait for them."""
+        host = origin(exchange.url)
+        is_foreign = not address_of(host).is_on_site_of(address_of(self._recording.url))
+        if self._has_answered.get(host) is False:
+            return None
+        is_untried = is_foreign and host not in self._has_answered
+        try:
+            answer = await asyncio.wait_for(self._loaded(exchange, body), _FOREIGN_SECONDS if is_untried else None)
+        except (CrawlError, asyncio.TimeoutError) as error:
+            if isinstance(error, CrawlError):
+                self._refused(exchange, error)
+            if is_untried and (not isinstance(error, CrawlError) or error.reason is Reason.UNAVAILABLE):
+                self._has_answered.setdefault(host, False)
+            return None
+        self._has_answered[host] = True
         return answer
 
     async def _loaded(self, exchange: Exchange, body: bytes) -> _Answer:

@@ -11,7 +11,7 @@ from typing import Any
 from lxml.html import HtmlElement
 
 from xxcrawl.desk.tracing.recording import Exchange, Recording
-from xxcrawl.desk.tracing.spots import Spot, spots_in_row
+from xxcrawl.desk.tracing.spots import Spot, in_base64, spots_in_row
 from xxcrawl.parse.elements import selector_for
 from xxcrawl.parse.filekinds import is_media_url
 from xxcrawl.parse.page import Page
@@ -61,6 +61,7 @@ class Shelf:
                 column = columns[spot.names, spot.is_part]
                 is_distinct = spot.is_part or len(column) >= _LEAST_DISTINCT * column.total()
                 spot.is_key = column[spot.value] == 1 and is_distinct
+            spots += [in_base64(spot) for spot in spots if spot.is_key and len(spot.value) <= 64]
             own_id = self.text(self.proposed.get("id"), spots[0].start) if spots else ""
             spots.sort(key=lambda spot: (spot.is_part, spot.value != own_id, not spot.is_key, len(spot.names)))
         return rows

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import base64
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
 from typing import Any
@@ -85,6 +86,12 @@ def rule_of(steps: Iterable[Rule]) -> Rule:
 
 def spots_in_row(row: Any, page: Page) -> list[Spot]:
     return _Reader(row, page, None).spots()
+
+
+def in_base64(spot: Spot) -> Spot:
+    """As a script may send it."""
+    coded = base64.b64encode(spot.value.encode(errors="replace")).decode()
+    return replace(spot, value=coded, ways=_then(spot.ways, ("to_base64",)), is_part=True)
 
 
 def spots_in_reply(exchange: Exchange, page: Page, by_name: bool) -> list[Spot]:

@@ -9,10 +9,12 @@ from xxcrawl import engine
 from xxcrawl.desk.learn.proof import without_warnings
 from xxcrawl.desk.learn.survey import sampled, spread, survey
 from xxcrawl.desk.tracing.candidates import Candidate
-from xxcrawl.desk.tracing.writer import Option, Written
+from xxcrawl.desk.tracing.writer import REQUEST, Written
 from xxcrawl.errors import CrawlError, Reason, UsageError
+from xxcrawl.learn.leads import Lead
 from xxcrawl.parse.filekinds import file_name
 from xxcrawl.plan.profile import compile_profile
+from xxcrawl.text import one_line
 
 _VIDEOS_TRIED = 3
 _LEAST_ALIKE = 0.8
@@ -21,10 +23,10 @@ _ENDS_ALL_TRIALS = (Reason.PROXY, Reason.CHALLENGE, Reason.RATE_LIMITED)
 
 @dataclass
 class Outcome:
-    ids: list[str] = field(default_factory=list)  # of the first two pages
-    titles: set[str] = field(default_factory=set)
+    titles: set[str] = field(default_factory=set)  # of the first two pages
     files: dict[str, tuple[str, object]] = field(default_factory=dict)  # the name and the quality, by id
     has_turned: bool = False
+    listed: int = 0
     fault: CrawlError | None = None
 
     def is_as_good_as(self, other: Outcome) -> bool:
@@ -35,6 +37,14 @@ class Outcome:
         return len(self.titles & other.titles) >= _LEAST_ALIKE * len(other.titles) and all(
             _is_same_file(self.files[key], other.files[key]) for key in common
         )
+
+
+def _lists_what_was_seen(candidate: Candidate, leads: list[Lead]) -> bool:
+    """A value that had to be left out may be what chose the list."""
+    first = candidate.turning.first
+    seen = {one_line(spot.value) for spot in candidate.tracer.spots(first.exchange)} | set(first.members)
+    common = sum(not seen.isdisjoint({lead.title, lead.candidate.source_id} - {""}) for lead in leads)
+    return 2 * common >= min(len(first.members), len(leads))
 
 
 def _is_same_file(one: tuple[str, object], other: tuple[str, object]) -> bool:
@@ -48,13 +58,17 @@ class Trials:
     proxy: str
 
     async def leanest(self, candidate: Candidate) -> tuple[Written, Outcome]:
-        """Most sites need nothing optional, so that is tried before each thing alone."""
-        written = candidate.written()
-        full = await self._outcome(written, candidate)
-        if full.fault or not written.options:
+        """Most sites need nothing optional, so that is tried before each thing alone.
+
+        A request that only sets a cookie may be a counter, so it is made only once the rules have failed without it.
+        """
+        without = [option for option in candidate.written().options if option.what == REQUEST]
+        full = await self._outcome(written := candidate.written(without), candidate)
+        if full.fault and without:
+            full, without = await self._outcome(written := candidate.written(), candidate), []
+        if full.fault or not (options := written.options):
             return written, full
-        options, without = written.options, list[Option]()
-        if (await self._outcome(bare := candidate.written(options), candidate)).is_as_good_as(full):
+        if (await self._outcome(bare := candidate.written([*without, *options]), candidate)).is_as_good_as(full):
             return bare, full
         for option in options if options[1:] else ():
             if option in written.options:  # it may have gone with the request that had it
@@ -79,14 +93,16 @@ class Trials:
             return Outcome(fault=error)
         items = [sample.item for sample in samples if sample.item]
         outcome = Outcome(
-            list(found.ids),
             {lead.title or lead.candidate.source_id for lead in found.leads},
             {item.source_id: (file_name(item.media_url), item.quality) for item in items},
             found.has_turned,
+            len(found.leads),
         )
         faults = [sample.fault for sample in samples if sample.fault]
         if faults and len(items) < min(2, len(samples)):  # one may be the very video whose values the rules hold
             return replace(outcome, fault=faults[0])
+        if written.untraced and not _lists_what_was_seen(candidate, found.leads):
+            return replace(outcome, fault=CrawlError(Reason.PROFILE, "they list other videos than the browser saw"))
         if candidate.turning.is_seen and not found.has_turned:
             return replace(
                 outcome, fault=CrawlError(Reason.PROFILE, "the browser got a second page, and the rules none")

@@ -80,22 +80,28 @@ def _pages_of(shelf: Shelf, tracer: Tracer, of_videos: set[Exchange]) -> list[Sh
             continue
         for rule in _row_rules(shelf, exchange.reply):
             members = shelf.members(exchange.reply, rule)
-            if 2 * len(set(members) - known) > len(members) and (shelf.is_markup or _is_alike(exchange, shelf)):
+            if 2 * len(set(members) - known) > len(members) and (shelf.is_markup or _is_alike(exchange, shelf, tracer)):
                 pages.append(Sheet(exchange, exchange.reply, rule, members))
                 known.update(members)
                 break
     return pages or [Sheet(shelf.exchange, shelf.page, shelf.rule, shelf.members(shelf.page))]
 
 
-def _is_alike(exchange: Exchange, shelf: Shelf) -> bool:
-    """Whether it asks for the same list. Another category's differs in a word, and a later page's does not."""
+def _is_alike(exchange: Exchange, shelf: Shelf, tracer: Tracer) -> bool:
+    """Whether it asks for the same list. Another category's differs in a word that no page gave as its cursor."""
+    same_shape = (one for one in tracer.recording.sources if shape_of(one) == shape_of(exchange))
+    replies = [one.reply.text for one in same_shape if one.reply]
+
+    def is_word(text: str) -> bool:
+        return text.isalpha() and text.islower() and not any(len(list(spans_of(text, r))) == 1 for r in replies)
+
     ours, theirs = ({slot.place: slot.value for slot in slots_of(one)} for one in (shelf.exchange, exchange))
     for place in ours.keys() & theirs.keys():
         one, other = sorted((re.sub(r"\d+", "", ours[place]), re.sub(r"\d+", "", theirs[place])), key=len)
         if place[0] is Where.ADDRESS:
             if not other.startswith(one.rpartition(".")[0] if one.endswith(".json") else one.rstrip("/")):
                 return False
-        elif one != other and all(text[place].isalpha() and text[place].islower() for text in (ours, theirs)):
+        elif one != other and is_word(ours[place]) and is_word(theirs[place]):
             return False
     return True
 

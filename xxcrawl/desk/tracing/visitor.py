@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from xxcrawl import engine
 from xxcrawl.desk.learn.survey import Progress
-from xxcrawl.desk.tracing.controls import Thing, is_age_check, is_forbidden, pagers_among, play_buttons_among
+from xxcrawl.desk.tracing.controls import Thing, are_cards, is_age_check, is_forbidden, pagers_among, play_buttons_among
 from xxcrawl.desk.tracing.recording import Opening, Recording, Use
 from xxcrawl.desk.tracing.relay import Relay
 from xxcrawl.errors import CrawlError, Reason
@@ -48,6 +48,7 @@ async def record(profile: Profile, url: str, proxy: str, progress: Progress, man
                 )
                 await context.route("**/*", relay.answer)
                 await context.add_init_script(files(__package__).joinpath("eyes.js").read_text("utf-8"))
+                context.on("page", lambda tab: tab.on("websocket", lambda _: relay.note_live_connection()))
                 visitor = _Visitor(context, relay, recording, progress)
                 if is_shown:
                     await visitor.watch()
@@ -157,6 +158,7 @@ class _Visitor:
 
     async def _shelves(self) -> list[list[Thing]]:
         shelves = [[Thing(**card) for card in cards] for cards in await self._ask("shelves()") or ()]
+        shelves = list(filter(are_cards, shelves))
         lines = (line for cards in shelves[:1] for card in cards for line in card.text.splitlines())
         self._recording.card_texts.update(map(one_line, lines))
         return shelves
@@ -170,6 +172,7 @@ class _Visitor:
             shown = next(iter(await self._shelves()), [])
             new = {(card.text, card.picture) for card in shown} - known
             known.update(new)
+            self._recording.cards_shown = len(known)
             cards = shown or cards
             return bool(new)
 
@@ -212,7 +215,8 @@ class _Visitor:
         await self._press(card, is_card=True)
         await self._settle()
         if card.heading >= 0 and await self._ask("state()") == state and not self._has_played(start):
-            await self._ask(f"element({card.heading}).click()")
+            for heading in self._harmless(await self._things(f"described({card.heading})")):
+                await self._press(heading)
             await self._settle()
         address = self._tab.url
         has_played = await self._play(start)

@@ -125,7 +125,10 @@ class Tracer:
             base = spot.page.base_url if spot.source or spot.page.data is None else self.recording.url
             link = unquote(join(base, spot.value).partition("#")[0])
             if link and (url == link or ("?" in link and url.startswith(f"{link}&"))) and spot.rule:
-                return {replace(address, value=exchange.url): Wording((Taken(spot),))}
+                added = "".join(f"&{pair}" for pair in exchange.url.split("&")[link.count("&") + 1 :])
+                wording = self.completed(address, [Taken(spot), added] if url != link else [Taken(spot)], exchange)
+                known = Wording((Taken(spot),)) if wording.need is Need.UNTRACED else wording
+                return {replace(address, value=exchange.url): known}
             if parameters and "?" in spot.value and url.endswith(unquote(spot.value)) and spot.rule:
                 start = url.removesuffix(unquote(spot.value))
                 return {replace(address, value=exchange.url): self.completed(address, [start, Taken(spot)], exchange)}
@@ -227,7 +230,7 @@ class Tracer:
         """The values in it that may be another at the next visit, or a person's own."""
         is_named_so = _SECRET_NAMES.search(slot.name.lower()) and text == slot.value and len(text) >= _SHORT
         is_prose = slot.name in ("Accept", "Accept-Language", "Content-Type") or (slot.name == "query" and "{" in text)
-        found = [secret for secret in self.recording.secrets if any(spans_of(secret, text)) and is_token(secret)]
+        found = [secret for secret in self.recording.secrets if secret == text or (secret in text and is_token(secret))]
         found += [text.split()[-1]] if is_named_so and text.strip() else []
         found += [] if is_prose else filter(is_token, _RUN.findall(re.sub(r"^\w+://[^/]*|%[0-9A-F]{2}", " ", text)))
         return [value for value in dict.fromkeys(found) if value not in unquote(self.recording.url)]

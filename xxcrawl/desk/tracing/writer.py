@@ -28,6 +28,7 @@ from xxcrawl.read.copies import file_address
 from xxcrawl.read.links import is_act
 from xxcrawl.urls import sendable
 
+REQUEST = "request"  # an option: one that gives no value, but sets a cookie
 _TAKEN_NAMES = (*FIELD_KEYS, *BUILT_IN, "base", "origin", "url", "value", "page", "offset", "cursor")
 
 
@@ -119,7 +120,7 @@ class Writer:
         tables: list[dict[str, Any]] = []
         video: dict[str, Any] = {}
         for step in reversed([step for step in chain.wordings if step is not chain.file]):
-            is_prelude = step in chain.preludes and self._keeps(Option("request", path_of(step.url)))
+            is_prelude = step in chain.preludes and self._keeps(Option(REQUEST, path_of(step.url)))
             if step not in self._fields and step is not holder and not is_prelude:
                 continue
             read = {"media": media} if step is holder else {}
@@ -232,7 +233,7 @@ class Writer:
         for source in self._tracer.recording.sources:
             is_ours = source.url.startswith(self._tracer.site) and not is_act(source.url, "", first.url)
             is_earlier = source.index < first.index and source.cookies and not source.is_code
-            if is_ours and is_earlier and self._keeps(Option("request", path_of(source.url))):
+            if is_ours and is_earlier and self._keeps(Option(REQUEST, path_of(source.url))):
                 self._in_setup(source)
 
     def _setup_tables(self) -> list[dict[str, Any]]:
