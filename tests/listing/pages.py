@@ -30,7 +30,7 @@ def pinned(content: object, rows: str) -> tuple[Candidate, ...]:
 
 def source(listing: Listing) -> str | None:
     """The first address at which the listing may really be."""
-    return next((url for url, _ in listing.sources()), None)
+    return next((url for url, _ in (*listing.sources(), *listing.feeds())), None)
 
 
 def html(body: str, head: str = "") -> str:

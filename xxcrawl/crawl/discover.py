@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from xxcrawl import limits
@@ -20,6 +20,7 @@ from xxcrawl.learn.roles import Role, Roles, leads_of
 from xxcrawl.learn.visits import Visits
 from xxcrawl.net.refusals import wall_in
 from xxcrawl.parse.page import Page
+from xxcrawl.plan.expression import Rule
 from xxcrawl.plan.profile import Profile
 from xxcrawl.plan.rows import WHOLE_PAGE, Rows
 from xxcrawl.plan.steps import Scope
@@ -104,27 +105,33 @@ class Discoverer:
         )
         if plan.groups and (pinned := self._pinned(listing, place)) is not None:
             return Discovery(place, listing, pinned)
-        if not any(group.is_sure for group in listing.groups) and (wall := wall_in(page)):
+        return await self._learned(listing, place, sources_left)
+
+    async def _learned(self, listing: Listing, place: Place, sources_left: int) -> Discovery:
+        if not any(group.is_sure for group in listing.groups) and (wall := wall_in(listing.page)):
             raise wall
         for group in listing.groups[:3]:
             self.ids.settled(group.candidates)  # a clash in one group counts for the samples of all
-        is_empty = not any(group.is_sure or group.looks_like_cards for group in listing.groups) and not listing.albums
-        if (
-            sources_left
-            and (listing.has_fuller_source or is_empty)
-            and (found := await self._elsewhere(listing, place, sources_left))
-        ):
+        is_empty = not listing.albums and not any(
+            group.is_sure or group.looks_like_cards or (group.size > 2 and not group.is_spare)
+            for group in listing.groups
+        )
+        may_look_elsewhere = bool(sources_left) and (listing.has_fuller_source or not place.depth)
+        looks_there_first = listing.has_fuller_source or is_empty
+
+        async def among(sources: Callable[[], Iterable[tuple[str, Rule]]]) -> Discovery | None:
+            return await self._elsewhere(sources(), listing, place, sources_left) if may_look_elsewhere else None
+
+        if looks_there_first and (found := await among(listing.sources)):
             return found
         chosen = await self._chooser.among_likely(listing, place)
         if not chosen and not listing.format:
-            if (
-                sources_left
-                and not is_empty
-                and not place.depth
-                and (found := await self._elsewhere(listing, place, sources_left))
-            ):
+            if not looks_there_first and (found := await among(listing.sources)):
                 return found
             chosen = await self._chooser.among_spares(listing, place)
+            if not chosen and (found := await among(listing.feeds)):
+                logger.warning("%s lists no video, so its feed is read, which may have only the newest", place.url)
+                return found
         if not chosen and (
             likeliest := [g for g in listing.groups[:1] if g.candidates and (g.looks_like_cards or not place.depth)]
         ):
@@ -136,9 +143,11 @@ class Discoverer:
         page = await self.listings.page(place := replace(before, url=url, named_by=before.url))
         return replace(place, url=page.url), page
 
-    async def _elsewhere(self, listing: Listing, place: Place, sources_left: int) -> Discovery | None:
+    async def _elsewhere(
+        self, sources: Iterable[tuple[str, Rule]], listing: Listing, place: Place, sources_left: int
+    ) -> Discovery | None:
         """The listing at an address that this page names: its software's API, a script's data, or its feed."""
-        for url, rule in listing.sources() if not place.depth or listing.has_fuller_source else ():
+        for url, rule in sources:
             if any(url == row.detail_url for group in listing.all_groups if group.table for row in group.candidates):
                 continue
             try:

@@ -117,7 +117,7 @@ def _titles(columns: list[Column], links: list[str]) -> list[Column]:
             - 6 * sameness**2
             - sameness
             - 2 * is_counter
-            - 1.5 * is_file_name
+            - 3 * is_file_name
             - 4 * (1 - len(texts) / rows)
         )
 

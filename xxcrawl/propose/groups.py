@@ -201,6 +201,6 @@ def offered(groups: list[Group], is_paged: bool) -> list[Group]:
     is_poor = not any(group.size > 1 and (group.is_sure or group.looks_like_cards) for group in chosen)
     # The listing may stand in a wrapper with a misleading name, or link to a sister site.
     misplaced = [group for group in groups if group.is_spare and group.is_sure and group.size > 1][:1] * is_poor
-    kinds = {group.kind for group in chosen}
-    alike = [group for group in content if group.kind in kinds and group not in chosen and group.looks_like_cards]
+    patterns = {group.pattern for group in chosen}
+    alike = [group for group in content if group.pattern in patterns and group not in chosen and group.looks_like_cards]
     return [*misplaced, *chosen, *alike][:MAX_OFFERED]

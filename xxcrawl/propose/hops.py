@@ -214,7 +214,7 @@ class _Markup:
                 elif buttons == [url] and any(map(str.isdigit, url.partition("//")[2].partition("/")[2])):
                     promise = Promise.DECLARED
                 if promise or (len(links) <= 12 and peers[shape_of(url).pattern] < 2):  # peers are an album's
-                    rule = self._rule_for(anchor, "href" if anchor.get("href", "#")[0] not in "#j" else "")
+                    rule = self._rule_for(anchor, "href" if anchor.get("href", "")[:1] not in "#j" else "")
                     yield HopProposal(
                         (url,), rule, "a download link" if is_download else "a link", promise, is_download
                     )

@@ -229,7 +229,7 @@ class Listing:
         return self.pager.paging.onward(self.page, position)[0] if self.pager else None
 
     def sources(self) -> Iterator[tuple[str, Rule]]:
-        """Addresses at which the listing may really be, each with its rule: a redirect, an API, a feed."""
+        """Addresses at which the listing may really be, each with its rule: a redirect or an API."""
         if source := self._known.get("source"):
             yield from ((self.page.join(url), source) for url in run(source, self.page, self.page))
         elif self.page.data is None:
@@ -238,11 +238,14 @@ class Listing:
                 filter(_may_be_a_listing, self.reading.hops),
                 key=lambda hop: (-hop.promise, not _COLLECTION.search(hop.url)),
             )
-            feeds = {"css": _FEEDS, "attr": "href"}
-            found = [(hop.url, hop.link) for hop in named[:4]] + [
-                (self.page.join(url), feeds) for url in run(feeds, self.page, self.page)[:1]
-            ]
+            found = [(hop.url, hop.link) for hop in named[:4]]
             yield from ((url, rule) for url, rule in found if url and address_of(url).is_on_site_of(here))
+
+    def feeds(self) -> list[tuple[str, Rule]]:
+        """A feed has only the newest videos, and often those of the whole site."""
+        rule = {"css": _FEEDS, "attr": "href"}
+        urls = map(self.page.join, run(rule, self.page, self.page)[:1] if self.page.data is None else ())
+        return [(url, rule) for url in urls if url and address_of(url).is_on_site_of(address_of(self.page.url))]
 
     @property
     def has_fuller_source(self) -> bool:
@@ -332,8 +335,10 @@ def distinct(candidates: list[Candidate]) -> list[Candidate]:
     """The first for each link, and for each id. A file that a card with a page has is not offered again alone."""
     on_pages = {media.url for found in candidates if found.detail_url for media in found.video.media}
     kept: dict[tuple[str, str], Candidate] = {}
+    owners: dict[str, str] = {}
     for found in candidates:
-        if found.detail_url or on_pages.isdisjoint(media.url for media in found.video.media):
+        is_repeat = any(owners.setdefault(m.url, found.source_id) != found.source_id for m in found.video.media[:1])
+        if found.detail_url or (on_pages.isdisjoint(media.url for media in found.video.media) and not is_repeat):
             key = found.source_id, "" if found.is_episode or found.video.media else address_of(found.detail_url).name
             if key not in kept or found.video.facts.has_whole_title > kept[key].video.facts.has_whole_title:
                 kept[key] = found

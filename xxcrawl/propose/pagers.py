@@ -36,6 +36,7 @@ from xxcrawl.read.pagelinks import (
 from xxcrawl.read.shapes import shape_of
 
 _ENOUGH = 4
+_LONGEST_SIGN = 9  # in bytes
 _CONTROLS_AT_AN_END = 3000
 _LIKE_ROWS_AT_AN_END = 8
 _ROW_TAGS = ("div", "nav", "p", "ul", "select", "header", "footer")
@@ -87,6 +88,9 @@ def continues(url: str, listing_url: str) -> bool:
     here, there = address_of(listing_url), address_of(url)
     if here.path == there.path:
         dropped = {name for name, _ in here.query} - {name for name, _ in there.query}
+        routes = ((value, dict(there.query).get(name, "")) for name, value in here.query if "/" in value)
+        if not all({*words_of(mine)} <= {*words_of(theirs)} for mine, theirs in routes):
+            return False
         return bool(there.query) and len(dropped) < max(len(here.query), 2) and there != here
     mine, theirs = (_COUNTER.sub("", without_page_number(address)).strip("/") for address in (here, there))
     added = there.path.removeprefix(here.path)
@@ -135,7 +139,9 @@ class Pagers:
             is_sign = is_sign or bool(hints.MORE_LABEL.fullmatch(bare) and address_of(control.url).query)
             return (is_worded or is_sign) and (control.continues or (is_worded and shape.target is not Target.VIDEO))
 
-        return frozenset(control.url for control in self._controls if is_plain(control))
+        # A card may link to its video by a number too, such as that of its comments.
+        titled = {c.url for c in self._controls if len(c.label.encode()) > _LONGEST_SIGN and not is_plain(c)}
+        return frozenset(control.url for control in self._controls if is_plain(control)) - titled
 
     def proposals(self, card_urls: frozenset[str]) -> Iterator[PagerProposal]:
         """The sure ones first. `card_urls` are the page's videos: one of those may well be called "Next"."""
