@@ -16,6 +16,7 @@ from xxcrawl.desk import cli
 from xxcrawl.desk.host import Job, read_script, run_script
 
 ROOT = Path(__file__).parent.parent
+os.environ["LANGUAGE"] = "en"  # the tests read English, whatever the locale
 
 
 def lacking(what):

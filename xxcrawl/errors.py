@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from enum import Enum
 
+from xxcrawl.language import later, tr
 from xxcrawl.text import loggable, shorten
 
 
@@ -18,28 +19,33 @@ class UsageError(XxcrawlError):
 class Reason(str, Enum):
     """Why a page or a video was given up. The closing summary counts by these."""
 
-    NOT_FOUND = "not found"
-    NO_VIDEO = "no video on the page"
-    BAD_MEDIA = "no working file"
-    UNSUPPORTED = "the host can't download it"
-    TRIAL = "only a trial"
-    SHARED_FILE = "not its own file"
-    INVALID = "invalid item"
-    FILTERED = "filtered"
-    ROBOTS = "barred by robots.txt"
-    PRIVATE = "private address"
-    CHALLENGE = "bot challenge"
-    LOGIN = "login wall"
-    BLOCKED = "blocked"
-    RATE_LIMITED = "rate limited"
-    UNAVAILABLE = "unavailable"
-    TIMEOUT = "timed out"
-    OVER_LIMIT = "over a limit"
-    CERTIFICATE = "bad certificate"
-    PROXY = "proxy failure"
-    PROFILE = "profile mismatch"
-    NOT_STORED = "not in the store"
-    INTERNAL = "fault in xxcrawl"
+    NOT_FOUND = later("not found")
+    NO_VIDEO = later("no video on the page")
+    BAD_MEDIA = later("no working file")
+    UNSUPPORTED = later("the host can't download it")
+    TRIAL = later("only a trial")
+    SHARED_FILE = later("not its own file")
+    INVALID = later("invalid item")
+    FILTERED = later("filtered")
+    ROBOTS = later("barred by robots.txt")
+    PRIVATE = later("private address")
+    CHALLENGE = later("bot challenge")
+    LOGIN = later("login wall")
+    BLOCKED = later("blocked")
+    RATE_LIMITED = later("rate limited")
+    UNAVAILABLE = later("unavailable")
+    TIMEOUT = later("timed out")
+    OVER_LIMIT = later("over a limit")
+    CERTIFICATE = later("bad certificate")
+    PROXY = later("proxy failure")
+    PROFILE = later("profile mismatch")
+    NOT_STORED = later("not in the store")
+    INTERNAL = later("fault in xxcrawl")
+
+    @property
+    def label(self) -> str:
+        """For people. The value is a code, and the same in every language."""
+        return tr(self.value)
 
 
 WALLS = (Reason.CHALLENGE, Reason.LOGIN, Reason.BLOCKED)

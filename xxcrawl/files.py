@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from xxcrawl.errors import UsageError
+from xxcrawl.language import tr
 
 
 @contextlib.contextmanager
@@ -16,16 +17,25 @@ def explained(path: Path, what: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise UsageError(f"can't use the {what} {path}: {error.strerror}") from None
+        raise UsageError(
+            tr("can't use the {what} {path}: {strerror}", what=what, path=path, strerror=error.strerror)
+        ) from None
     except UnicodeError:
-        raise UsageError(f"the {what} {path} is not UTF-8 text; save it as UTF-8") from None
+        raise UsageError(tr("the {what} {path} is not UTF-8 text; save it as UTF-8", what=what, path=path)) from None
 
 
 def read_bytes(path: Path, what: str, most_bytes: int) -> bytes:
     with explained(path, what), path.open("rb") as file:
         data = file.read(most_bytes + 1)
     if len(data) > most_bytes:
-        raise UsageError(f"the {what} {path} is larger than the limit of {most_bytes >> 10:,} KiB")
+        raise UsageError(
+            tr(
+                "the {what} {path} is larger than the limit of {most_bytes:,} KiB",
+                what=what,
+                path=path,
+                most_bytes=most_bytes >> 10,
+            )
+        )
     return data
 
 
@@ -52,12 +62,12 @@ def write_whole(path: Path, what: str, data: bytes) -> None:
 
 
 def read_seen_ids(path: Path) -> set[str]:
-    with explained(path, "seen file"), path.open(encoding="utf-8-sig") as lines:
+    with explained(path, tr("seen file")), path.open(encoding="utf-8-sig") as lines:
         return set(filter(None, map(str.strip, lines)))
 
 
 def add_seen_id(path: Path, source_id: str) -> None:
-    with explained(path, "seen file"), path.open("ab+") as file:
+    with explained(path, tr("seen file")), path.open("ab+") as file:
         file.seek(max(file.tell() - 1, 0))
         lacks_line_end = file.read() not in (b"", b"\n")
         file.write(b"\n" * lacks_line_end + f"{source_id}\n".encode())

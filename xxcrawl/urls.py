@@ -6,6 +6,7 @@ import re
 from urllib.parse import quote, urlsplit
 
 from xxcrawl.errors import UsageError
+from xxcrawl.language import tr
 
 PROXY_SCHEMES = ("http", "https", "socks5", "socks5h")
 _PARTS = re.compile(r"(https?)://(?:[^/?#]*@)?([^/?#]*)([^#]*)", re.IGNORECASE)
@@ -27,7 +28,7 @@ def typed_url(text: str) -> str:
             url = f"{'http' if is_local else 'https'}://{url}"
         sendable(url)
     except ValueError as error:
-        raise UsageError(f'"{text.strip()}" is not a web address: {error}') from None
+        raise UsageError(tr('"{text}" is not a web address: {error}', text=text.strip(), error=error)) from None
     return url
 
 
@@ -40,7 +41,12 @@ def checked_proxy(text: str) -> str:
             return parts.geturl()
     except ValueError:
         pass
-    raise UsageError(f"the proxy must be SCHEME://[USER:PASSWORD@]HOST:PORT, with one of {', '.join(PROXY_SCHEMES)}")
+    raise UsageError(
+        tr(
+            "the proxy must be SCHEME://[USER:PASSWORD@]HOST:PORT, with one of {proxy_schemes}",
+            proxy_schemes=", ".join(PROXY_SCHEMES),
+        )
+    )
 
 
 def sendable(url: str) -> str:
@@ -50,13 +56,13 @@ def sendable(url: str) -> str:
     """
     match = _PARTS.match(url)
     if not match:
-        raise ValueError("only http and https are fetched")
+        raise ValueError(tr("only http and https are fetched"))
     scheme, authority, target = match.groups()
     if not authority.isascii():
         authority = authority.encode("idna").decode()
     parts = urlsplit(f"//{authority}")
     if not parts.hostname or parts.port == 0 or _UNSENDABLE.search(authority) or "\\" in authority:
-        raise ValueError("it has no valid host name")
+        raise ValueError(tr("it has no valid host name"))
     target = _UNSENDABLE.sub(lambda run: quote(run[0], errors="surrogateescape"), re.sub("[\t\r\n]", "", target))
     path, mark, query = target.partition("?")
     path = without_dots(path.replace("\\", "/"))

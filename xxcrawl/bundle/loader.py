@@ -160,6 +160,8 @@ def run(protocol: str, site: "dict[str, object]", digest: str, payload: bytes) -
 
     from xxcrawl.adapter import main
     from xxcrawl.bundle import standins
+    from xxcrawl.language import speak_as_packed
 
+    speak_as_packed()
     standins.install()
     main([protocol], site, STARTED_AT, clean_up)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import binascii
 import io
 import lzma
@@ -11,6 +12,7 @@ from collections.abc import Iterator, Mapping
 from importlib import metadata, resources
 
 import xxcrawl
+from xxcrawl import language
 from xxcrawl.bundle.loader import MANIFEST
 from xxcrawl.errors import XxcrawlError
 
@@ -68,6 +70,15 @@ def parts() -> dict[str, dict[str, bytes]]:
             "Install xxcrawl in a virtual environment of its own."
         )
     return {"xxcrawl": dict(_own_files("xxcrawl")), **{name: dict(_files_of(name)) for name in PINNED}}
+
+
+def catalogue(spoken: str, files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """The translations of the messages that stand in our own `files`."""
+    if spoken == language.ENGLISH:
+        return {}
+    trees = (ast.parse(data) for name, data in files.items() if name.startswith("xxcrawl/"))
+    texts = {node.value for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Constant)}
+    return {f"xxcrawl/{language.PACKED}": language.compiled(spoken, texts)}
 
 
 def packed(files: Mapping[str, bytes]) -> bytes:

@@ -11,6 +11,7 @@ from typing import Any
 
 from xxcrawl.errors import UsageError
 from xxcrawl.files import read_text
+from xxcrawl.language import tr
 
 _FILE_BYTES = 4 << 20  # twice what the host takes: an editor may have made the line ends longer
 _TOP_CHARACTERS = 1 << 20
@@ -31,7 +32,7 @@ class BundleTop:
 
 def read_bundle(path: Path) -> BundleTop:
     """The payload is not looked at, so a bundle that was cut short still opens."""
-    top = read_text(path, "bundle", _FILE_BYTES).partition(_START_OF_LOADER)[0]
+    top = read_text(path, tr("bundle"), _FILE_BYTES).partition(_START_OF_LOADER)[0]
     if not re.search(r"^SITE\s*=", top, re.MULTILINE) or "xxcrawl" not in top:
         raise UsageError(f"{path} was not made by xxcrawl, so it holds no profile; give the site's URL instead.")
     if len(top) > _TOP_CHARACTERS:

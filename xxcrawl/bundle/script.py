@@ -12,7 +12,7 @@ import textwrap
 from importlib import resources
 from urllib.parse import urlsplit
 
-from xxcrawl import __version__
+from xxcrawl import __version__, language
 from xxcrawl.bundle import payload
 from xxcrawl.errors import UsageError, XxcrawlError
 from xxcrawl.plan.profile import Profile
@@ -62,9 +62,9 @@ def _host_and_port(profile: Profile) -> str:
 
 def script_for(profile: Profile, protocol: str, rebuild_command: str) -> bytes:
     top = _top(profile, protocol, rebuild_command)
-    script = (top + _rest()).encode()
+    script = (top + _rest(language.spoken())).encode()
     if len(script) > MOST_BYTES:
-        sizes = {"the site's settings": len(top.encode()), "the code": len(_rest().encode())}
+        sizes = {"the site's settings": len(top.encode()), "the code": len(_rest(language.spoken()).encode())}
         told = " and ".join(f"{what} {size:,}" for what, size in sizes.items())
         raise XxcrawlError(f"the bundle would have {len(script):,} bytes ({told}), and the host takes {MOST_BYTES:,}")
     return script
@@ -93,9 +93,9 @@ def _literal(line: str) -> str:
 
 
 @functools.cache
-def _rest() -> str:
+def _rest(spoken: str) -> str:
     files = {name: data for package in payload.parts().values() for name, data in package.items()}
-    packed = payload.packed(files)
+    packed = payload.packed(files | payload.catalogue(spoken, files))
     encoded = base64.b64encode(packed).decode()
     lines = "\n".join(encoded[start : start + 1000] for start in range(0, len(encoded), 1000))
     packages = ", ".join(f"{name} {version}" for name, version in payload.PINNED.items())

@@ -11,6 +11,7 @@ from typing import Any
 
 from xxcrawl.errors import UsageError
 from xxcrawl.files import read_text
+from xxcrawl.language import tr
 from xxcrawl.plan.profile import KEYS, Profile, compile_profile
 from xxcrawl.plan.table import Table, refusal, unknown
 from xxcrawl.urls import origin, typed_url
@@ -47,7 +48,7 @@ def load_profile(path: Path, url: str = "") -> Profile:
     else:
         import tomli as tomllib
 
-    text = read_text(path, "profile", PROFILE_BYTES)
+    text = read_text(path, tr("profile"), PROFILE_BYTES)
     try:
         # Through JSON, TOML's dates become text, which a bundle can hold.
         source = json.loads(json.dumps(tomllib.loads(text), default=str))

@@ -13,6 +13,7 @@ from urllib.parse import quote
 
 from xxcrawl.desk.admin.connection import Connection, HostRefusal
 from xxcrawl.errors import XxcrawlError
+from xxcrawl.language import tr
 from xxcrawl.protocol.job import V2, V3
 from xxcrawl.text import loggable
 
@@ -168,7 +169,13 @@ class Host:
         reply = self._connection.post(f"/crawlers/{quote(crawler_id, safe='')}/run")
         if not field(reply, "accepted", False):
             answer = loggable(field(reply, "message", ""))
-            raise XxcrawlError(f"The host is busy and did not start {crawler_id} ({answer}); run it later.")
+            raise XxcrawlError(
+                tr(
+                    "The host is busy and did not start {crawler_id} ({answer}); run it later.",
+                    crawler_id=crawler_id,
+                    answer=answer,
+                )
+            )
         return field(reply, "taskId", "")
 
     def task(self, crawler_id: str, task_id: str) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from urllib.parse import urlsplit
 import requests
 
 from xxcrawl.errors import UsageError, XxcrawlError
+from xxcrawl.language import tr
 from xxcrawl.text import loggable, shorten
 
 PASSWORD_VARIABLE = "XXCRAWL_HOST_PASSWORD"
@@ -37,7 +38,12 @@ class Connection:
         """`address` may be that of any admin page, as a browser shows it."""
         parts = urlsplit(address)
         if "@" in parts.netloc:
-            raise UsageError(f"--host takes no user name or password; use --user, and {PASSWORD_VARIABLE}.")
+            raise UsageError(
+                tr(
+                    "--host takes no user name or password; use --user, and {password_variable}.",
+                    password_variable=PASSWORD_VARIABLE,
+                )
+            )
         folder = re.sub(r"/(?:admin|login)(?:/.*)?$", "", parts.path).rstrip("/")
         self.address = f"{parts.scheme}://{parts.netloc}{folder}"
         self._password = ""
@@ -56,29 +62,49 @@ class Connection:
         return reply
 
     def not_a_host(self, route: str) -> XxcrawlError:
-        return XxcrawlError(f"{self.address} does not answer /admin/api{route} as a 91 host does; check --host.")
+        return XxcrawlError(
+            tr(
+                "{address} does not answer /admin/api{route} as a 91 host does; check --host.",
+                address=self.address,
+                route=route,
+            )
+        )
 
     def log_in(self, user: str) -> None:
         """The password is asked for only once the address has proved to be a host, and it is sent once."""
         self._check_that_it_is_set_up()
         if is_in_the_clear(self.address):
-            print(f"{self.address} is plain http, so the password crosses the network unencrypted.", file=sys.stderr)
+            print(
+                tr("{address} is plain http, so the password crosses the network unencrypted.", address=self.address),
+                file=sys.stderr,
+            )
         self._password = _password_of(user, self.address)
         try:
             reply = self.post("/login", json={"username": user, "password": self._password})
         except HostRefusal as refusal:
             if refusal.status in (HTTPStatus.BAD_REQUEST, HTTPStatus.UNAUTHORIZED):
                 raise XxcrawlError(
-                    "The host refused the user name or the password. "
-                    "Check both before you try again: the third wrong password bans this computer's address."
+                    tr(
+                        "The host refused the user name or the password. Check both before you try again: "
+                        "the third wrong password bans this computer's address."
+                    )
                 ) from None
             if refusal.status == HTTPStatus.FORBIDDEN:
                 raise XxcrawlError(
-                    f"{refusal}\nIf it has banned this address, lift the ban in a browser that is still logged in."
+                    tr(
+                        "{refusal}\nIf it has banned this address, lift the ban in a browser that is still logged in.",
+                        refusal=refusal,
+                    )
                 ) from None
             raise
         if reply.get("role") != "admin":
-            raise XxcrawlError(f"{user} is no administrator of {self.address}; give an administrator's name.")
+            raise XxcrawlError(
+                tr(
+                    "{user} is no administrator of {address}; give an administrator's name.",
+                    user=user,
+                    address=self.address,
+                )
+            )
 
     def close(self) -> None:
         if self._session.cookies:
@@ -93,7 +119,9 @@ class Connection:
         if not isinstance(setup, dict) or "required" not in setup:
             raise self.not_a_host("/setup")
         if setup["required"]:
-            raise XxcrawlError(f"{self.address} has no administrator yet; open it in a browser, and make one.")
+            raise XxcrawlError(
+                tr("{address} has no administrator yet; open it in a browser, and make one.", address=self.address)
+            )
 
     def _ask(self, method: str, route: str, seconds: float, **options: Any) -> Any:
         url, timeout = f"{self.address}/admin/api{route}", (_CONNECT_SECONDS, seconds)
@@ -104,22 +132,52 @@ class Connection:
                 body = self._body_of(response, route)
         except requests.exceptions.SSLError:
             raise XxcrawlError(
-                f"No secure connection to {self.address} could be made. "
-                "If it speaks plain http, say http://; if its certificate is your own, name that in SSL_CERT_FILE."
+                tr(
+                    "No secure connection to {address} could be made. If it speaks plain http, say "
+                    "http://; if its certificate is your own, name that in SSL_CERT_FILE.",
+                    address=self.address,
+                )
             ) from None
         except requests.Timeout:
-            raise XxcrawlError(f"{self.address} did not answer /admin/api{route} in time; try again later.") from None
+            raise XxcrawlError(
+                tr(
+                    "{address} did not answer /admin/api{route} in time; try again later.",
+                    address=self.address,
+                    route=route,
+                )
+            ) from None
         except OSError as error:
             cause = _first_cause(error)
-            raise XxcrawlError(f"Can't reach {self.address} ({cause}); check --host, and that 91 is running.") from None
+            raise XxcrawlError(
+                tr(
+                    "Can't reach {address} ({cause}); check --host, and that 91 is running.",
+                    address=self.address,
+                    cause=cause,
+                )
+            ) from None
         finally:
             self._session.close()  # the cookie stays; a connection could go stale, and a POST can't be repeated
         if response.is_redirect:
             target = self._shown(response.headers["Location"].partition("/admin/api")[0])
-            raise XxcrawlError(f"{self.address} redirects to {target}; if that is your library, give it as --host.")
+            raise XxcrawlError(
+                tr(
+                    "{address} redirects to {target}; if that is your library, give it as --host.",
+                    address=self.address,
+                    target=target,
+                )
+            )
         if not response.ok:
             status, text = response.status_code, self._shown(_error_text(body))
-            raise HostRefusal(f"The host answered {method} /admin/api{route} with HTTP {status}: {text}", status)
+            raise HostRefusal(
+                tr(
+                    "The host answered {method} /admin/api{route} with HTTP {status}: {text}",
+                    method=method,
+                    route=route,
+                    status=status,
+                    text=text,
+                ),
+                status,
+            )
         try:
             return json.loads(body)
         except (ValueError, RecursionError):
@@ -160,9 +218,14 @@ def _password_of(user: str, address: str) -> str:
     password = os.environ.get(PASSWORD_VARIABLE, "").rstrip("\r\n")
     if not password and sys.stdin.isatty():
         with contextlib.suppress(EOFError):
-            password = getpass.getpass(f"Password of {user} on {address}: ")
+            password = getpass.getpass(tr("Password of {user} on {address}: ", user=user, address=address))
     if not password:
-        raise UsageError(f"No password was given; set {PASSWORD_VARIABLE}, or run this in a terminal and type it.")
+        raise UsageError(
+            tr(
+                "No password was given; set {password_variable}, or run this in a terminal and type it.",
+                password_variable=PASSWORD_VARIABLE,
+            )
+        )
     return password
 
 

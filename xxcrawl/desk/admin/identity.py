@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from xxcrawl.bundle.script import ascii_words, chosen_name, crawler_name, short_hash
 from xxcrawl.desk.admin.api import Crawler
 from xxcrawl.errors import UsageError, XxcrawlError
+from xxcrawl.language import tr
 from xxcrawl.plan.profile import Profile
 
 _UPLOADED_FILE = re.compile(r"(?:.*[/\\])?(xx-[a-z0-9-]+)-[0-9a-f]{10}\.py")
@@ -37,19 +38,27 @@ def existing_crawler(profile: Profile, crawlers: Sequence[Crawler]) -> Crawler |
     matches = [crawler for crawler in crawlers if (_uploaded_as(crawler) or crawler.id) == wanted]
     if len(matches) > 1:
         ids = ", ".join(crawler.id for crawler in matches)
-        raise XxcrawlError(f"Several crawlers run {name} ({ids}); choose one with --replace ID.")
+        raise XxcrawlError(tr("Several crawlers run {name} ({ids}); choose one with --replace ID.", name=name, ids=ids))
     if matches:
         return matches[0]
     for crawler in crawlers:
         is_another_listing = not chosen_name(profile) and _uploaded_as(crawler)  # both are named after their site
         if crawler.id == wanted or (crawler.name == name and not is_another_listing):
             raise XxcrawlError(
-                f"The host already has the crawler {crawler.name} ({crawler.id}), and nothing was changed. "
-                f"Take it over with --replace {crawler.id}, or give this one another name."
+                tr(
+                    "The host already has the crawler {name} ({id}), and nothing was changed. Take it over "
+                    "with --replace {id}, or give this one another name.",
+                    name=crawler.name,
+                    id=crawler.id,
+                )
             )
         if wanted.startswith(f"{crawler.id}-") or crawler.id.startswith(f"{wanted}-"):
             raise XxcrawlError(
-                f"The host would mix the videos of {wanted} with those of {crawler.id}, since one id starts the other."
+                tr(
+                    "The host would mix the videos of {wanted} with those of {id}, since one id starts the other.",
+                    wanted=wanted,
+                    id=crawler.id,
+                )
             )
     return None
 
@@ -58,7 +67,12 @@ def crawler_to_replace(crawler_id: str, crawlers: Sequence[Crawler]) -> Crawler:
     for crawler in crawlers:
         if crawler.id == crawler_id:
             return crawler
-    raise UsageError(f"--replace: the host has no crawler {crawler_id}; `xxcrawl status` shows each one's id.")
+    raise UsageError(
+        tr(
+            "--replace: the host has no crawler {crawler_id}; `xxcrawl status` shows each one's id.",
+            crawler_id=crawler_id,
+        )
+    )
 
 
 def _uploaded_as(crawler: Crawler) -> str:

@@ -12,6 +12,7 @@ from typing import Any
 
 from xxcrawl.desk.admin import api
 from xxcrawl.errors import Reason
+from xxcrawl.language import later
 
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
 _HOST_LINE = re.compile(r".*?\[scriptcrawler(?P<of_script>:script)?\] drive=(?P<id>\S+) (?P<text>.*)", re.DOTALL)
@@ -37,9 +38,9 @@ class State(str, Enum):
 class HostReason(str, Enum):
     """Why something failed, where the crawler gave no `Reason`."""
 
-    IMPORT = "the host's import failed"
-    SCRIPT = "the script failed"
-    HOST = "the host failed"
+    IMPORT = later("the host's import failed")
+    SCRIPT = later("the script failed")
+    HOST = later("the host failed")
 
 
 @dataclass(frozen=True)

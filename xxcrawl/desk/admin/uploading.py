@@ -8,6 +8,7 @@ from xxcrawl.bundle.script import crawler_name, script_for
 from xxcrawl.desk.admin.api import Crawler, Host, StoredScript
 from xxcrawl.desk.admin.identity import file_name, own_id
 from xxcrawl.errors import XxcrawlError
+from xxcrawl.language import tr
 from xxcrawl.plan.profile import Profile
 from xxcrawl.text import loggable
 
@@ -17,28 +18,52 @@ def upload(host: Host, profile: Profile, existing: Crawler | None, proxy: str, s
     name, crawler_id = crawler_name(profile), existing.id if existing else own_id(profile)
     script = script_for(profile, host.protocol, "xxcrawl rebuild FILE")
     stored = host.store(file_name(profile, script), script)
-    say(f"Uploaded {name} as {host.protocol}; the host is testing it, which can take a few minutes.")
+    say(
+        tr(
+            "Uploaded {name} as {protocol}; the host is testing it, which can take a few minutes.",
+            name=name,
+            protocol=host.protocol,
+        )
+    )
     new_settings = {"proxy": proxy} if proxy else {}
     test = host.test(stored, _settings(existing, new_settings).get("proxy", ""), _feed(existing, stored))
     if not test.passed:
         log = "\n".join(map(loggable, test.log))
-        raise XxcrawlError(f"{name} failed the host's test, so no crawler was changed. The host's log:\n{log}")
-    say(f"The test passed, with the video: {test.title}")
+        raise XxcrawlError(
+            tr("{name} failed the host's test, so no crawler was changed. The host's log:\n{log}", name=name, log=log)
+        )
+    say(tr("The test passed, with the video: {title}", title=test.title))
     current = host.crawler(crawler_id)  # its settings may have been changed during the test
     if existing and not current:
-        raise XxcrawlError(f"The crawler {crawler_id} was deleted during the test, so nothing was saved.")
+        raise XxcrawlError(
+            tr("The crawler {crawler_id} was deleted during the test, so nothing was saved.", crawler_id=crawler_id)
+        )
     feed_id = _feed(current, stored)
     saved = host.save(crawler_id, stored, _settings(current, new_settings), feed_id)
     if current:
-        say(f"Switched {crawler_id} to the new script; its settings and seen videos are kept.")
+        say(
+            tr("Switched {crawler_id} to the new script; its settings and seen videos are kept.", crawler_id=crawler_id)
+        )
     else:
-        say(f"Created the crawler {name} ({crawler_id}).")
+        say(tr("Created the crawler {name} ({crawler_id}).", name=name, crawler_id=crawler_id))
     if current and current.feed_id not in ("", "default", feed_id):
-        say(f"The new script has no feed {current.feed_id}, so the crawler now reads the feed {feed_id}.")
+        say(
+            tr(
+                "The new script has no feed {feed_id}, so the crawler now reads the feed {feed_id2}.",
+                feed_id=current.feed_id,
+                feed_id2=feed_id,
+            )
+        )
     if saved.is_deferred:
-        say("The crawler is running, and the host will switch it when that run has ended.")
+        say(tr("The crawler is running, and the host will switch it when that run has ended."))
     if saved.warning:
-        raise XxcrawlError(f"The host saved {crawler_id}, but could not make it ready: {loggable(saved.warning)}")
+        raise XxcrawlError(
+            tr(
+                "The host saved {crawler_id}, but could not make it ready: {warning}",
+                crawler_id=crawler_id,
+                warning=loggable(saved.warning),
+            )
+        )
     return crawler_id
 
 

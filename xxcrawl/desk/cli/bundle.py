@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from xxcrawl.desk.cli import options as shared
 from xxcrawl.errors import UsageError
 from xxcrawl.files import write_whole
+from xxcrawl.language import later, tr
 from xxcrawl.text import one_line, without_logins
 
 if TYPE_CHECKING:
@@ -21,35 +22,49 @@ if TYPE_CHECKING:
 
 EXAMPLE = "xxcrawl bundle https://example.test/videos"
 HOSTS = {
-    "v1": "hosts from before September 2026 (up to v0.3.0)",
-    "v2": "hosts of v0.3.0 (August 2026)",
-    "v3": "hosts from about September 2026 on",
+    "v1": later("hosts from before September 2026 (up to v0.3.0)"),
+    "v2": later("hosts of v0.3.0 (August 2026)"),
+    "v3": later("hosts from about September 2026 on"),
 }
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     shared.add_site(parser)
-    parser.add_argument("-o", "--output", metavar="FILE", type=Path, help="the file to write; alone, it means v2")
-    parser.add_argument("--name", default="", help="the name on the admin page (default: the site's host name)")
-    parser.add_argument("--protocol", choices=HOSTS, help="the version of the crawler protocol")
+    parser.add_argument("-o", "--output", metavar="FILE", type=Path, help=tr("the file to write; alone, it means v2"))
+    parser.add_argument("--name", default="", help=tr("the name on the admin page (default: the site's host name)"))
+    parser.add_argument("--protocol", choices=HOSTS, help=tr("the version of the crawler protocol"))
 
 
 def run(options: argparse.Namespace) -> int:
     from xxcrawl.bundle.script import file_stem, script_for
 
     if options.output and options.output.suffix != ".py":
-        raise UsageError(f"{options.output}: the host takes only a file whose name ends in .py")
+        raise UsageError(tr("{output}: the host takes only a file whose name ends in .py", output=options.output))
     profile = _profile(options)
     stem = "-".join(filter(None, (file_stem(profile), options.feed)))
     versions = [options.protocol] if options.protocol else ["v2"] if options.output else ["v3", "v2"]
     paths = {version: options.output or Path(f"{stem}-{version}.py") for version in versions}
     for version, path in paths.items():
         script = script_for(profile, f"crawler.{version}", _rebuild_command(options, version))
-        write_whole(path, "bundle", script)
-        print(f"Wrote {one_line(str(path))} ({len(script) >> 10:,} KiB): crawler.{version}, for {HOSTS[version]}.")
+        write_whole(path, tr("bundle"), script)
+        print(
+            tr(
+                "Wrote {path} ({count:,} KiB): crawler.{version}, for {text}.",
+                path=one_line(str(path)),
+                count=len(script) >> 10,
+                version=version,
+                text=tr(HOSTS[version]),
+            )
+        )
     if len(paths) > 1:
-        print(f"Upload {paths['v3']} on 91's admin page. If it is refused, upload {paths['v2']}.")
-    print(f"To try it first: xxcrawl check {one_line(shlex.quote(str(paths[versions[0]])))}")
+        print(
+            tr(
+                "Upload {paths} on 91's admin page. If it is refused, upload {paths2}.",
+                paths=paths["v3"],
+                paths2=paths["v2"],
+            )
+        )
+    print(tr("To try it first: xxcrawl check {paths}", paths=one_line(shlex.quote(str(paths[versions[0]])))))
     return 0
 
 

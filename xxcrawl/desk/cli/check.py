@@ -15,24 +15,28 @@ from pathlib import Path
 
 from xxcrawl.desk.cli.options import add_proxy
 from xxcrawl.errors import UsageError
+from xxcrawl.language import tr
 from xxcrawl.text import json_line
 
 EXAMPLE = "xxcrawl check kites.py --limit 3"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("script", metavar="SCRIPT.py", type=Path, help="the file that you would upload")
+    parser.add_argument("script", metavar="SCRIPT.py", type=Path, help=tr("the file that you would upload"))
     add_proxy(parser)
-    parser.add_argument("--limit", metavar="N", type=_positive, default=5, help="videos to ask for (default: 5)")
-    parser.add_argument("--feed", metavar="ID", default="", help="the feed of a v3 script (default: its own)")
+    parser.add_argument("--limit", metavar="N", type=_positive, default=5, help=tr("videos to ask for (default: 5)"))
+    parser.add_argument("--feed", metavar="ID", default="", help=tr("the feed of a v3 script (default: its own)"))
     parser.add_argument(
-        "--timeout", metavar="SECONDS", type=_positive, default=120, help="time allowed for each run (default: 120)"
+        "--timeout", metavar="SECONDS", type=_positive, default=120, help=tr("time allowed for each run (default: 120)")
     )
     parser.add_argument(
-        "--python", metavar="EXE", default=sys.executable, help="the Python that runs the script (default: this one)"
+        "--python",
+        metavar="EXE",
+        default=sys.executable,
+        help=tr("the Python that runs the script (default: this one)"),
     )
-    parser.add_argument("--full", action="store_true", help="also download each video whole, with ffmpeg")
-    parser.add_argument("--json", action="store_true", help="print the report as one JSON object")
+    parser.add_argument("--full", action="store_true", help=tr("also download each video whole, with ffmpeg"))
+    parser.add_argument("--json", action="store_true", help=tr("print the report as one JSON object"))
 
 
 def run(options: argparse.Namespace) -> int:
@@ -42,7 +46,14 @@ def run(options: argparse.Namespace) -> int:
     script = read_script(options.script)
     feed_ids = [feed.id for feed in script.feeds]
     if options.feed and options.feed not in feed_ids and not script.breaches:
-        raise UsageError(f"--feed: {script.path.name} has no feed {options.feed}. It has: {', '.join(feed_ids)}.")
+        raise UsageError(
+            tr(
+                "--feed: {name} has no feed {feed}. It has: {feed_ids}.",
+                name=script.path.name,
+                feed=options.feed,
+                feed_ids=", ".join(feed_ids),
+            )
+        )
     job = Job(
         budget=options.limit,
         proxy=options.proxy,
@@ -65,12 +76,12 @@ def run(options: argparse.Namespace) -> int:
 
 def _positive(text: str) -> int:
     if not text.strip().isdecimal() or not 1 <= int(text) <= 100_000:
-        raise argparse.ArgumentTypeError("must be a whole number from 1 to 100000")
+        raise argparse.ArgumentTypeError(tr("must be a whole number from 1 to 100000"))
     return int(text)
 
 
 def _interpreter(name: str) -> str:
     found = shutil.which(name)
     if found is None:
-        raise UsageError(f"--python: there is no program {name}.")
+        raise UsageError(tr("--python: there is no program {name}.", name=name))
     return str(Path(found).absolute())  # the script runs in another folder; following links would leave a venv

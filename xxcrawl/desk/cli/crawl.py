@@ -14,6 +14,7 @@ from typing import Any
 from xxcrawl.desk.cli import options as shared
 from xxcrawl.desk.cli.replaying import add_replay, stored_profile
 from xxcrawl.files import add_seen_id, explained
+from xxcrawl.language import tr
 from xxcrawl.logs import log_to_stderr
 from xxcrawl.text import clock, json_line, one_line
 
@@ -23,9 +24,13 @@ _ROW = "{:<26} {:>8} {:>7}  {}"
 
 def configure(parser: argparse.ArgumentParser) -> None:
     shared.add_site(parser)
-    parser.add_argument("--limit", type=shared.count, default=20, metavar="N", help="0 for all (default: 20 videos)")
-    parser.add_argument("--seen", type=Path, metavar="FILE", help="skip the ids in this file, and add the new ones")
-    parser.add_argument("--json", action="store_true", help="print a crawler.v2 item a line, with links and headers")
+    parser.add_argument(
+        "--limit", type=shared.count, default=20, metavar="N", help=tr("0 for all (default: 20 videos)")
+    )
+    parser.add_argument("--seen", type=Path, metavar="FILE", help=tr("skip the ids in this file, and add the new ones"))
+    parser.add_argument(
+        "--json", action="store_true", help=tr("print a crawler.v2 item a line, with links and headers")
+    )
     add_replay(parser)
     shared.add_proxy(parser)
 
@@ -41,7 +46,7 @@ def run(options: argparse.Namespace) -> int:
     log_to_stderr(logging.INFO)
     profile = stored_profile(options)
     if options.seen:
-        with explained(options.seen, "seen file"):
+        with explained(options.seen, tr("seen file")):
             options.seen.open("ab").close()
     settings = {"XX_PROXY": options.proxy, "CLOSESPIDER_ITEMCOUNT": options.limit, "XX_SEEN_FILE": options.seen or ""}
     needs_heading = not options.json
@@ -58,7 +63,10 @@ def run(options: argparse.Namespace) -> int:
         bar.update()
 
     # With `disable=None` the bar is drawn only on a terminal.
-    with tqdm(total=options.limit or None, unit=" videos", leave=False, disable=None) as bar, logging_redirect_tqdm():
+    with (
+        tqdm(total=options.limit or None, unit=tr(" videos"), leave=False, disable=None) as bar,
+        logging_redirect_tqdm(),
+    ):
         asyncio.run(engine.crawl(profile, show, settings))
     return 0
 

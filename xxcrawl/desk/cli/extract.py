@@ -16,6 +16,7 @@ from xxcrawl import limits
 from xxcrawl.desk.cli import options as shared
 from xxcrawl.errors import CrawlError
 from xxcrawl.files import read_bytes
+from xxcrawl.language import tr
 from xxcrawl.text import json_line, one_line
 
 if TYPE_CHECKING:
@@ -25,10 +26,10 @@ EXAMPLE = "xxcrawl extract saved.html --url https://example.test/watch/7"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", type=Path, help="the saved file")
-    parser.add_argument("--url", required=True, type=shared.url, help="the address that it was saved from")
-    parser.add_argument("--listing", action="store_true", help="read it as a listing")
-    parser.add_argument("--json", action="store_true", help="print JSON: a crawler.v2 item a line, or one listing")
+    parser.add_argument("file", metavar="FILE", type=Path, help=tr("the saved file"))
+    parser.add_argument("--url", required=True, type=shared.url, help=tr("the address that it was saved from"))
+    parser.add_argument("--listing", action="store_true", help=tr("read it as a listing"))
+    parser.add_argument("--json", action="store_true", help=tr("print JSON: a crawler.v2 item a line, or one listing"))
 
 
 def run(options: argparse.Namespace) -> int:
@@ -44,8 +45,11 @@ def run(options: argparse.Namespace) -> int:
     with contained(page.url):
         found = (_show_listing if options.listing else _show_videos)(page, options.json)
     if not found:
-        other_way = "without --listing" if options.listing else "with --listing"
-        print(one_line(f"No video found in {options.file}. Try it {other_way}."), file=sys.stderr)
+        other_way = tr("without --listing") if options.listing else tr("with --listing")
+        print(
+            one_line(tr("No video found in {file}. Try it {other_way}.", file=options.file, other_way=other_way)),
+            file=sys.stderr,
+        )
     return 0 if found else 1
 
 

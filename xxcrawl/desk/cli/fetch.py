@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 from xxcrawl.desk.cli.options import add_proxy, url
 from xxcrawl.desk.cli.storing import add_chromium, add_json, add_store, opened_store, print_json
+from xxcrawl.language import tr
 from xxcrawl.text import loggable
 
 if TYPE_CHECKING:
@@ -24,12 +25,12 @@ _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("url", metavar="URL", type=url, help="the page's address")
+    parser.add_argument("url", metavar="URL", type=url, help=tr("the page's address"))
     parser.add_argument(
-        "--max-age", type=_age, default="24h", metavar="AGE", help="such as 0s, 30m, 24h, 7d or 2w (default: 24h)"
+        "--max-age", type=_age, default="24h", metavar="AGE", help=tr("such as 0s, 30m, 24h, 7d or 2w (default: 24h)")
     )
     parser.add_argument(
-        "--mode", choices=("page", "api"), default="page", help="robots.txt does not bind an api (default: page)"
+        "--mode", choices=("page", "api"), default="page", help=tr("robots.txt does not bind an api (default: page)")
     )
     add_store(parser)
     add_proxy(parser)
@@ -48,9 +49,17 @@ def run(options: argparse.Namespace) -> int:
     else:
         print(f"{summary['capture']} {summary['outcome']} {loggable(summary['url'])}")
         for document in fetched.documents:
-            print(f"  {document.id} [{document.kind}] {loggable(document.title)} ({len(document.text):,} characters)")
+            print(
+                tr(
+                    "  {id} [{kind}] {title} ({count:,} characters)",
+                    id=document.id,
+                    kind=document.kind,
+                    title=loggable(document.title),
+                    count=len(document.text),
+                )
+            )
     if fetched.fault or not fetched.documents:
-        print(loggable(fetched.fault) or "it is stored, but holds no text to search", file=sys.stderr)
+        print(loggable(fetched.fault) or tr("it is stored, but holds no text to search"), file=sys.stderr)
     return 1 if fetched.fault else 0
 
 
@@ -63,5 +72,5 @@ async def _fetch(store: Store, options: argparse.Namespace) -> Fetched:
 
 def _age(text: str) -> timedelta:
     if not (match := re.fullmatch(r"0|(\d{1,8}(?:\.\d+)?)([smhdw])", text.strip().lower())):
-        raise argparse.ArgumentTypeError("must be a number and a unit, such as 0s, 30m, 24h, 7d or 2w")
+        raise argparse.ArgumentTypeError(tr("must be a number and a unit, such as 0s, 30m, 24h, 7d or 2w"))
     return timedelta(seconds=float(match[1]) * _UNIT_SECONDS[match[2]] if match[1] else 0)

@@ -14,6 +14,7 @@ from xxcrawl.desk.cli import options as shared
 from xxcrawl.desk.cli.learn import progress
 from xxcrawl.errors import CrawlError, Reason, UsageError
 from xxcrawl.files import write_whole
+from xxcrawl.language import tr
 from xxcrawl.logs import log_to_stderr
 from xxcrawl.text import one_line
 
@@ -22,8 +23,10 @@ _VIDEOS_TRIED = 3
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("url", metavar="URL", help="the address of a listing")
-    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="a new file (default: named after the site)")
+    parser.add_argument("url", metavar="URL", help=tr("the address of a listing"))
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="FILE", help=tr("a new file (default: named after the site)")
+    )
     shared.add_proxy(parser)
 
 
@@ -42,21 +45,36 @@ def run(options: argparse.Namespace) -> int:
     profile = profile_for_url(options.url)
     path = options.output or Path(f"{file_stem(profile)}.toml")
     if path.exists():
-        raise UsageError(f"{path} exists already; name a new file with -o")
+        raise UsageError(tr("{path} exists already; name a new file with -o", path=path))
     try:
         proof = asyncio.run(first_proved([from_the_pages(profile, options.proxy, progress)], options.proxy, progress))
     except CrawlError as error:
         if error.reason in FINAL:
             raise
     else:
-        write_whole(path, "profile", (profile_text(proof) + FURTHER_KEYS).encode())
-        print(one_line(f"Wrote {path}. {verdict(proof)} Next: xxcrawl bundle {shlex.quote(str(path))}"))
+        write_whole(path, tr("profile"), (profile_text(proof) + tr(FURTHER_KEYS)).encode())
+        print(
+            one_line(
+                tr(
+                    "Wrote {path}. {verdict} Next: xxcrawl bundle {path2}",
+                    path=path,
+                    verdict=verdict(proof),
+                    path2=shlex.quote(str(path)),
+                )
+            )
+        )
         return 0
     inspection = asyncio.run(inspect(profile, options.proxy, _VIDEOS_TRIED))
     if inspection.fault and inspection.fault.reason is not Reason.NO_VIDEO:
         raise inspection.fault
-    write_whole(path, "profile", starter_profile(inspection).encode())
+    write_whole(path, tr("profile"), starter_profile(inspection).encode())
     print(
-        one_line(f"Wrote {path}, with no proved rules. Correct it, then run: xxcrawl inspect {shlex.quote(str(path))}")
+        one_line(
+            tr(
+                "Wrote {path}, with no proved rules. Correct it, then run: xxcrawl inspect {path2}",
+                path=path,
+                path2=shlex.quote(str(path)),
+            )
+        )
     )
     return 1

@@ -14,6 +14,7 @@ from pathlib import Path
 from xxcrawl.desk.cli import options as shared
 from xxcrawl.desk.cli.replaying import add_replay, stored_profile
 from xxcrawl.files import write_whole
+from xxcrawl.language import padded, tr
 from xxcrawl.logs import log_to_stderr
 from xxcrawl.text import loggable
 
@@ -22,8 +23,8 @@ EXAMPLE = "xxcrawl inspect https://example.test/videos --html sheet.html"
 
 def configure(parser: argparse.ArgumentParser) -> None:
     shared.add_site(parser)
-    parser.add_argument("--limit", type=shared.count, default=3, metavar="N", help="videos to try (default: 3)")
-    parser.add_argument("--html", type=Path, metavar="FILE", help="also write a contact sheet of covers and frames")
+    parser.add_argument("--limit", type=shared.count, default=3, metavar="N", help=tr("videos to try (default: 3)"))
+    parser.add_argument("--html", type=Path, metavar="FILE", help=tr("also write a contact sheet of covers and frames"))
     add_replay(parser)
     shared.add_proxy(parser)
 
@@ -39,21 +40,21 @@ def run(options: argparse.Namespace) -> int:
     profile = stored_profile(options)
     inspection = asyncio.run(inspect(profile, options.proxy, max(options.limit, 1), with_pictures=bool(options.html)))
     if options.html:
-        write_whole(options.html, "contact sheet", contact_sheet(inspection).encode())
+        write_whole(options.html, tr("contact sheet"), contact_sheet(inspection).encode())
     _show(profile.url, lines.listing_lines(inspection))
     if inspection.writeup.keys:
-        print("The plan, as a profile would state it")
+        print(tr("The plan, as a profile would state it"))
         print(*(f"  {loggable(line)}" for line in inspection.writeup.toml().splitlines() if line), "", sep="\n")
     for number, sample in enumerate(inspection.samples, 1):
         _show(f"{number}. {sample.title}", lines.sample_lines(sample))
     print(lines.conclusion(inspection))
     if options.html:
-        print(loggable(f"Open {options.html} in a browser for the contact sheet."))
+        print(loggable(tr("Open {html} in a browser for the contact sheet.", html=options.html)))
     return 0 if inspection.working else 1
 
 
 def _show(heading: str, lines: Iterable[tuple[str, str]]) -> None:
     print(loggable(heading))
     for label, text in lines:
-        print(f"  {label:12}{loggable(text)}")
+        print(f"  {padded(label, 12)}{loggable(text)}")
     print()

@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING
 from xxcrawl.desk.cli import options as shared
 from xxcrawl.desk.report.advice import advice_for_learning
 from xxcrawl.errors import CrawlError, UsageError, XxcrawlError
+from xxcrawl.language import tr
 from xxcrawl.logs import log_to_stderr
 from xxcrawl.text import loggable, one_line
 
@@ -29,20 +30,28 @@ EXAMPLE = "xxcrawl learn https://example.test/videos -o kites.toml"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("site", metavar="URL|PROFILE", help="the address of a listing, or a profile's .toml file")
+    parser.add_argument("site", metavar="URL|PROFILE", help=tr("the address of a listing, or a profile's .toml file"))
     parser.add_argument(
-        "-o", "--output", type=Path, metavar="FILE", help="the profile to write (default: PROFILE, or the site's name)"
+        "-o",
+        "--output",
+        type=Path,
+        metavar="FILE",
+        help=tr("the profile to write (default: PROFILE, or the site's name)"),
     )
-    parser.add_argument("--title", type=_title, metavar="TEXT", help="the right title of any video on the first page")
-    parser.add_argument("--media", type=shared.url, metavar="URL", help="the right file of any such video")
-    parser.add_argument("--cover", type=shared.url, metavar="URL", help="the right cover of any such video")
     parser.add_argument(
-        "--old-ids", type=Path, metavar="FILE", help="the ids that another script gave, one a line, to keep them"
+        "--title", type=_title, metavar="TEXT", help=tr("the right title of any video on the first page")
+    )
+    parser.add_argument("--media", type=shared.url, metavar="URL", help=tr("the right file of any such video"))
+    parser.add_argument("--cover", type=shared.url, metavar="URL", help=tr("the right cover of any such video"))
+    parser.add_argument(
+        "--old-ids", type=Path, metavar="FILE", help=tr("the ids that another script gave, one a line, to keep them")
     )
     browser = parser.add_mutually_exclusive_group()
-    browser.add_argument("--no-browser", action="store_true", help="learn from the pages alone")
-    browser.add_argument("--har", type=Path, metavar="FILE", help="learn from the requests that your browser saved")
-    browser.add_argument("--show", action="store_true", help="open a browser's window, and do the clicking yourself")
+    browser.add_argument("--no-browser", action="store_true", help=tr("learn from the pages alone"))
+    browser.add_argument("--har", type=Path, metavar="FILE", help=tr("learn from the requests that your browser saved"))
+    browser.add_argument(
+        "--show", action="store_true", help=tr("open a browser's window, and do the clicking yourself")
+    )
     shared.add_proxy(parser)
 
 
@@ -59,21 +68,35 @@ def run(options: argparse.Namespace) -> int:
     log_to_stderr(logging.WARNING)
     profile = profile_for(options.site)
     if "hooks" in profile.source:
-        raise UsageError(f"{options.site} has hooks, and a learned profile holds no code; give the site's URL instead")
+        raise UsageError(
+            tr("{site} has hooks, and a learned profile holds no code; give the site's URL instead", site=options.site)
+        )
     if options.old_ids:
         profile = compile_profile(without(profile.source, "listing", ["id"]))
     path = _path(options, profile)
     try:
         proof = asyncio.run(first_proved(_sources(options, profile), options.proxy, progress, _corrections(options)))
     except CrawlError as error:
-        raise XxcrawlError(f"No profile was written: {error}\n{advice_for_learning(error.reason)}") from None
+        raise XxcrawlError(
+            tr(
+                "No profile was written: {error}\n{advice_for_learning}",
+                error=error,
+                advice_for_learning=advice_for_learning(error.reason),
+            )
+        ) from None
     print(*output.table(proof), "", sep="\n")
     if sys.stdin.isatty() and sys.stdout.isatty() and not options.title:
         proof = with_right_titles(proof, options.proxy, progress)
     kept = output.save(proof, path)
     print(output.verdict(proof), *map(loggable, proof.draft.remarks), sep="\n")
-    print(one_line(f"Wrote {path}, and kept the earlier file as {kept}." if kept else f"Wrote {path}."))
-    print(one_line(f"Next: xxcrawl bundle {shlex.quote(str(path))}"))
+    print(
+        one_line(
+            tr("Wrote {path}, and kept the earlier file as {kept}.", path=path, kept=kept)
+            if kept
+            else tr("Wrote {path}.", path=path)
+        )
+    )
+    print(one_line(tr("Next: xxcrawl bundle {path}", path=shlex.quote(str(path)))))
     return 0
 
 
@@ -109,7 +132,7 @@ def _corrections(options: argparse.Namespace) -> list[Correction]:
 
 def _title(text: str) -> str:
     if not 0 < len(title := one_line(text)) <= 500:
-        raise argparse.ArgumentTypeError("must have 1 to 500 characters")
+        raise argparse.ArgumentTypeError(tr("must have 1 to 500 characters"))
     return title
 
 
@@ -120,5 +143,5 @@ def _path(options: argparse.Namespace, profile: Profile) -> Path:
     is_file = "://" not in options.site and given.is_file() and given.suffix.lower() != ".py"
     path: Path = options.output or (given if is_file else Path(f"{file_stem(profile)}.toml"))
     if path.is_dir() or not path.parent.is_dir():
-        raise UsageError(f"can't write the profile {path}: name a file in a folder that exists")
+        raise UsageError(tr("can't write the profile {path}: name a file in a folder that exists", path=path))
     return path

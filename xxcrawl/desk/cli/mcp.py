@@ -11,6 +11,7 @@ import importlib.util
 from xxcrawl.desk.cli.options import add_proxy
 from xxcrawl.desk.cli.storing import add_chromium, add_store
 from xxcrawl.errors import XxcrawlError
+from xxcrawl.language import tr
 from xxcrawl.logs import log_to_stderr
 
 EXAMPLE = "xxcrawl mcp --store ~/crawl"
@@ -21,13 +22,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_proxy(parser)
     add_chromium(parser)
     parser.add_argument(
-        "--allow-private", action="store_true", help="let the client fetch from this computer and its local network"
+        "--allow-private", action="store_true", help=tr("let the client fetch from this computer and its local network")
     )
 
 
 def run(options: argparse.Namespace) -> int:
     if not importlib.util.find_spec("mcp"):
-        raise XxcrawlError('the MCP SDK is missing: run pip install ".[mcp]" in xxcrawl\'s folder')
+        raise XxcrawlError(tr('the MCP SDK is missing: run pip install ".[mcp]" in xxcrawl\'s folder'))
     from xxcrawl.store.server import build_server
     from xxcrawl.store.store import Store
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from xxcrawl.errors import UsageError, XxcrawlError
+from xxcrawl.language import tr
 from xxcrawl.text import loggable, one_line, redact
 from xxcrawl.urls import checked_proxy, typed_url
 
@@ -29,7 +30,7 @@ url = checked_by(typed_url)
 
 def count(text: str) -> int:
     if not text.strip().isdecimal():
-        raise argparse.ArgumentTypeError("must be a whole number")
+        raise argparse.ArgumentTypeError(tr("must be a whole number"))
     return int(text)
 
 
@@ -39,20 +40,22 @@ def add_proxy(parser: argparse.ArgumentParser) -> None:
         type=checked_by(checked_proxy),
         default="",
         metavar="URL",
-        help="send every request through this http, https, socks5 or socks5h proxy",
+        help=tr("send every request through this http, https, socks5 or socks5h proxy"),
     )
 
 
 def add_site(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "site", metavar="URL|PROFILE|BUNDLE", help="the address of a listing, a profile's .toml file, or a bundle"
+        "site", metavar="URL|PROFILE|BUNDLE", help=tr("the address of a listing, a profile's .toml file, or a bundle")
     )
-    parser.add_argument("--feed", default="", metavar="ID", help="which of the profile's feeds (default: its first)")
+    parser.add_argument(
+        "--feed", default="", metavar="ID", help=tr("which of the profile's feeds (default: its first)")
+    )
 
 
 def add_host(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--host", required=True, type=url, metavar="URL", help="the address of your 91 library")
-    parser.add_argument("--user", required=True, metavar="NAME", help="the user name of its administrator")
+    parser.add_argument("--host", required=True, type=url, metavar="URL", help=tr("the address of your 91 library"))
+    parser.add_argument("--user", required=True, metavar="NAME", help=tr("the user name of its administrator"))
 
 
 def tell(error: XxcrawlError) -> int:

@@ -9,12 +9,13 @@ import argparse
 from pathlib import Path
 
 from xxcrawl.errors import UsageError
+from xxcrawl.language import tr
 
 EXAMPLE = "xxcrawl profile kites-v2.py > kites.toml"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("bundle", metavar="BUNDLE", type=Path, help="a .py file that xxcrawl made")
+    parser.add_argument("bundle", metavar="BUNDLE", type=Path, help=tr("a .py file that xxcrawl made"))
 
 
 def run(options: argparse.Namespace) -> int:

@@ -10,13 +10,14 @@ import sys
 
 from xxcrawl.desk.cli.storing import add_json, add_limit, add_store, opened_store, print_hits
 from xxcrawl.errors import UsageError
+from xxcrawl.language import tr
 
 EXAMPLE = 'xxcrawl quote "the kites rose at dawn"'
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("text", metavar="TEXT", nargs="+", help="the exact wording")
-    parser.add_argument("--document", default="", metavar="ID", help="check only this document")
+    parser.add_argument("text", metavar="TEXT", nargs="+", help=tr("the exact wording"))
+    parser.add_argument("--document", default="", metavar="ID", help=tr("check only this document"))
     add_limit(parser)
     add_store(parser)
     add_json(parser)
@@ -25,6 +26,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     with opened_store(options) as store:
         if options.document and not store.document(options.document):
-            raise UsageError(f"--document: the store has no document {options.document}; search gives the ids")
+            raise UsageError(
+                tr("--document: the store has no document {document}; search gives the ids", document=options.document)
+            )
         hits = store.quote(" ".join(options.text), options.document, options.limit or sys.maxsize)
-    return print_hits(hits, options.json, "the text stands in no document")
+    return print_hits(hits, options.json, tr("the text stands in no document"))

@@ -12,13 +12,14 @@ from pathlib import Path
 from xxcrawl import __version__
 from xxcrawl.desk.cli import options as shared
 from xxcrawl.files import write_whole
+from xxcrawl.language import tr
 from xxcrawl.text import one_line
 
 EXAMPLE = "xxcrawl rebuild kites-v2.py boats-v2.py"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("bundles", metavar="BUNDLE", type=Path, nargs="+", help="a .py file that xxcrawl made")
+    parser.add_argument("bundles", metavar="BUNDLE", type=Path, nargs="+", help=tr("a .py file that xxcrawl made"))
 
 
 def run(options: argparse.Namespace) -> int:
@@ -32,7 +33,23 @@ def _rebuild(path: Path) -> None:
 
     top = read_bundle(path)
     command = top.command or shlex.join(["xxcrawl", "rebuild", path.name])
-    write_whole(path, "bundle", script_for(profile_in(path, top), top.protocol, command))
-    print(one_line(f"Rebuilt {path} with xxcrawl {__version__}: {top.protocol}."))
+    write_whole(path, tr("bundle"), script_for(profile_in(path, top), top.protocol, command))
+    print(
+        one_line(
+            tr(
+                "Rebuilt {path} with xxcrawl {version}: {protocol}.",
+                path=path,
+                version=__version__,
+                protocol=top.protocol,
+            )
+        )
+    )
     if top.has_added_code:
-        print(one_line(f"Code that was added to {path} by hand is left out; put such code in the profile's hooks."))
+        print(
+            one_line(
+                tr(
+                    "Code that was added to {path} by hand is left out; put such code in the profile's hooks.",
+                    path=path,
+                )
+            )
+        )

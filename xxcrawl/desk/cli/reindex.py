@@ -10,6 +10,7 @@ import argparse
 import sys
 
 from xxcrawl.desk.cli.storing import add_json, add_store, opened_store, print_json
+from xxcrawl.language import tr
 
 EXAMPLE = "xxcrawl reindex --store crawl"
 
@@ -27,9 +28,18 @@ def run(options: argparse.Namespace) -> int:
     if options.json:
         print_json(vars(report))
     else:
-        print(f"indexed {report.captures:,} capture(s) and {report.documents:,} document(s)")
+        print(
+            tr(
+                "indexed {captures:,} capture(s) and {documents:,} document(s)",
+                captures=report.captures,
+                documents=report.documents,
+            )
+        )
     if report.damaged_lines:
-        print(f"skipped {report.damaged_lines} torn or damaged line(s) of the log", file=sys.stderr)
+        print(
+            tr("skipped {damaged_lines} torn or damaged line(s) of the log", damaged_lines=report.damaged_lines),
+            file=sys.stderr,
+        )
     for recipe, captures in report.unregistered.items():
         print(unregistered_message(recipe, captures), file=sys.stderr)
     return 1 if report.unregistered or report.faults else 0

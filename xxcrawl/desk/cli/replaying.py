@@ -5,13 +5,15 @@ from __future__ import annotations
 import argparse
 from typing import TYPE_CHECKING
 
+from xxcrawl.language import tr
+
 if TYPE_CHECKING:
     from xxcrawl.plan.profile import Profile
 
 
 def add_replay(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--store", metavar="DIR", help="record the crawl in this capture store")
-    parser.add_argument("--offline", action="store_true", help="replay the store, and make no request")
+    parser.add_argument("--store", metavar="DIR", help=tr("record the crawl in this capture store"))
+    parser.add_argument("--offline", action="store_true", help=tr("replay the store, and make no request"))
 
 
 def stored_profile(options: argparse.Namespace) -> Profile:

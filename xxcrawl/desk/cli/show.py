@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from xxcrawl.desk.cli.storing import add_json, add_store, opened_store, print_json
 from xxcrawl.errors import UsageError, XxcrawlError
+from xxcrawl.language import tr
 from xxcrawl.text import loggable
 
 if TYPE_CHECKING:
@@ -21,21 +22,23 @@ EXAMPLE = "xxcrawl show fetch.6d57153296df --body > saved.html"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("id", metavar="ID", help="a capture's or a document's, as fetch, search and quote give them")
+    parser.add_argument(
+        "id", metavar="ID", help=tr("a capture's or a document's, as fetch, search and quote give them")
+    )
     add_store(parser)
     forms = parser.add_mutually_exclusive_group()
-    forms.add_argument("--body", action="store_true", help="write the stored body; of a document, its newest")
+    forms.add_argument("--body", action="store_true", help=tr("write the stored body; of a document, its newest"))
     add_json(forms)
 
 
 def run(options: argparse.Namespace) -> int:
     if options.body and sys.stdout.isatty():
-        raise UsageError("--body: a site's bytes are not safe for a terminal; send them to a file or a pipe")
+        raise UsageError(tr("--body: a site's bytes are not safe for a terminal; send them to a file or a pipe"))
     with opened_store(options) as store:
         hit = store.document(options.id)
         fetched = store.capture(hit.captures[0] if hit else options.id)
     if not fetched:
-        raise XxcrawlError(f"the store has no capture or document {options.id}")
+        raise XxcrawlError(tr("the store has no capture or document {id}", id=options.id))
     if options.body:
         _write_body(store, fetched)
     elif hit:
@@ -47,7 +50,7 @@ def run(options: argparse.Namespace) -> int:
 
 def _write_body(store: Store, fetched: Fetched) -> None:
     if not fetched.capture.sha256:
-        raise XxcrawlError(f"{fetched.capture.id} has no body: {fetched.fault}")
+        raise XxcrawlError(tr("{id} has no body: {fault}", id=fetched.capture.id, fault=fetched.fault))
     sys.stdout.buffer.write(store.body(fetched.capture))
 
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 import argparse
 
 from xxcrawl.desk.cli import options as shared
+from xxcrawl.language import tr
 from xxcrawl.text import json_line
 
 EXAMPLE = "xxcrawl status --host http://localhost:9191 --user admin"
@@ -16,7 +17,7 @@ EXAMPLE = "xxcrawl status --host http://localhost:9191 --user admin"
 
 def configure(parser: argparse.ArgumentParser) -> None:
     shared.add_host(parser)
-    parser.add_argument("--json", action="store_true", help="print the report as one JSON object")
+    parser.add_argument("--json", action="store_true", help=tr("print the report as one JSON object"))
 
 
 def run(options: argparse.Namespace) -> int:
@@ -31,5 +32,5 @@ def run(options: argparse.Namespace) -> int:
     if options.json:
         print(json_line({"crawlers": [report.status_json(*pair) for pair in runs]}))
     else:
-        print("\n\n".join(report.status_text(*pair) for pair in runs) or "The host has no crawlers yet.")
+        print("\n\n".join(report.status_text(*pair) for pair in runs) or tr("The host has no crawlers yet."))
     return 0

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from xxcrawl.desk.cli.options import count
+from xxcrawl.language import tr
 from xxcrawl.logs import log_to_stderr
 from xxcrawl.text import json_line, loggable
 
@@ -21,16 +22,18 @@ _CAPTURES_SHOWN = 3
 
 def add_store(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--store", type=Path, default=Path("crawl"), metavar="DIR", help="the store's folder (default: crawl)"
+        "--store", type=Path, default=Path("crawl"), metavar="DIR", help=tr("the store's folder (default: crawl)")
     )
 
 
 def add_json(parser: argparse._ActionsContainer) -> None:
-    parser.add_argument("--json", action="store_true", help="print one JSON object a line")
+    parser.add_argument("--json", action="store_true", help=tr("print one JSON object a line"))
 
 
 def add_limit(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--limit", type=count, default=10, metavar="N", help="most documents (default: 10; 0 for all)")
+    parser.add_argument(
+        "--limit", type=count, default=10, metavar="N", help=tr("most documents (default: 10; 0 for all)")
+    )
 
 
 def add_chromium(parser: argparse.ArgumentParser) -> None:
@@ -38,7 +41,7 @@ def add_chromium(parser: argparse.ArgumentParser) -> None:
         "--chromium",
         default="",
         metavar="EXE",
-        help="the browser for pages that need JavaScript (default: XXCRAWL_CHROMIUM, or the one on PATH)",
+        help=tr("the browser for pages that need JavaScript (default: XXCRAWL_CHROMIUM, or the one on PATH)"),
     )
 
 
@@ -51,7 +54,7 @@ def opened_store(options: argparse.Namespace) -> Iterator[Store]:
 
     log_to_stderr()
     interval = 0.1 if sys.stderr.isatty() else 10
-    with tqdm(desc="indexing", unit=" captures", delay=1, mininterval=interval, leave=False) as bar:
+    with tqdm(desc="indexing", unit=tr(" captures"), delay=1, mininterval=interval, leave=False) as bar:
 
         def progress(done: int, total: int) -> None:
             bar.total = total
@@ -75,7 +78,12 @@ def print_hits(hits: Sequence[Hit], as_json: bool, if_none: str) -> int:
             f"{document.title or '(no title)'} [{document.kind}]",
             document.url,
             hit.excerpt,
-            f"{document.id} from {', '.join(hit.captures[:_CAPTURES_SHOWN])}{f' and {more} more' if more > 0 else ''}",
+            tr(
+                "{id} from {captures}{text}",
+                id=document.id,
+                captures=", ".join(hit.captures[:_CAPTURES_SHOWN]),
+                text=tr(" and {more} more", more=more) if more > 0 else "",
+            ),
         )
         print("\n  ".join(map(loggable, filter(None, lines))), end="\n\n")
     if not hits:

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING
 from xxcrawl.desk.cli import options as shared
 from xxcrawl.errors import UsageError, XxcrawlError
 from xxcrawl.files import write_whole
+from xxcrawl.language import tr
 from xxcrawl.logs import log_to_stderr
 from xxcrawl.text import loggable, one_line
 from xxcrawl.urls import checked_proxy
@@ -29,18 +30,22 @@ EXAMPLE = "xxcrawl upload kites.toml --host http://localhost:9191 --user admin -
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("sites", metavar="URL|PROFILE|BUNDLE", nargs="+", help="each becomes one crawler")
+    parser.add_argument("sites", metavar="URL|PROFILE|BUNDLE", nargs="+", help=tr("each becomes one crawler"))
     shared.add_host(parser)
-    parser.add_argument("--name", default="", help="the name on the admin page, which also decides the crawler's id")
-    parser.add_argument("--replace", metavar="ID", default="", help="take over this crawler, with its seen videos")
-    parser.add_argument("--yes", action="store_true", help="replace it even if the profile does not recognise its ids")
-    parser.add_argument("--run", dest="crawl", action="store_true", help="then start a crawl, and follow it")
+    parser.add_argument(
+        "--name", default="", help=tr("the name on the admin page, which also decides the crawler's id")
+    )
+    parser.add_argument("--replace", metavar="ID", default="", help=tr("take over this crawler, with its seen videos"))
+    parser.add_argument(
+        "--yes", action="store_true", help=tr("replace it even if the profile does not recognise its ids")
+    )
+    parser.add_argument("--run", dest="crawl", action="store_true", help=tr("then start a crawl, and follow it"))
     parser.add_argument(
         "--proxy",
         type=shared.checked_by(checked_proxy),
         default="",
         metavar="URL",
-        help="the proxy through which the host reaches the site (default: the crawler keeps its own)",
+        help=tr("the proxy through which the host reaches the site (default: the crawler keeps its own)"),
     )
 
 
@@ -73,14 +78,20 @@ def _profiles(options: argparse.Namespace) -> list[Profile]:
     from xxcrawl.desk.admin.identity import own_id
 
     if len(options.sites) > 1 and (options.replace or options.name):
-        raise UsageError("--replace and --name are for one crawler; upload the others in a command of their own.")
+        raise UsageError(tr("--replace and --name are for one crawler; upload the others in a command of their own."))
     name = {"name": options.name} if options.name.strip() else {}
     by_id: dict[str, Profile] = {}
     for site in options.sites:
         profile = with_inert_hooks({**profile_to_pack(site).source, **name})
         shown_name = crawler_name(profile)
         if by_id.setdefault(own_id(profile), profile).source != profile.source:
-            raise UsageError(f"{site} and an earlier one would both be the crawler {shown_name}; rename one of them.")
+            raise UsageError(
+                tr(
+                    "{site} and an earlier one would both be the crawler {shown_name}; rename one of them.",
+                    site=site,
+                    shown_name=shown_name,
+                )
+            )
     return list(by_id.values())
 
 
@@ -93,7 +104,9 @@ def _existing(host: Host, profile: Profile, options: argparse.Namespace) -> Craw
     titles = dict(host.videos(crawler.id))
     if not _keeps_the_ids(host, profile, crawler, titles) and not options.yes and not _is_confirmed():
         _save_old_ids(profile, crawler, titles)
-        raise XxcrawlError(f"{crawler.id} was not replaced, since its videos might come again; --yes overrules this.")
+        raise XxcrawlError(
+            tr("{id} was not replaced, since its videos might come again; --yes overrules this.", id=crawler.id)
+        )
     return crawler
 
 
@@ -103,8 +116,13 @@ def _save_old_ids(profile: Profile, crawler: Crawler, video_ids: Iterable[str]) 
 
     if source_ids := source_ids_in(crawler.id, video_ids):
         path = Path(f"{own_id(profile)}-old-ids.txt")
-        write_whole(path, "file of ids", "".join(f"{one_line(each)}\n" for each in source_ids).encode())
-        _say(f"To keep the crawler's ids, run `xxcrawl learn` on the site with `--old-ids {path}`, and upload that.")
+        write_whole(path, tr("file of ids"), "".join(f"{one_line(each)}\n" for each in source_ids).encode())
+        _say(
+            tr(
+                "To keep the crawler's ids, run `xxcrawl learn` on the site with `--old-ids {path}`, and upload that.",
+                path=path,
+            )
+        )
 
 
 def _keeps_the_ids(host: Host, profile: Profile, crawler: Crawler, titles: Mapping[str, str]) -> bool:
@@ -115,7 +133,7 @@ def _keeps_the_ids(host: Host, profile: Profile, crawler: Crawler, titles: Mappi
     from xxcrawl.plan.profile import compile_profile
 
     if not titles:
-        _say(f"The host lists no video of {crawler.id}, so there are no ids to compare.")
+        _say(tr("The host lists no video of {id}, so there are no ids to compare.", id=crawler.id))
         return not crawler.video_count
     comparison = asyncio.run(compare_ids(compile_profile(profile.source), crawler, titles, host.protocol))
     for line in comparison_lines(crawler, comparison):
@@ -125,7 +143,7 @@ def _keeps_the_ids(host: Host, profile: Profile, crawler: Crawler, titles: Mappi
 
 def _is_confirmed() -> bool:
     try:
-        return sys.stdin.isatty() and input("Replace it all the same? [y/N] ").strip().lower() in ("y", "yes")
+        return sys.stdin.isatty() and input(tr("Replace it all the same? [y/N] ")).strip().lower() in ("y", "yes")
     except EOFError:
         return False
 
@@ -135,7 +153,7 @@ def _crawl(host: Host, crawler_id: str) -> None:
     from xxcrawl.desk.admin.runs import State
     from xxcrawl.desk.admin.watching import follow
 
-    _say(f"Starting {crawler_id}. Ctrl-C stops following it, and the crawl goes on.")
+    _say(tr("Starting {crawler_id}. Ctrl-C stops following it, and the crawl goes on.", crawler_id=crawler_id))
     shown = (0, 0, 0)
     for crawl in follow(host, crawler_id):
         progress = crawl.imported, crawl.duplicates, len(crawl.skipped)
@@ -145,4 +163,4 @@ def _crawl(host: Host, crawler_id: str) -> None:
     for line in report.run_lines(crawl):
         _say(line)
     if crawl.failure or crawl.state not in (State.COMPLETED, State.PARTIAL):
-        raise XxcrawlError(f"The run of {crawler_id} did not succeed.")
+        raise XxcrawlError(tr("The run of {crawler_id} did not succeed.", crawler_id=crawler_id))

@@ -9,6 +9,7 @@ from pathlib import Path
 from xxcrawl.desk.learn.proof import Proof
 from xxcrawl.desk.report.inspection import Sample
 from xxcrawl.files import explained, write_whole
+from xxcrawl.language import tr
 from xxcrawl.text import clock, loggable, one_line, shorten
 
 _ROWS_SHOWN = 10
@@ -31,13 +32,13 @@ def profile_text(proof: Proof) -> str:
 def save(proof: Proof, path: Path) -> Path | None:
     """Gives the name under which an earlier file was kept, if there was one."""
     text, kept = profile_text(proof).encode(), None
-    with explained(path, "profile"):
+    with explained(path, tr("profile")):
         earlier = path.read_bytes() if path.exists() else text
         if earlier != text:
             names = (path.with_name(f"{path.name}.{n}.bak") for n in count(1))
             kept = next(name for name in names if not name.exists())
             write_whole(kept, "copy of the profile", earlier)
-    write_whole(path, "profile", text)
+    write_whole(path, tr("profile"), text)
     return kept
 
 

@@ -15,6 +15,7 @@ from xxcrawl.desk.report.rows import Rows, repeated_rows
 from xxcrawl.desk.report.writeup import Writeup, writeup_of
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.items import VideoItem
+from xxcrawl.language import tr
 from xxcrawl.learn.leads import Lead
 from xxcrawl.learn.visits import Trace
 from xxcrawl.net.intent import Intent, Purpose
@@ -43,8 +44,8 @@ class Sample:
     def step(self) -> str:
         """Where it failed."""
         if self.trace.files:
-            return "checking its files"
-        return "finding the video" if self.trace.pages else "opening its page"
+            return tr("checking its files")
+        return tr("finding the video") if self.trace.pages else tr("opening its page")
 
 
 @dataclass
@@ -91,7 +92,8 @@ async def _list(session: Session, inspection: Inspection, count: int) -> None:
         inspection.samples += map(Sample, wanted[: count - len(inspection.samples)])
     if not inspection.samples and inspection.filtered:
         raise CrawlError(
-            Reason.FILTERED, f"the profile's filter leaves out all of the first {inspection.filtered} videos"
+            Reason.FILTERED,
+            tr("the profile's filter leaves out all of the first {filtered} videos", filtered=inspection.filtered),
         )
     if not inspection.samples:
         raise nothing_listed(session.profile.url)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from xxcrawl.desk.report.advice import advice_on
 from xxcrawl.desk.report.inspection import Inspection, Sample
+from xxcrawl.language import tr
 from xxcrawl.learn.visits import Verdict
 from xxcrawl.text import clock, one_line, shorten
 
@@ -15,53 +16,70 @@ _LOST_SHOWN = 5
 
 def listing_lines(inspection: Inspection) -> Iterator[Line]:
     if first := inspection.first_page:
-        inner = f", {len(first.inner)} folders or further listings" if first.inner else ""
-        yield "listing", f"{first.listing.kind}: {len(first.leads)} videos on the first page{inner}"
-        yield "pager", inspection.second_url or "none found"
+        inner = tr(", {count} folders or further listings", count=len(first.inner)) if first.inner else ""
+        yield (
+            tr("listing"),
+            tr(
+                "{kind}: {count} videos on the first page{inner}",
+                kind=first.listing.kind,
+                count=len(first.leads),
+                inner=inner,
+            ),
+        )
+        yield tr("pager"), inspection.second_url or tr("none found")
     if inspection.filtered:
-        yield "filtered", f"{inspection.filtered} videos"
+        yield tr("filtered"), tr("{filtered} videos", filtered=inspection.filtered)
     if fault := inspection.fault:
-        yield "FAILED", f"at reading the listing: {fault}"
+        yield tr("FAILED"), tr("at reading the listing: {fault}", fault=fault)
         for rows in inspection.rows:
-            yield "page has", f"{rows.count} times {rows.selector}"
-        yield "try", advice_on(fault.reason, in_listing=True)
+            yield tr("page has"), tr("{count} times {selector}", count=rows.count, selector=rows.selector)
+        yield tr("try"), advice_on(fault.reason, in_listing=True)
 
 
 def sample_lines(sample: Sample) -> Iterator[Line]:
     trace, facts = sample.trace, sample.trace.video.facts
-    yield "id", sample.lead.candidate.source_id
-    yield from (("page", url) for url in trace.pages)
+    yield tr("id"), sample.lead.candidate.source_id
+    yield from ((tr("page"), url) for url in trace.pages)
     for label, name, value in (
-        ("title", "title", facts.title),
-        ("duration", "duration_seconds", clock(facts.duration_seconds)),
-        ("author", "author", facts.author),
-        ("date", "published_at", facts.published_at),
-        ("tags", "tags", ", ".join(facts.tags)),
-        ("description", "description", facts.description),
+        (tr("title"), "title", facts.title),
+        (tr("duration"), "duration_seconds", clock(facts.duration_seconds)),
+        (tr("author"), "author", facts.author),
+        (tr("date"), "published_at", facts.published_at),
+        (tr("tags"), "tags", ", ".join(facts.tags)),
+        (tr("description"), "description", facts.description),
     ):
         if value:
-            yield label, f"{shorten(one_line(value), 120)}  [{facts.evidence.get(name) or 'the listing'}]"
-    yield from (("video", _judged(verdict)) for verdict in trace.files)
+            where = facts.evidence.get(name) or tr("the listing")
+            yield label, f"{shorten(one_line(value), 120)}  [{where}]"
+    yield from ((tr("video"), _judged(verdict)) for verdict in trace.files)
     if measured := measures(sample):
-        yield "file", measured
+        yield tr("file"), measured
     tried = {verdict.url for verdict in trace.files}
-    yield from (("spare", f"{media.url}  [{media.evidence}]") for media in trace.video.media if media.url not in tried)
-    yield from (("cover", _judged(verdict)) for verdict in trace.covers)
-    yield from (("lost", f"{lost.url}  [{lost.evidence}]  {lost.fault}") for lost in trace.lost[:_LOST_SHOWN])
+    yield from (
+        (tr("spare"), f"{media.url}  [{media.evidence}]") for media in trace.video.media if media.url not in tried
+    )
+    yield from ((tr("cover"), _judged(verdict)) for verdict in trace.covers)
+    yield from ((tr("lost"), f"{lost.url}  [{lost.evidence}]  {lost.fault}") for lost in trace.lost[:_LOST_SHOWN])
     if trace.lost[_LOST_SHOWN:]:
-        yield "lost", f"and {len(trace.lost) - _LOST_SHOWN} more"
+        yield tr("lost"), tr("and {count} more", count=len(trace.lost) - _LOST_SHOWN)
     if trace.episodes_left_out:
-        yield "episodes", f"{trace.episodes_left_out} more are left out; `episodes = true` in a profile takes them"
+        yield (
+            tr("episodes"),
+            tr(
+                "{episodes_left_out} more are left out; `episodes = true` in a profile takes them",
+                episodes_left_out=trace.episodes_left_out,
+            ),
+        )
     if sample.fault:
-        yield "FAILED", f"at {sample.step}: {sample.fault}"
-        yield "try", advice_on(sample.fault.reason)
+        yield tr("FAILED"), tr("at {step}: {fault}", step=sample.step, fault=sample.fault)
+        yield tr("try"), advice_on(sample.fault.reason)
 
 
 def measures(sample: Sample) -> str:
     """The length, height and size that the file itself gives, whatever its page says."""
     if not (sample.item and (file := sample.trace.file)):
         return ""
-    size = "HLS stream" if file.is_playlist else ""
+    size = tr("HLS stream") if file.is_playlist else ""
     if file.size:
         size = f"{file.size / 1e6:,.1f} MB" if file.size >= 1e6 else f"{file.size / 1e3:.0f} KB"
     length = clock(max(round(file.seconds), 1)) if file.seconds else ""
@@ -70,9 +88,14 @@ def measures(sample: Sample) -> str:
 
 def conclusion(inspection: Inspection) -> str:
     if not inspection.samples:
-        return "No video was found."
-    return f"{inspection.working} of the first {len(inspection.samples)} videos would download."
+        return tr("No video was found.")
+    return tr(
+        "{working} of the first {count} videos would download.",
+        working=inspection.working,
+        count=len(inspection.samples),
+    )
 
 
 def _judged(verdict: Verdict) -> str:
-    return f"{verdict.url}  [{verdict.evidence}]  {f'fails: {verdict.fault}' if verdict.fault else 'downloads'}"
+    outcome = tr("fails: {fault}", fault=verdict.fault) if verdict.fault else tr("downloads")
+    return f"{verdict.url}  [{verdict.evidence}]  {outcome}"

@@ -9,6 +9,7 @@ from html import escape
 from xxcrawl.desk.report.frames import has_ffmpeg
 from xxcrawl.desk.report.inspection import Inspection, Sample
 from xxcrawl.desk.report.lines import Line, conclusion, listing_lines, measures, sample_lines
+from xxcrawl.language import spoken, tr
 from xxcrawl.text import loggable, one_line
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -33,7 +34,8 @@ dd { margin: 0 }
 def contact_sheet(inspection: Inspection) -> str:
     site = escape(loggable(inspection.profile.name or inspection.profile.url))
     return (
-        '<!doctype html>\n<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">\n'
+        f'<!doctype html>\n<html lang="{spoken()}"><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width">\n'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n'
         f"<title>{site}</title><style>{_STYLE}</style>\n"
         f"<h1>{site}</h1><p>{conclusion(inspection)}</p>{_definitions(listing_lines(inspection))}\n"
@@ -42,12 +44,15 @@ def contact_sheet(inspection: Inspection) -> str:
 
 
 def _card(sample: Sample) -> str:
-    no_frame = "no frame" if has_ffmpeg() else "a frame needs ffmpeg"
-    pictures = _picture(sample.cover, "cover", "no cover") + _picture(sample.frame, "frame of the file", no_frame)
-    verdict = f'<p class="works">Downloads</p><div class="file">{escape(measures(sample))}</div>'
+    no_frame = tr("no frame") if has_ffmpeg() else tr("a frame needs ffmpeg")
+    pictures = _picture(sample.cover, tr("cover"), tr("no cover")) + _picture(
+        sample.frame, tr("frame of the file"), no_frame
+    )
+    verdict = f'<p class="works">{tr("Downloads")}</p><div class="file">{escape(measures(sample))}</div>'
     if sample.fault:
-        verdict = f'<p class="fails">Skipped: {escape(sample.fault.reason.value)}</p>'
-    details = f"<details{' open' * bool(sample.fault)}><summary>Evidence</summary>{_definitions(sample_lines(sample))}"
+        verdict = f'<p class="fails">{escape(tr("Skipped: {reason}", reason=sample.fault.reason.label))}</p>'
+    evidence = f"<summary>{tr('Evidence')}</summary>{_definitions(sample_lines(sample))}"
+    details = f"<details{' open' * bool(sample.fault)}>{evidence}"
     heading = f"<header>{pictures}</header><h2>{escape(one_line(sample.title))}</h2>"
     return f"<article>{heading}{verdict}{details}</details></article>\n"
 

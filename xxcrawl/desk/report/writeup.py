@@ -9,6 +9,7 @@ from typing import Any
 from xxcrawl import software
 from xxcrawl.crawl.session import Session
 from xxcrawl.errors import CrawlError
+from xxcrawl.language import later, tr
 from xxcrawl.learn.evidence import without_host
 from xxcrawl.learn.notebook import Notebook
 from xxcrawl.plan.rows import Rows
@@ -19,22 +20,22 @@ _LEFT_TO_THE_RUN = ("texts", "cover", "duration", "date", "author", "tags", "des
 _MOST_LEFT_OUT = 5
 # For the rules that are made only where this is so, and that had no rival.
 _EVIDENCE = {
-    "relearn": "when the site changes, learn it again and warn once",
-    "leave_out": "different videos lead to these files, as to an advert or a notice",
-    "single_use": "a file's address failed when it was asked for a second time",
-    "whole_link_ids": "different videos share the key in links of this shape",
-    "link": "it gives each row an address of its own",
-    "id": "it gives each row a key of its own",
-    "title": "the likeliest of the row's texts, where no page is opened to compare it with",
-    "cover": "the picture that the row names",
-    "media": "the row names its own file",
-    "player": "the row names a player of its own",
-    "page_first": "the row's file may be a preview, so the page's comes first",
-    "shapes": "the same rows also hold links of other shapes, which are no part of this group",
-    "skip": "these rows say that they are no videos",
-    "albums": "these rows lead to further listings",
-    "method": "the address refused GET",
-    "headers": "as the page's script would send them",
+    "relearn": later("when the site changes, learn it again and warn once"),
+    "leave_out": later("different videos lead to these files, as to an advert or a notice"),
+    "single_use": later("a file's address failed when it was asked for a second time"),
+    "whole_link_ids": later("different videos share the key in links of this shape"),
+    "link": later("it gives each row an address of its own"),
+    "id": later("it gives each row a key of its own"),
+    "title": later("the likeliest of the row's texts, where no page is opened to compare it with"),
+    "cover": later("the picture that the row names"),
+    "media": later("the row names its own file"),
+    "player": later("the row names a player of its own"),
+    "page_first": later("the row's file may be a preview, so the page's comes first"),
+    "shapes": later("the same rows also hold links of other shapes, which are no part of this group"),
+    "skip": later("these rows say that they are no videos"),
+    "albums": later("these rows lead to further listings"),
+    "method": later("the address refused GET"),
+    "headers": later("as the page's script would send them"),
 }
 
 
@@ -50,14 +51,18 @@ class Writeup:
     def evidence_for(self, key: str, rule: Any) -> str:
         """For a list of alternatives, that of the first."""
         if key != "relearn" and _states(self.stated, key, rule):
-            return "as the profile states it" if key in _EVIDENCE or key in ("rows", "next") else ""
+            return tr("as the profile states it") if key in _EVIDENCE or key in ("rows", "next") else ""
         rules = (rule, *rule[:1]) if isinstance(rule, list) else (rule,)
         notes = (self.notebook.note_on(key, one) for one in rules) if self.notebook else ()
         note = next(filter(None, notes), None)
         if note is None:
-            return _EVIDENCE.get(key, "")
+            return tr(_EVIDENCE.get(key, ""))
         has_rivals = note.runner_up or key in ("rows", "format", "media", "title", "next")
-        return f"{note.evidence}; runner-up: {note.runner_up or 'none'}" if has_rivals else note.evidence
+        return (
+            tr("{evidence}; runner-up: {runner_up}", evidence=note.evidence, runner_up=note.runner_up or tr("none"))
+            if has_rivals
+            else note.evidence
+        )
 
 
 async def writeup_of(session: Session) -> Writeup:
@@ -103,7 +108,7 @@ def _with_proved_title(rows: Rows, kind: str, notebook: Notebook) -> Rows:
     """A profile's title wins over the page's, so the card's is written only where the pages bore it out."""
     own = notebook.stated.row_fields.rules
     for key, rule in rows.rules.items() if kind in software.LISTINGS else ():
-        notebook.note(key, rule, f"where {kind} keeps it")
+        notebook.note(key, rule, tr("where {kind} keeps it", kind=kind))
     is_for_markup = "pictures" in str(rows.rules.get("cover"))
     rules = {key: rule for key, rule in rows.rules.items() if key in own or key not in _LEFT_TO_THE_RUN}
     if not is_for_markup and "cover" in rows.rules:
@@ -115,5 +120,7 @@ def _with_proved_title(rows: Rows, kind: str, notebook: Notebook) -> Rows:
             position, count = agreements.popitem()
             rules["title"] = texts.pop(position)
             runner_up = inline(texts[0]) if texts else ""
-            notebook.note("title", rules["title"], f"the card and the page agree, for {count} videos", runner_up)
+            notebook.note(
+                "title", rules["title"], tr("the card and the page agree, for {count} videos", count=count), runner_up
+            )
     return replace(rows, rules=rules)
