@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from xxcrawl.errors import XxcrawlError, with_reason
+from xxcrawl.language import tr
 from xxcrawl.logs import log_for_host, log_to_stderr
 from xxcrawl.protocol.channel import Channel, claim_stdout
 from xxcrawl.protocol.job import V3, Job, a_little_before, read_job
@@ -30,8 +31,8 @@ def main(
     """Runs the job that the command line names, on `site`: a profile's keys, which the job's `config` overrides."""
     for ending in signal.SIGINT, signal.SIGTERM:
         signal.signal(ending, signal.SIG_DFL)  # nothing needs saving, so it ends at once and in silence
-    parser = argparse.ArgumentParser(description="A crawler for the 91 video library, which starts it with a job.")
-    parser.add_argument("--job", required=True, type=Path, help="the job.json that the host wrote")
+    parser = argparse.ArgumentParser(description=tr("A crawler for the 91 video library, which starts it with a job."))
+    parser.add_argument("--job", required=True, type=Path, help=tr("the job.json that the host wrote"))
     job_file = parser.parse_args().job
     channel = claim_stdout()
     log_to_stderr()
@@ -44,9 +45,9 @@ def main(
     except XxcrawlError as error:
         logger.error("failed: %s", with_reason(error))
     except ImportError as error:
-        logger.error("failed: this host lacks the Python package %s: %s", error.name or "", error)
+        logger.error(tr("failed: this host lacks the Python package %s: %s"), error.name or "", error)
     except Exception as error:
-        logger.error("failed: a fault in xxcrawl itself: %s: %s", type(error).__name__, error)
+        logger.error(tr("failed: a fault in xxcrawl itself: %s: %s"), type(error).__name__, error)
     sys.stderr.flush()
     clean_up()
     os._exit(exit_code)  # threads may be stuck on a dead socket or on stdin

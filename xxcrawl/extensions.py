@@ -11,6 +11,7 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
+from xxcrawl.language import ENGLISH, in_english, speaking, tr
 from xxcrawl.logs import guard_handlers
 from xxcrawl.net.pacing import pacer_of
 from xxcrawl.spiders.xx import XxSpider
@@ -57,19 +58,20 @@ class RunClock:
                 self._last_item = min(self._last_item + now - before, now)
             before = now
             if not spider.ended_by and (limit := self._limit_passed(now)):
-                spider.ended_by = limit
+                spider.ended_by = in_english(limit)
                 causes = "".join(f"; {hindrance}" for hindrance in pacer_of(spider.crawler).hindrances())
-                logger.warning("stopped early by %s%s", limit, causes)
+                logger.warning(tr("stopped early by %s%s"), limit, causes)
             if spider.ended_by or (events and events.channel.is_closed):
                 spider.stop()
             elif events and now - self._last_event >= self._heartbeat_seconds:
                 self._last_event = now
-                events.progress(spider.tally.checked, spider.tally.summary())
+                with speaking(ENGLISH):
+                    events.progress(spider.tally.checked, spider.tally.summary())
 
     def _limit_passed(self, now: float) -> str:
         if now - self._started >= self._seconds_to_run:
-            return "the time limit of the run"
-        return "the time limit without a new video" if now - self._last_item >= self._seconds_without_item else ""
+            return tr("the time limit of the run")
+        return tr("the time limit without a new video") if now - self._last_item >= self._seconds_without_item else ""
 
     async def _closed(self, spider: XxSpider, reason: str) -> None:
         if self._ticking:
@@ -78,11 +80,20 @@ class RunClock:
         if reason == "shutdown" or (events and events.channel.is_closed):
             return
         if tally.checked or spider.ended_by:
-            summary = f"ended by {spider.ended_by}; {tally.summary()}" if spider.ended_by else tally.summary()
-            logger.info("%s", summary)
+            logger.info("%s", _summary(spider))
             if events:
-                events.progress(tally.checked, summary)
+                with speaking(ENGLISH):
+                    events.progress(tally.checked, _summary(spider))
         if events:
             if not failure:
                 events.done(tally.checked)
             await events.channel.written()
+
+
+def _summary(spider: XxSpider) -> str:
+    counts = spider.tally.summary()
+    return (
+        tr("ended by {ended_by}; {summary}", ended_by=tr(spider.ended_by), summary=counts)
+        if spider.ended_by
+        else counts
+    )

@@ -1,7 +1,7 @@
 """The language of everything that people read. It is English until a command or a bundle chooses another.
 
 A message is written whole, in English, as `tr("Wrote {path}.", path=path)`. One that is made at import is marked with
-`later`, and goes through `tr` where it is used. Nothing may compare or store what `tr` gives.
+`later`, and goes through `tr` where it is used. What `tr` gives is compared or stored only through `in_english`.
 """
 
 from __future__ import annotations
@@ -24,9 +24,26 @@ _translations = gettext.NullTranslations()
 _spoken = ENGLISH
 
 
+class _Translated(str):
+    english: str
+
+
 def tr(message: str, /, **values: object) -> str:
     text = _translations.gettext(message) if message else ""
-    return text.format(**values) if values else text
+    if text == message:
+        return _filled(message, values)
+    translated = _Translated(_filled(text, values))
+    originals = {
+        name: in_english(value) for name, value in values.items() if isinstance(value, _Translated | Exception)
+    }
+    translated.english = _filled(message, values | originals)
+    return translated
+
+
+def in_english(text: str | Exception) -> str:
+    """The original of what `tr` gave, or of an error with that message."""
+    inner = text.args[0] if isinstance(text, Exception) and len(text.args) == 1 else text
+    return inner.english if isinstance(inner, _Translated) else str(text)
 
 
 def tr_count(singular: str, plural: str, count: int, /, **values: object) -> str:
@@ -38,8 +55,9 @@ def later(message: str) -> str:
 
 
 def padded(text: str, columns: int) -> str:
-    """As `ljust`, for a terminal, where a Chinese character takes two columns."""
-    return text.ljust(columns - sum(unicodedata.east_asian_width(character) in "WF" for character in text))
+    """As `ljust`, or `rjust` for negative `columns`, in a terminal, where a Chinese character takes two."""
+    width = abs(columns) - sum(unicodedata.east_asian_width(character) == "W" for character in text)
+    return text.rjust(width) if columns < 0 else text.ljust(width)
 
 
 def translations() -> gettext.NullTranslations:
@@ -103,3 +121,7 @@ def _loaded(language: str) -> gettext.NullTranslations:
     if language == ENGLISH:
         return gettext.NullTranslations()
     return gettext.GNUTranslations(io.BytesIO(compiled(language)))
+
+
+def _filled(text: str, values: dict[str, object]) -> str:
+    return text.format(**values) if values else text

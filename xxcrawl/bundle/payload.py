@@ -15,6 +15,7 @@ import xxcrawl
 from xxcrawl import language
 from xxcrawl.bundle.loader import MANIFEST
 from xxcrawl.errors import XxcrawlError
+from xxcrawl.language import tr
 
 # pyproject.toml and requirements.txt pin the same versions, and a test holds the three together.
 PINNED = {
@@ -62,12 +63,17 @@ _DESK_ONLY = re.compile(
 def parts() -> dict[str, dict[str, bytes]]:
     """The files of each package that goes in."""
     wrong = [
-        f"{name} {found or 'is missing'}, not {pin}" for name, pin in PINNED.items() if (found := _version(name)) != pin
+        tr("{name} {found}, not {pin}", name=name, found=found or tr("is missing"), pin=pin)
+        for name, pin in PINNED.items()
+        if (found := _version(name)) != pin
     ]
     if wrong:
         raise XxcrawlError(
-            f"a bundle is made only of the versions that it was tested with, and here is {'; '.join(wrong)}.\n"
-            "Install xxcrawl in a virtual environment of its own."
+            tr(
+                "a bundle is made only of the versions that it was tested with, and here is {wrong}.\n"
+                "Install xxcrawl in a virtual environment of its own.",
+                wrong="; ".join(wrong),
+            )
         )
     return {"xxcrawl": dict(_own_files("xxcrawl")), **{name: dict(_files_of(name)) for name in PINNED}}
 

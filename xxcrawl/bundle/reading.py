@@ -34,14 +34,24 @@ def read_bundle(path: Path) -> BundleTop:
     """The payload is not looked at, so a bundle that was cut short still opens."""
     top = read_text(path, tr("bundle"), _FILE_BYTES).partition(_START_OF_LOADER)[0]
     if not re.search(r"^SITE\s*=", top, re.MULTILINE) or "xxcrawl" not in top:
-        raise UsageError(f"{path} was not made by xxcrawl, so it holds no profile; give the site's URL instead.")
+        raise UsageError(
+            tr("{path} was not made by xxcrawl, so it holds no profile; give the site's URL instead.", path=path)
+        )
     if len(top) > _TOP_CHARACTERS:
-        raise UsageError(f"{path}: the profile at its top is larger than the limit of {_TOP_CHARACTERS >> 10:,} KiB.")
+        raise UsageError(
+            tr(
+                "{path}: the profile at its top is larger than the limit of {top_characters:,} KiB.",
+                path=path,
+                top_characters=_TOP_CHARACTERS >> 10,
+            )
+        )
     statements = _statements(path, top)
     declared = {name: node.value for node in statements if isinstance(node, ast.Assign) and (name := _declared(node))}
     name, protocol, source = (_value(path, key, declared) for key in ("CRAWLER_NAME", "CRAWLER_PROTOCOL", "SITE"))
     if not isinstance(name, str) or protocol not in _PROTOCOLS or not isinstance(source, dict):
-        raise UsageError(f"{path}: CRAWLER_NAME must be text, CRAWLER_PROTOCOL a known protocol, and SITE a table.")
+        raise UsageError(
+            tr("{path}: CRAWLER_NAME must be text, CRAWLER_PROTOCOL a known protocol, and SITE a table.", path=path)
+        )
     command = _COMMAND.search(top)
     return BundleTop(name, protocol, source, command[1] if command else "", len(statements) > len(declared))
 
@@ -50,9 +60,11 @@ def _statements(path: Path, top: str) -> list[ast.stmt]:
     try:
         return ast.parse(top).body
     except SyntaxError as error:
-        raise UsageError(f"{path}: line {error.lineno or 1} is not valid Python: {error.msg}") from None
+        raise UsageError(
+            tr("{path}: line {lineno} is not valid Python: {msg}", path=path, lineno=error.lineno or 1, msg=error.msg)
+        ) from None
     except (ValueError, RecursionError, MemoryError):
-        raise UsageError(f"{path}: its top is damaged, or nested too deeply.") from None
+        raise UsageError(tr("{path}: its top is damaged, or nested too deeply.", path=path)) from None
 
 
 def _declared(assignment: ast.Assign) -> str:
@@ -65,5 +77,5 @@ def _value(path: Path, key: str, declared: dict[str, ast.expr]) -> Any:
         return json.loads(json.dumps(ast.literal_eval(declared[key]), allow_nan=False))
     except (KeyError, ValueError, TypeError, RecursionError):
         raise UsageError(
-            f"{path}: {key} must be set to plain values, since a bundle is never run to read it."
+            tr("{path}: {key} must be set to plain values, since a bundle is never run to read it.", path=path, key=key)
         ) from None

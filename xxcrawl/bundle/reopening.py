@@ -11,6 +11,7 @@ from typing import Any
 from xxcrawl.bundle.reading import BundleTop, read_bundle
 from xxcrawl.bundle.script import crawler_name
 from xxcrawl.errors import UsageError
+from xxcrawl.language import tr
 from xxcrawl.plan.load import names_a_bundle, profile_for
 from xxcrawl.plan.profile import Profile, compile_profile
 from xxcrawl.plan.table import Table, refusal
@@ -29,7 +30,7 @@ def profile_in(path: Path, top: BundleTop) -> Profile:
     try:
         profile = with_inert_hooks(top.source)
         if not profile.url:
-            raise refusal("url", "is missing, so there is no site to crawl")
+            raise refusal("url", tr("is missing, so there is no site to crawl"))
         return profile if crawler_name(profile) == top.name else with_inert_hooks({**top.source, "name": top.name})
     except UsageError as error:
         raise UsageError(f"{path}: {error}") from None

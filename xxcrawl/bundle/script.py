@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 from xxcrawl import __version__, language
 from xxcrawl.bundle import payload
 from xxcrawl.errors import UsageError, XxcrawlError
+from xxcrawl.language import tr
 from xxcrawl.plan.profile import Profile
 from xxcrawl.protocol.job import V3
 from xxcrawl.text import one_line
@@ -27,7 +28,13 @@ _MOST_NAME_CHARACTERS = 80
 def crawler_name(profile: Profile) -> str:
     name = profile.name or site_name(profile.url)[:_MOST_NAME_CHARACTERS]
     if len(name) > _MOST_NAME_CHARACTERS:
-        raise UsageError(f"the name has {len(name)} characters, and the host takes {_MOST_NAME_CHARACTERS}")
+        raise UsageError(
+            tr(
+                "the name has {count} characters, and the host takes {most_name_characters}",
+                count=len(name),
+                most_name_characters=_MOST_NAME_CHARACTERS,
+            )
+        )
     return name
 
 
@@ -64,9 +71,16 @@ def script_for(profile: Profile, protocol: str, rebuild_command: str) -> bytes:
     top = _top(profile, protocol, rebuild_command)
     script = (top + _rest(language.spoken())).encode()
     if len(script) > MOST_BYTES:
-        sizes = {"the site's settings": len(top.encode()), "the code": len(_rest(language.spoken()).encode())}
-        told = " and ".join(f"{what} {size:,}" for what, size in sizes.items())
-        raise XxcrawlError(f"the bundle would have {len(script):,} bytes ({told}), and the host takes {MOST_BYTES:,}")
+        sizes = {tr("the site's settings"): len(top.encode()), tr("the code"): len(_rest(language.spoken()).encode())}
+        told = tr(" and ").join(f"{what} {size:,}" for what, size in sizes.items())
+        raise XxcrawlError(
+            tr(
+                "the bundle would have {count:,} bytes ({told}), and the host takes {most_bytes:,}",
+                count=len(script),
+                told=told,
+                most_bytes=MOST_BYTES,
+            )
+        )
     return script
 
 

@@ -10,6 +10,7 @@ from xxcrawl import limits
 from xxcrawl.crawl.listings import Listings
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.hints import Region
+from xxcrawl.language import later, tr
 from xxcrawl.learn.chooser import Chooser, Chosen
 from xxcrawl.learn.claims import Claims
 from xxcrawl.learn.containment import contained, read
@@ -32,7 +33,7 @@ from xxcrawl.urls import origin
 
 logger = logging.getLogger(__name__)
 
-_INSPECT = "Run `xxcrawl inspect` on the profile to see what the page has"
+_INSPECT = later("Run `xxcrawl inspect` on the profile to see what the page has")
 _SOURCES_DEEP = 2
 
 
@@ -167,9 +168,9 @@ class Discoverer:
                     if g.kind != WHOLE_PAGE or not listing.all_groups
                 ):
                     self.notebook.plan = replace(self.notebook.plan, source_rule=rule)
-                    self.notebook.note("source", rule, "the page names it, and it lists videos")
+                    self.notebook.note("source", rule, tr("the page names it, and it lists videos"))
                     return found
-            self.notebook.waste("addresses that may have been the listing")
+            self.notebook.waste(tr("addresses that may have been the listing"))
         return None
 
     def _pinned(self, listing: Listing, place: Place) -> Chosen | None:
@@ -182,14 +183,18 @@ class Discoverer:
             missed = (
                 plan.groups[0].rows.missed(listing.page)
                 if plan.groups[0].rows
-                else f"listing.format: {place.url} is no {plan.groups[0].format}"
+                else tr("listing.format: {url} is no {format}", url=place.url, format=plan.groups[0].format)
             )
             if not plan.relearns:
-                raise wall_in(listing.page) or CrawlError(Reason.PROFILE, f"{missed}. {_INSPECT}")
+                raise wall_in(listing.page) or CrawlError(Reason.PROFILE, f"{missed}. {tr(_INSPECT)}")
         elif not any(group.candidates or group.entries.albums for group in groups):
-            missed = f"listing.rows: {sum(g.entries.rows for g in groups)} rows on {place.url} gave no link and no id"
+            missed = tr(
+                "listing.rows: {count} rows on {url} gave no link and no id",
+                count=sum(g.entries.rows for g in groups),
+                url=place.url,
+            )
             if not plan.relearns:
-                raise CrawlError(Reason.PROFILE, f"{missed}; set listing.link or listing.id")
+                raise CrawlError(Reason.PROFILE, tr("{missed}; set listing.link or listing.id", missed=missed))
         else:
             for group in groups if not plan.relearns else ():
                 group.rows.stated.warn_of_misses(
@@ -258,7 +263,9 @@ class Discoverer:
         ]
         found.inner = [place.inner(url) for url in albums if url and place.depth < limits.LISTING_DEPTH]
         if albums and not found.inner:
-            logger.warning("left out the folders in %s, which lie more than %d deep", place.url, limits.LISTING_DEPTH)
+            logger.warning(
+                tr("left out the folders in %s, which lie more than %d deep"), place.url, limits.LISTING_DEPTH
+            )
         if self.profile.episodes:
             found.inner[:0] = [
                 place.inner(lead.candidate.detail_url, lead.candidate)

@@ -10,6 +10,7 @@ from xxcrawl import limits
 from xxcrawl.crawl.listings import Listings
 from xxcrawl.crawl.routes import arrivals, by_hook, by_routes
 from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.language import tr
 from xxcrawl.learn.containment import read
 from xxcrawl.learn.evidence import Evidence
 from xxcrawl.learn.explorer import Explorer, Find
@@ -89,7 +90,8 @@ class Finder:
                 yield find
         if not visit.starts:
             raise CrawlError(
-                Reason.NO_VIDEO, f"the listing {visit.lead.place.url} gives neither a page nor a file for it"
+                Reason.NO_VIDEO,
+                tr("the listing {url} gives neither a page nor a file for it", url=visit.lead.place.url),
             )
         if faults:
             raise faults[-1]
@@ -110,7 +112,8 @@ class Finder:
         if self._notebook.stated.routes and not plan.relearns:
             if not has_found:
                 raise CrawlError(
-                    Reason.PROFILE, f"routes: none leads to a file from {page.url}; `relearn = true` would look for one"
+                    Reason.PROFILE,
+                    tr("routes: none leads to a file from {url}; `relearn = true` would look for one", url=page.url),
                 )
             return
         async for find in self._explorer.finds(visit, page, visit.source.after(page)):
@@ -119,7 +122,7 @@ class Finder:
     async def _by_profile(self, visit: Visit) -> AsyncIterator[Find]:
         candidate, route = visit.lead.candidate, self._profile.plan.video
         if not (candidate.detail_url or route.hops):
-            raise CrawlError(Reason.PROFILE, "video.media needs the video's page, and its row has no link")
+            raise CrawlError(Reason.PROFILE, tr("video.media needs the video's page, and its row has no link"))
         reads_page = (
             route.fields.expressions or (route.hops and route.hops[0].link) or not candidate.video.facts.has_whole_title
         )

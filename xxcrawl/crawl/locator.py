@@ -8,6 +8,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.language import tr
 from xxcrawl.learn.leads import Lead, Place
 from xxcrawl.read.video import Candidate, Cover, Facts, Media, Video
 
@@ -40,7 +41,7 @@ def lead_in(locator: Any) -> tuple[Lead, bool]:
         parts = {"candidate": _candidate(fields["candidate"]), "place": Place(**place)}
         return Lead(**{**_with_tuples(fields), **parts}), is_bare
     except (KeyError, TypeError, ValueError, AttributeError):
-        raise CrawlError(Reason.INVALID, "the locator is not one that this script gave") from None
+        raise CrawlError(Reason.INVALID, tr("the locator is not one that this script gave")) from None
 
 
 def _candidate(fields: Mapping[str, Any]) -> Candidate:

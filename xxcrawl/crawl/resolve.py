@@ -14,6 +14,7 @@ from xxcrawl.crawl.listings import Listings
 from xxcrawl.crawl.verify import Verifier
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.items import VideoItem
+from xxcrawl.language import tr
 from xxcrawl.learn.claims import Claims
 from xxcrawl.learn.containment import contained
 from xxcrawl.learn.describe import Describer
@@ -94,7 +95,7 @@ class Resolver:
             has_played = True
             return resolved
         except NoVideo:
-            self.notebook.waste(f"pages like {lead.kind.partition(' ')[2] or lead.candidate.detail_url}")
+            self.notebook.waste(tr("pages like {kind}", kind=lead.kind.partition(" ")[2] or lead.candidate.detail_url))
             raise
         except NoWorkingFile as error:
             has_played = error.reason is not Reason.SHARED_FILE
@@ -107,7 +108,11 @@ class Resolver:
         """A page that is opened meanwhile would be wasted, and its links would grow old."""
         while (pause := self.fetcher.pause_left()) > 0:
             if pause > self.longest_pause:
-                raise CrawlError(Reason.RATE_LIMITED, f"the site's media host asks for a pause of {pause:.0f} s", pause)
+                raise CrawlError(
+                    Reason.RATE_LIMITED,
+                    tr("the site's media host asks for a pause of {pause:.0f} s", pause=pause),
+                    pause,
+                )
             await asyncio.sleep(pause)
 
     async def _first_that_works(self, visit: Visit) -> Resolved:
@@ -126,13 +131,13 @@ class Resolver:
         except CrawlError as error:
             if dead_end is None or error.reason in _ENDS_THE_SEARCH:
                 raise
-        raise dead_end or NoWorkingFile(Reason.PROFILE, "media.include and media.exclude leave none of its files")
+        raise dead_end or NoWorkingFile(Reason.PROFILE, tr("media.include and media.exclude leave none of its files"))
 
     async def _checked(self, visit: Visit, find: Find) -> Resolved:
         video = replace(await self.describer.described(visit, find), media=find.video.media)
         visit.trace.video = video
         if self.profile.filter.rejects(video.facts):
-            raise CrawlError(Reason.FILTERED, "the profile's filter leaves it out")
+            raise CrawlError(Reason.FILTERED, tr("the profile's filter leaves it out"))
         item, media, file = await self.verifier.item(visit, video, find.source, find.keeps_order)
         find.learn()
         if await self._is_spent(file, find):
@@ -168,7 +173,9 @@ class Resolver:
                 ):
                     return as_the_host_sends(checked(copy.url)) + "#.m3u8" * file.url.endswith("#.m3u8")
                 break
-        raise NoWorkingFile(Reason.BAD_MEDIA, f"{media.url} answers only once, and its page gives no other link")
+        raise NoWorkingFile(
+            Reason.BAD_MEDIA, tr("{url} answers only once, and its page gives no other link", url=media.url)
+        )
 
 
 def _key(lead: Lead) -> tuple[str, str, str]:

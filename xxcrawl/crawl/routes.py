@@ -9,6 +9,7 @@ from typing import Any
 
 from xxcrawl import hints
 from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.language import tr
 from xxcrawl.learn.containment import read
 from xxcrawl.learn.evidence import Evidence
 from xxcrawl.learn.explorer import Find
@@ -130,7 +131,7 @@ async def by_hook(hook: Hook, visit: Visit) -> Find | None:
     fields = answer if isinstance(answer, Mapping) else {"media": answer}
     stated = {name: "\n".join(_texts(name, value, source.player_url)) for name, value in fields.items() if value}
     if not stated.get("media"):
-        raise CrawlError(Reason.PROFILE, "the hook resolve gave no media")
+        raise CrawlError(Reason.PROFILE, tr("the hook resolve gave no media"))
     return Arrival(None, source, Values(stated)).find(None)
 
 

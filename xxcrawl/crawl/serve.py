@@ -13,6 +13,7 @@ from xxcrawl.crawl.locator import fits, lead_in, locator_of
 from xxcrawl.crawl.session import Session
 from xxcrawl.crawl.tally import nothing_listed
 from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.language import tr
 from xxcrawl.learn.leads import Lead
 from xxcrawl.protocol.channel import Channel
 from xxcrawl.protocol.dialogue import Command
@@ -54,7 +55,11 @@ class Server:
             answer.cancel()
             if not is_late:
                 break
-            message = f"the site did not answer within the {command.type} command's {command.seconds:.0f} s"
+            message = tr(
+                "the site did not answer within the {type} command's {seconds:.0f} s",
+                type=command.type,
+                seconds=command.seconds,
+            )
             self._channel.send(command.error(CrawlError(Reason.TIMEOUT, message)))
         await self._channel.written()
 
@@ -64,7 +69,7 @@ class Server:
                 return await self._discover(command)
             if command.type == "resolve":
                 return await self._resolve(command)
-            raise CrawlError(Reason.INVALID, f"unknown command {command.type!r:.40}")
+            raise CrawlError(Reason.INVALID, tr("unknown command {type!r:.40}", type=command.type))
         except CrawlError as error:
             wall = self._session.tally.wall if command.type == "resolve" else None
             return command.error(wall or error, ends_the_run=wall is not None)
@@ -72,7 +77,9 @@ class Server:
     async def _discover(self, command: Command) -> dict[str, Any]:
         cursor, limit = command.fields.get("cursor") or "0.0", command.fields.get("limit")
         if not (position := _CURSOR.fullmatch(str(cursor))) or not isinstance(limit, int) or limit < 1:
-            raise CrawlError(Reason.INVALID, "the cursor is not one that this script gave, or the limit is no number")
+            raise CrawlError(
+                Reason.INVALID, tr("the cursor is not one that this script gave, or the limit is no number")
+            )
         number, start = map(int, position.groups())
         leads = await self._page(number)
         for _ in range(_PAGES_IN_ONE_ANSWER):
@@ -114,7 +121,7 @@ class Server:
         try:
             if is_bare:
                 if not (listed := await session.listings.afresh(lead.place, source_id)):
-                    raise CrawlError(Reason.NOT_FOUND, f"it is no longer listed on {lead.place.url}")
+                    raise CrawlError(Reason.NOT_FOUND, tr("it is no longer listed on {url}", url=lead.place.url))
                 lead = replace(lead, candidate=listed)
             item = await session.deliver(await session.resolver.resolve(lead))
         except CrawlError as error:

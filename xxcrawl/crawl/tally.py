@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from xxcrawl import limits
 from xxcrawl.errors import WALLS, CrawlError, Reason
+from xxcrawl.language import tr, tr_count
 from xxcrawl.learn.leads import NoWorkingFile
 
 logger = logging.getLogger(__name__)
@@ -43,12 +44,19 @@ class Tally:
         if self._refusals_in_a_row >= limits.REFUSALS_IN_A_ROW:
             return CrawlError(
                 Reason.BLOCKED,
-                f"{self._refusals_in_a_row} videos in a row were refused, the last so: {self._last_refusal}",
+                tr(
+                    "{refusals_in_a_row} videos in a row were refused, the last so: {last_refusal}",
+                    refusals_in_a_row=self._refusals_in_a_row,
+                    last_refusal=self._last_refusal,
+                ),
             )
         if self.challenges_in_a_row < limits.CHALLENGES_IN_A_ROW:
             return None
-        message = f"a bot challenge answered {self.challenges_in_a_row} videos' pages in a row"
-        return CrawlError(Reason.CHALLENGE, f"{message}, and xxcrawl does not solve those")
+        message = tr(
+            "a bot challenge answered {challenges_in_a_row} videos' pages in a row",
+            challenges_in_a_row=self.challenges_in_a_row,
+        )
+        return CrawlError(Reason.CHALLENGE, tr("{message}, and xxcrawl does not solve those", message=message))
 
     def resolved(self) -> None:
         self.challenges_in_a_row = self._refusals_in_a_row = 0
@@ -69,17 +77,30 @@ class Tally:
         self.skipped[error.reason] += 1
         self._examples.setdefault(error.reason, str(error))
         if self.skipped.total() <= _SKIPS_TOLD:
-            logger.warning("skipped %s (%s): %s", source_id, error.reason.value, error)
+            logger.warning(tr("skipped %s (%s): %s"), source_id, error.reason.value, error)
         elif self.skipped.total() == _SKIPS_TOLD + 1:
-            logger.warning("further skipped videos are only counted")
+            logger.warning(tr("further skipped videos are only counted"))
 
     def summary(self) -> str:
-        reasons = ", ".join(f"{count} {reason.value}" for reason, count in self.skipped.most_common())
-        text = (
-            f"{self.checked} checked: {self.seen} seen, {self.filtered} filtered, {self.emitted} emitted, "
-            f"{self.skipped.total()} skipped{f' ({reasons})' if reasons else ''}"
+        reasons = ", ".join(f"{count} {reason.label}" for reason, count in self.skipped.most_common())
+        text = tr(
+            "{checked} checked: {seen} seen, {filtered} filtered, {emitted} emitted, {count} skipped{text}",
+            checked=self.checked,
+            seen=self.seen,
+            filtered=self.filtered,
+            emitted=self.emitted,
+            count=self.skipped.total(),
+            text=f" ({reasons})" if reasons else "",
         )
-        return f"{text}; {self.episodes_left_out} later episodes left out" if self.episodes_left_out else text
+        return (
+            tr(
+                "{text}; {episodes_left_out} later episodes left out",
+                text=text,
+                episodes_left_out=self.episodes_left_out,
+            )
+            if self.episodes_left_out
+            else text
+        )
 
     def failure(self, url: str) -> CrawlError | None:
         """Why a run that reached its end has failed, if it has. Nothing new is a success."""
@@ -90,12 +111,20 @@ class Tally:
         if not self.skipped:
             return nothing_listed(url)
         reason, count = self.skipped.most_common(1)[0]
-        pages = f"{count} page{'s' * (count != 1)}"
+        pages = tr_count("{count} page", "{count} pages", count)
         if reason is Reason.NO_VIDEO:
-            return CrawlError(reason, f"no video found on {pages}: the layout may have changed")
-        return CrawlError(reason, f"no video could be had from {pages} ({reason.value}): {self._examples[reason]}")
+            return CrawlError(reason, tr("no video found on {pages}: the layout may have changed", pages=pages))
+        return CrawlError(
+            reason,
+            tr(
+                "no video could be had from {pages} ({label}): {examples}",
+                pages=pages,
+                label=reason.label,
+                examples=self._examples[reason],
+            ),
+        )
 
 
 def nothing_listed(url: str) -> CrawlError:
-    advice = "it may be no listing, need JavaScript, or have changed its layout"
-    return CrawlError(Reason.NO_VIDEO, f"no video found in the listing {url}: {advice}")
+    advice = tr("it may be no listing, need JavaScript, or have changed its layout")
+    return CrawlError(Reason.NO_VIDEO, tr("no video found in the listing {url}: {advice}", url=url, advice=advice))

@@ -11,6 +11,7 @@ from scrapy.crawler import Crawler
 from xxcrawl import limits
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.items import VideoItem
+from xxcrawl.language import tr
 from xxcrawl.learn.bestcopy import BestCopy
 from xxcrawl.learn.claims import Claims
 from xxcrawl.learn.leads import NoWorkingFile, Source
@@ -65,7 +66,13 @@ class Verifier:
             file, stated = await self.probe(visit, media, source), video.facts.duration_seconds or 0
             if stated >= _SHORTEST_FILM_SECONDS and file.seconds and file.seconds < _LARGEST_TRIAL * stated:
                 raise NoWorkingFile(
-                    Reason.TRIAL, f"{media.url} is a trial of {file.seconds:.0f} s, of a video of {clock(stated)}"
+                    Reason.TRIAL,
+                    tr(
+                        "{url} is a trial of {seconds:.0f} s, of a video of {clock}",
+                        url=media.url,
+                        seconds=file.seconds,
+                        clock=clock(stated),
+                    ),
                 )
             return file
 
@@ -80,7 +87,7 @@ class Verifier:
         visit.trace.file = file
         if file.is_playlist and self._hls_skips_proxy and not self._has_warned_of_hls:
             self._has_warned_of_hls = True
-            logger.warning("some videos come only as HLS, which a v1 or v2 host fetches without the proxy")
+            logger.warning(tr("some videos come only as HLS, which a v1 or v2 host fetches without the proxy"))
         item = VideoItem.of(visit.lead.candidate, video.facts, file.height or media.height)
         item.media_url, item.media_headers = file.url, file.headers
         if cover:
@@ -94,7 +101,7 @@ class Verifier:
             try:
                 headers = self.headers_for("covers", cover.url, visit.lead.candidate.detail_url or source.player_url)
                 picture = await self._prober.cover(cover.url, headers, source.named_by)
-                fault = "" if self._claims.cover(visit.lead, picture) else "it is another video's cover"
+                fault = "" if self._claims.cover(visit.lead, picture) else tr("it is another video's cover")
             except CrawlError as error:
                 if error.reason is Reason.PROXY:
                     raise

@@ -12,6 +12,7 @@ from xxcrawl import limits
 from xxcrawl.crawl.discover import Discoverer, Discovery
 from xxcrawl.crawl.tally import Tally
 from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.language import tr
 from xxcrawl.learn.containment import contained
 from xxcrawl.learn.leads import Lead, NoVideo, Place
 from xxcrawl.learn.roles import is_beneath, lists_what_is_beneath
@@ -123,7 +124,7 @@ class Walk:
         # A page's videos are followed by its next page's; a page of albums by what is in them.
         self._ahead.extendleft(reversed([*following, *inner] if found.leads else [*inner, *following]))
         if self._ahead and self._tally.listing_pages >= limits.LISTING_PAGES:
-            logger.warning("stopped at the limit of %d listing pages", limits.LISTING_PAGES)
+            logger.warning(tr("stopped at the limit of %d listing pages"), limits.LISTING_PAGES)
             self.end()
 
     def _go_on_from(self, step: _Step, reel: _Reel, found: Discovery) -> None:
@@ -145,7 +146,7 @@ class Walk:
                 if step.place.depth or self._discoverer.notebook.stated.relearns
                 else stated.misses(found.listing.page)
             ):
-                logger.warning("profile: %s", missed)
+                logger.warning(tr("profile: %s"), missed)
         reel.last, reel.repeated, reel.empty = found, 0, 0
         reel.position = Position(before.pages_before, before.rows_before, found.rows)
         in_series = step.turn is not None and step.turn.pager.sureness is Sureness.SERIES
@@ -167,7 +168,7 @@ class Walk:
             )
             onward = list(self._turns.named_by(found.listing, found.groups, position, turn.pager))
             if is_empty and not has_rows_of_others and not any(self._is_unvisited(later.url) for later in onward):
-                logger.warning("the listing names %s as its next page, and that lists no video", turn.url)
+                logger.warning(tr("the listing names %s as its next page, and that lists no video"), turn.url)
             reel.turns = chain(onward, reel.turns)
 
     def _following(self, reel: _Reel) -> list[_Step]:
@@ -179,10 +180,10 @@ class Walk:
                     self._visited.add((address_of(turn.url), False))
                     return [_Step(Place(turn.url, turn.from_page.url, reel.last.place.depth), reel, turn)]
         elif reel.empty >= _MOST_EMPTY:
-            logger.warning("stopped after %d pages in a row of %s that list no video", reel.empty, reel.first_url)
+            logger.warning(tr("stopped after %d pages in a row of %s that list no video"), reel.empty, reel.first_url)
         rows = max(reel.position.rows_before + reel.position.rows_here, len(reel.members))
         if reel.total and rows < _NEAR_ENOUGH * reel.total:
-            logger.warning("%s says that it lists %d, and only %d were found", reel.first_url, reel.total, rows)
+            logger.warning(tr("%s says that it lists %d, and only %d were found"), reel.first_url, reel.total, rows)
         return []
 
     def _is_unvisited(self, url: str) -> bool:
@@ -208,7 +209,7 @@ class Walk:
         if place.series:
             self._tally.failed(place.series.source_id, error)
         elif is_sure and not is_past_the_end:
-            logger.warning("left out a part of the listing (%s): %s", error.reason.value, error)
+            logger.warning(tr("left out a part of the listing (%s): %s"), error.reason.value, error)
         if error.reason in _ENDS_THE_RUN:
             self.end()
         elif turn and step.reel:

@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable, Sequence
 
 from xxcrawl import limits
 from xxcrawl.errors import WALLS, CrawlError, Reason
+from xxcrawl.language import tr
 from xxcrawl.learn.leads import NoWorkingFile
 from xxcrawl.net.probe import Verified
 from xxcrawl.parse.filekinds import extension
@@ -91,5 +92,5 @@ def _faults_among(outcomes: Sequence[object]) -> list[CrawlError]:
 def _no_working_file(faults: list[CrawlError]) -> NoWorkingFile:
     fault = next((fault for fault in faults if fault.reason in _PASSING), faults[0])
     reason = Reason.BAD_MEDIA if fault.reason in (Reason.NOT_FOUND, *WALLS) else fault.reason
-    others = f" (and {len(faults) - 1} more of its files failed)" if faults[1:] else ""
+    others = tr(" (and {count} more of its files failed)", count=len(faults) - 1) if faults[1:] else ""
     return NoWorkingFile(reason, f"{fault}{others}", fault.retry_after, is_refusal=fault.reason in WALLS)

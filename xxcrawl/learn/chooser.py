@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from xxcrawl.errors import CrawlError
 from xxcrawl.hints import Region
+from xxcrawl.language import tr
 from xxcrawl.learn.containment import read
 from xxcrawl.learn.leads import Lead, Place
 from xxcrawl.learn.notebook import Notebook
@@ -54,7 +55,9 @@ class Chooser:
                 groups[0],
                 Finding(
                     Role.VIDEOS,
-                    f"the page is {listing.kind}'s" if listing.software else f"the page is a {listing.format}",
+                    tr("the page is {kind}'s", kind=listing.kind)
+                    if listing.software
+                    else tr("the page is a {format}", format=listing.format),
                 ),
             )
             return Chosen(groups)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from typing import Any
 
 from xxcrawl.errors import Reason
+from xxcrawl.language import tr
 from xxcrawl.learn.evidence import Evidence, are_different, is_tied
 from xxcrawl.learn.leads import Lead, NoWorkingFile
 from xxcrawl.net.probe import Verified
@@ -82,8 +83,14 @@ class Claims:
                 waiting.cancel()
         if owner != own_id or key in self._notices:
             self._evidence.leave_out(file.url)
-            whose = "other videos lead to it too" if key in self._notices else f"it is the file of {owner}"
-            raise NoWorkingFile(Reason.SHARED_FILE, f"{final} is not this video's own: {whose}")
+            whose = (
+                tr("other videos lead to it too")
+                if key in self._notices
+                else tr("it is the file of {owner}", owner=owner)
+            )
+            raise NoWorkingFile(
+                Reason.SHARED_FILE, tr("{final} is not this video's own: {whose}", final=final, whose=whose)
+            )
 
     def cover(self, lead: Lead, picture: Verified) -> bool:
         """Whether it is this video's alone. The host discards videos that have like titles and one cover."""

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from xxcrawl.errors import CrawlError, Reason, XxcrawlError
+from xxcrawl.language import tr
 from xxcrawl.parse.page import Page
 from xxcrawl.tasks import Worker, in_thread
 
@@ -21,12 +22,15 @@ def contained(url: str) -> Iterator[None]:
     try:
         yield
     except RecursionError:
-        raise CrawlError(Reason.OVER_LIMIT, f"{url} is nested too deeply") from None
+        raise CrawlError(Reason.OVER_LIMIT, tr("{url} is nested too deeply", url=url)) from None
     except XxcrawlError as error:
         traceback.clear_frames(error.__traceback__)  # they hold the page and its tree for as long as the fault lives
         raise
     except Exception as error:
-        raise CrawlError(Reason.INTERNAL, f"reading {url} raised {type(error).__name__}: {error}") from error
+        raise CrawlError(
+            Reason.INTERNAL,
+            tr("reading {url} raised {error}: {error2}", url=url, error=type(error).__name__, error2=error),
+        ) from error
 
 
 async def read(page: Page, reader: Callable[[Page], T]) -> T:

@@ -6,6 +6,7 @@ import html
 from collections import Counter
 from dataclasses import replace
 
+from xxcrawl.language import tr
 from xxcrawl.learn.containment import read
 from xxcrawl.learn.evidence import is_tied
 from xxcrawl.learn.explorer import Find
@@ -68,7 +69,7 @@ class Describer:
             agreed = agreed_title(texts, own.facts.title, account, is_common)
         if agreed:
             self._notebook.agreed(visit.lead.kind, texts.index(agreed))
-            return Facts().titled(agreed, "the card and the page agree")
+            return Facts().titled(agreed, tr("the card and the page agree"))
         stated = await self._without_affixes(page_title(own.facts.title, account, is_common), visit, page)
         if stated.title and self._evidence.is_poor_title(visit.lead):
             self._notebook.agreed(visit.lead.kind, -1)
@@ -78,7 +79,7 @@ class Describer:
         is_part_of_it = bool(whole) and whole[0] in stated.title and stated.has_whole_title
         if shown and not is_part_of_it and (shown[0] == card.title or not stated.has_whole_title):
             self._notebook.agreed(visit.lead.kind, texts.index(shown[0]))
-            return Facts().titled(shown[0], "the card's text, which the page shows")
+            return Facts().titled(shown[0], tr("the card's text, which the page shows"))
         self._notebook.agreed(visit.lead.kind, -1)
         start = comparable(card.title.rstrip(".… ")) if is_cut(card.title) else ""
         if stated.has_whole_title and comparable(stated.title).startswith(start):
@@ -93,8 +94,8 @@ class Describer:
         ):
             return stated
         if text := await self._unusual("title", visit, page, start):
-            return Facts().titled(text, "the text that differs between videos")
-        named = Facts().titled(stem_of(own.media[0].url), "file name", True)
+            return Facts().titled(text, tr("the text that differs between videos"))
+        named = Facts().titled(stem_of(own.media[0].url), tr("file name"), True)
         return merged(Video(stated), Video(card), Video(named)).facts if not start else card
 
     async def _without_affixes(self, stated: Facts, visit: Visit, page: Page) -> Facts:
@@ -110,7 +111,7 @@ class Describer:
             self._affixes[kind] = next(shared, ("", ""))
         before, after = self._affixes.get(kind, ("", ""))
         bare = title.removeprefix(before).removesuffix(after)
-        return stated.titled(bare, "the page's title, without what all have") if bare and bare != title else stated
+        return stated.titled(bare, tr("the page's title, without what all have")) if bare and bare != title else stated
 
     async def _covers(self, visit: Visit, own: Video, account: Account, page: Page, title: str) -> tuple[Cover, ...]:
         lead = visit.lead
@@ -127,7 +128,7 @@ class Describer:
             await self._visits.witnesses(visit) if on_page else None
         on_page = tuple(cover for cover in on_page if not self._evidence.is_common(cover.url))
         if not has_own and not on_page and (url := await self._unusual("cover", visit, page, title, own.media[0].url)):
-            on_page = (Cover(url, "the picture that differs between videos"),)
+            on_page = (Cover(url, tr("the picture that differs between videos")),)
         return merged(Video(covers=in_card), Video(covers=on_page)).covers if has_own else (*on_page, *in_card)
 
     async def _unusual(self, field: str, visit: Visit, page: Page, text: str, file_url: str = "") -> str:
@@ -176,7 +177,9 @@ class Describer:
             return ""
         rule, value = differing[0]
         self._notebook.page_rules.setdefault(field, rule)
-        self._notebook.note(field, rule, "it differs between videos", next((other for _, other in differing[1:]), ""))
+        self._notebook.note(
+            field, rule, tr("it differs between videos"), next((other for _, other in differing[1:]), "")
+        )
         return value
 
 

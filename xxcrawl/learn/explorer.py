@@ -12,6 +12,7 @@ from urllib.parse import unquote
 from xxcrawl import limits
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.hints import Doubt
+from xxcrawl.language import in_english, tr
 from xxcrawl.learn import albums
 from xxcrawl.learn.leads import NoVideo, NoWorkingFile, Source
 from xxcrawl.learn.notebook import Notebook
@@ -78,7 +79,7 @@ class Explorer:
         files = await self._own_file.contenders(stop)
         is_folder = any(found.clip.prominence is Prominence.LINK for found in files[:1])
         if may_be_album and (len(files) > 1 or is_folder) and await albums.holds_several_videos(stop, self._visits):
-            raise NoVideo(f"{stop.page.url} is an album, and no video", stop.page, holds_videos=True)
+            raise NoVideo(tr("{url} is an album, and no video", url=stop.page.url), stop.page, holds_videos=True)
         # A file that no player shows may be a teaser, so a player that the page frames or links to comes before it.
         sure = [hop for hop in hops if hop.promise >= Promise.PLAY_LINK and is_within(hop.url, stop.page.url)]
         first = sure if files and all(found.is_weak for found in files) else []
@@ -115,7 +116,11 @@ class Explorer:
         while files and (choice := await self._own_file.choose(stop, files)):
             file, trace = choice.file, stop.visit.trace
             if file.unsupported:
-                message = f"{stop.page.url} offers only {file.unsupported}, which the host can't import"
+                message = tr(
+                    "{url} offers only {unsupported}, which the host can't import",
+                    url=stop.page.url,
+                    unsupported=file.unsupported,
+                )
                 raise NoWorkingFile(Reason.UNSUPPORTED, message)
             parts = [found for found in files if found.clip in stop.reading.parts_after(file)]
             trace.episodes_left_out = max(trace.episodes_left_out, len(parts) - (file not in files))
@@ -128,7 +133,7 @@ class Explorer:
         self._learn_route(way, choice.file.rule, choice.evidence, choice.runner_up)
         if choice.file.doubt is Doubt.PREVIEW and not self._has_warned_of_previews:
             self._has_warned_of_previews = True
-            logger.warning("the site names each video's only file as a preview; check that they are whole videos")
+            logger.warning(tr("the site names each video's only file as a preview; check that they are whole videos"))
 
     def _learn_route(self, way: Way, media: Any, evidence: str, runner_up: str = "") -> None:
         self._notebook.note("media", media, evidence, runner_up)
@@ -151,7 +156,9 @@ class Explorer:
                 return
             if not has_found:
                 self._fruitless[slot_of(hop.link)] += 1
-                self._notebook.waste(hop.evidence.partition(" in ")[0])
+                self._notebook.waste(
+                    tr("an address") if in_english(hop.evidence).startswith("an address") else hop.evidence
+                )
 
     async def _is_worth_a_request(self, stop: Stop, hop: HopProposal) -> bool:
         if hop.is_value and file_shape(hop.url) in self._visits.evidence.file_shapes:
@@ -184,11 +191,11 @@ class Explorer:
             # Whether it is this video's is judged as for any file, when the page is read again.
             self._visits.evidence.note_file(url)
             return
-        self._notebook.note("link", hop.link, f"{hop.evidence}, which leads to the file")
+        self._notebook.note("link", hop.link, tr("{evidence}, which leads to the file", evidence=hop.evidence))
         if reading is None:
             video = Video(media=(copy_at(url, hop.evidence).media,))
             yield Find(
-                video, stop.source, learn=lambda: self._learn_route(stop.way, hop.link, "it answers with a video")
+                video, stop.source, learn=lambda: self._learn_route(stop.way, hop.link, tr("it answers with a video"))
             )
             return
         is_circle = page.url in visit.trace.pages[: visit.trace.pages.index(stop.page.url) + 1]
@@ -218,7 +225,7 @@ class Explorer:
 
 
 def _the_link_itself(page: Page) -> Video:
-    return Video(media=(copy_at(page.url, "the link itself").media,))
+    return Video(media=(copy_at(page.url, tr("the link itself")).media,))
 
 
 def _is_about_the_page(hop: HopProposal, stop: Stop) -> bool:
@@ -236,7 +243,15 @@ def _why_no_video(stop: Stop) -> CrawlError:
         # Another site's frame may be an advert, so only the site's own pages speak for it.
         if url in likely and is_within(url, page.url) and fault.reason is not Reason.NOT_FOUND:
             return fault
-    further = f", nor on the {len(visit.trace.pages) - 1} that it leads to" if visit.trace.pages[1:] else ""
-    behind = next((f"; behind it, {fault}" for url, fault in visit.faults if url in likely), "")
-    lost = next((f"; {verdict.url} is not its own: {verdict.fault}" for verdict in visit.trace.lost), "")
-    return NoVideo(f"no video found on the page {page.url}{further}{behind or lost}", page)
+    further = (
+        tr(", nor on the {count} that it leads to", count=len(visit.trace.pages) - 1) if visit.trace.pages[1:] else ""
+    )
+    behind = next((tr("; behind it, {fault}", fault=fault) for url, fault in visit.faults if url in likely), "")
+    lost = next(
+        (tr("; {url} is not its own: {fault}", url=verdict.url, fault=verdict.fault) for verdict in visit.trace.lost),
+        "",
+    )
+    return NoVideo(
+        tr("no video found on the page {url}{further}{behind}", url=page.url, further=further, behind=behind or lost),
+        page,
+    )

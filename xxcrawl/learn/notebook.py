@@ -10,6 +10,7 @@ from typing import Any
 
 from xxcrawl import limits
 from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.language import tr
 from xxcrawl.learn.visits import slot_of
 from xxcrawl.plan.expression import Rule, one_of
 from xxcrawl.plan.model import Plan
@@ -52,7 +53,7 @@ class Notebook:
         if len(routes) < _MOST_ALTERNATIVES and all(route.rules != rules for route in routes):
             self.plan = replace(self.plan, routes=(*routes, Route.proposed(rules)))
             if self.stated.routes:
-                self.site_has_changed("no route leads to a video's file")
+                self.site_has_changed(tr("no route leads to a video's file"))
 
     def add_group(self, rows: Rows, kind: str) -> None:
         known = (group.rules.get("rows", group.format) for group in self.plan.groups)
@@ -81,7 +82,7 @@ class Notebook:
         if not self.sign_of_change:
             self.sign_of_change = sign
             logger.warning(
-                "the site has changed (%s), so it is learned again; `xxcrawl learn` renews the profile", sign
+                tr("the site has changed (%s), so it is learned again; `xxcrawl learn` renews the profile"), sign
             )
 
     def waste(self, what: str, requests: int = 1) -> None:
@@ -97,8 +98,14 @@ class Notebook:
         """Why learning has given up, if it has."""
         if self.has_found_video or self.requests_left > 0:
             return None
-        tried = ", ".join(f"{count} for {what}" for what, count in self._wasted.most_common(5))
+        tried = ", ".join(
+            tr("{count} for {what}", count=count, what=what) for what, count in self._wasted.most_common(5)
+        )
         return CrawlError(
             Reason.NO_VIDEO,
-            f"no video found in {self._wasted.total()} requests ({tried}): the site may need JavaScript",
+            tr(
+                "no video found in {count} requests ({tried}): the site may need JavaScript",
+                count=self._wasted.total(),
+                tried=tried,
+            ),
         )

@@ -7,6 +7,7 @@ import contextlib
 from dataclasses import dataclass, replace
 
 from xxcrawl.errors import CrawlError
+from xxcrawl.language import tr
 from xxcrawl.learn.containment import read
 from xxcrawl.learn.evidence import Evidence, is_tied
 from xxcrawl.learn.leads import Lead, Source
@@ -97,11 +98,11 @@ class OwnFile:
     def _objection(self, found: FileProposal, lead: Lead, witnesses: list[Witness]) -> str:
         """Why the file is not this card's own; "" if nothing says so."""
         if slot_of(found.rules[0]) in self._advert_slots:
-            return "this place holds an advert on other videos' pages"
+            return tr("this place holds an advert on other videos' pages")
         if _is_tied(found, lead):
             return ""
         if self._is_shared(found, lead):
-            return "other videos' pages have it too"
+            return tr("other videos' pages have it too")
         for witness in witnesses:
             own = [
                 other
@@ -110,7 +111,7 @@ class OwnFile:
             ]
             is_neighbours = all(self._evidence.is_a_neighbours(copy.url, lead) for copy in found.clip.copies)
             if own and is_neighbours:
-                return "it has another card's key"
+                return tr("it has another card's key")
             sure = [other for other in own if not other.doubt and not other.is_weak]
             if (
                 sure
@@ -118,7 +119,7 @@ class OwnFile:
                 and same not in own
                 and same.clip.series != sure[0].clip.series
             ):
-                return "on other videos' pages this place holds another file than their own"
+                return tr("on other videos' pages this place holds another file than their own")
         return ""
 
     def _is_borne_out(self, found: FileProposal, lead: Lead, witnesses: list[Witness]) -> bool:
@@ -201,11 +202,11 @@ class OwnFile:
         ):
             return None
         evidence = (
-            "it repeats the card's key"
+            tr("it repeats the card's key")
             if _is_tied(best, lead)
-            else "it differs between videos"
+            else tr("it differs between videos")
             if len(self._visits.samples(lead.kind)) > 1
-            else "hints alone"
+            else tr("hints alone")
         )
         others = [verdict.url + f" ({verdict.fault})" for verdict in stop.visit.trace.lost[:1]]
         return Choice(best, evidence, next((found.clip.copies[0].url for found in runner_up), "".join(others)))

@@ -11,6 +11,7 @@ from typing import Any
 from xxcrawl import limits
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.hints import Region
+from xxcrawl.language import tr
 from xxcrawl.learn.containment import read
 from xxcrawl.learn.evidence import marks_of
 from xxcrawl.learn.leads import Lead, NoVideo, NoWorkingFile, Place
@@ -87,9 +88,9 @@ class Roles:
         """What a group is found to be holds for its kind for the rest of the run."""
         if any(self.is_seen(lead.candidate) for lead in leads):
             self.notebook.has_found_video = True
-            self._findings[group.kind] = Finding(Role.VIDEOS, "the host has some of them already")
+            self._findings[group.kind] = Finding(Role.VIDEOS, tr("the host has some of them already"))
         elif not group.is_spare and any(lead.candidate.video.media for lead in leads):
-            return Finding(Role.VIDEOS, "the rows name their files")
+            return Finding(Role.VIDEOS, tr("the rows name their files"))
         elif self.known(group.kind) is Role.UNKNOWN:
             wanted = [lead for lead in leads if self.is_wanted(lead)]
             self.visits.listed(leads)
@@ -133,12 +134,16 @@ class Roles:
             ):
                 break
         if Role.ALBUMS in roles and roles.count(Role.ALBUMS) >= roles.count(Role.VIDEOS):
-            finding = Finding(Role.ALBUMS, "their pages hold several videos with titles of their own")
+            finding = Finding(Role.ALBUMS, tr("their pages hold several videos with titles of their own"))
         elif roles.count(Role.VIDEOS) >= needed > 0:
-            return Finding(Role.VIDEOS, f"{roles.count(Role.VIDEOS)} of {len(roles)} sampled pages play a video")
+            return Finding(
+                Role.VIDEOS,
+                tr("{count} of {count2} sampled pages play a video", count=roles.count(Role.VIDEOS), count2=len(roles)),
+            )
         else:
             finding = Finding(
-                Role.NOTHING if Role.NOTHING in roles else Role.UNKNOWN, f"none of {count} sampled pages plays a video"
+                Role.NOTHING if Role.NOTHING in roles else Role.UNKNOWN,
+                tr("none of {count} sampled pages plays a video", count=count),
             )
         for task, lead in outcomes.items():
             if task.done() and isinstance(fault := task.exception(), NoVideo):
@@ -148,7 +153,7 @@ class Roles:
                     and depth < _LEVELS_TRIED
                     and await self.is_album(lead, fault, siblings, depth)
                 ):
-                    finding = Finding(Role.ALBUMS, "their pages list videos")
+                    finding = Finding(Role.ALBUMS, tr("their pages list videos"))
         return finding
 
     async def is_album(self, lead: Lead, fault: NoVideo, siblings: Sequence[Lead] = (), depth: int = 0) -> bool:

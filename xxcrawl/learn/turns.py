@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from xxcrawl.language import tr
 from xxcrawl.learn.notebook import Notebook
 from xxcrawl.learn.visits import slot_of
 from xxcrawl.parse.address import address_of, words_of
@@ -57,7 +58,7 @@ class Turns:
         if stated.paging.is_last(page, position):
             return
         if stated.paging.has_way:
-            pinned = PagerProposal(dict(stated.paging.rules), "the profile", Sureness.SURE)
+            pinned = PagerProposal(dict(stated.paging.rules), tr("the profile"), Sureness.SURE)
             pinned.paging = stated.paging
             urls = stated.paging.onward(page, position)
             yield from (Turn(url, pinned, page) for url in urls)
@@ -100,11 +101,13 @@ class Turns:
         self._borne_out.append(pager)
         if pager.paging is not self.notebook.stated.paging:
             if self.notebook.stated.paging.has_way:
-                self.notebook.site_has_changed("its pager leads nowhere")
+                self.notebook.site_has_changed(tr("its pager leads nowhere"))
             else:
                 self.notebook.add_paging(pager.rules)
             for key, rule in pager.rules.items():
-                self.notebook.note(key, rule, f"{pager.evidence}: it gives the same rows with new videos")
+                self.notebook.note(
+                    key, rule, tr("{evidence}: it gives the same rows with new videos", evidence=pager.evidence)
+                )
         if pager.sureness is not Sureness.GUESS:
             return pager
         return PagerProposal(pager.rules, pager.evidence, Sureness.SURE, was_guess=True)
@@ -112,7 +115,7 @@ class Turns:
     def reject(self, turn: Turn) -> None:
         if turn.pager.sureness is Sureness.GUESS and all(turn.pager.rules != known.rules for known in self._borne_out):
             self._rejected.add(slot_of(turn.pager.rules))
-            self.notebook.waste("links that may have been a pager")
+            self.notebook.waste(tr("links that may have been a pager"))
 
 
 def _is_alike(url: str, other_url: str) -> bool:

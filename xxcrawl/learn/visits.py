@@ -12,6 +12,7 @@ from typing import Any
 
 from xxcrawl import limits
 from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.language import tr
 from xxcrawl.learn.containment import contained, read
 from xxcrawl.learn.evidence import Evidence, are_different
 from xxcrawl.learn.leads import Lead, Source
@@ -88,7 +89,9 @@ class Visit:
         page = await self.page(Call(url), Source(listed_at, listed_at))
         if page.url != checked(url) and page.url in (f"{origin(page.url)}/", listed_at):
             # That page may play a featured video, which would be taken for this one.
-            raise CrawlError(Reason.NOT_FOUND, f"{url} redirects to {page.url}: the video is gone")
+            raise CrawlError(
+                Reason.NOT_FOUND, tr("{url} redirects to {url2}: the video is gone", url=url, url2=page.url)
+            )
         return page
 
     async def page(self, call: Call, source: Source) -> Page:
@@ -132,13 +135,13 @@ class Visit:
     async def at(self, way: Way) -> tuple[Page, Source]:
         """The page that these hops lead to from this video's."""
         if not self.starts:
-            raise CrawlError(Reason.NO_VIDEO, "it has no page")
+            raise CrawlError(Reason.NO_VIDEO, tr("it has no page"))
         page = await self.start(self.starts[0])
         source = self.source.after(page)
         for hop in Route.proposed({"hops": list(way)}).hops:
             calls = await read(page, lambda page, hop=hop: hop.calls(page, self.fields(page.url)))  # type: ignore[misc]
             if not calls:
-                raise CrawlError(Reason.NO_VIDEO, f"{page.url} has no such link")
+                raise CrawlError(Reason.NO_VIDEO, tr("{url} has no such link", url=page.url))
             source = source.after(page := await self.page(calls[0], source))
         return page, source
 

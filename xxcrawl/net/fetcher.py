@@ -18,6 +18,7 @@ from scrapy.utils.gz import gunzip, gzip_magic_number
 
 from xxcrawl import limits
 from xxcrawl.errors import CrawlError, Reason, XxcrawlError
+from xxcrawl.language import tr
 from xxcrawl.net.handler import too_large
 from xxcrawl.net.intent import META_KEY, Intent, Purpose
 from xxcrawl.net.pacing import pacer_of
@@ -69,11 +70,15 @@ class Fetcher:
         except IgnoreRequest as refusal:
             if isinstance(refusal.__cause__, ValueError):  # Scrapy's word that decompression passed the limit
                 raise too_large(url, request.meta["download_maxsize"]) from None
-            raise CrawlError(Reason.FILTERED, f"a downloader middleware has ignored {url}: {refusal}") from None
+            raise CrawlError(
+                Reason.FILTERED, tr("a downloader middleware has ignored {url}: {refusal}", url=url, refusal=refusal)
+            ) from None
         except XxcrawlError:
             raise
         except Exception as error:  # each decompressor has faults of its own
-            raise CrawlError(Reason.UNAVAILABLE, f"{url} sent a reply that can't be decoded: {error}") from None
+            raise CrawlError(
+                Reason.UNAVAILABLE, tr("{url} sent a reply that can't be decoded: {error}", url=url, error=error)
+            ) from None
         finally:
             self._askers.discard(asker)
 
@@ -111,7 +116,9 @@ def checked(url: str) -> str:
     try:
         return sendable(url)
     except ValueError as error:
-        raise CrawlError(Reason.INVALID, f"{url[:200]} is not a web address: {error}") from None
+        raise CrawlError(
+            Reason.INVALID, tr("{url} is not a web address: {error}", url=url[:200], error=error)
+        ) from None
 
 
 def gunzipped(name: str, body: bytes, max_bytes: int) -> bytes:
@@ -121,4 +128,6 @@ def gunzipped(name: str, body: bytes, max_bytes: int) -> bytes:
     except ValueError:
         raise too_large(name, max_bytes) from None
     except (OSError, EOFError, zlib.error) as error:
-        raise CrawlError(Reason.UNAVAILABLE, f"{name} is a broken gzip file: {error}") from None
+        raise CrawlError(
+            Reason.UNAVAILABLE, tr("{name} is a broken gzip file: {error}", name=name, error=error)
+        ) from None

@@ -14,6 +14,7 @@ from scrapy.crawler import Crawler
 
 from xxcrawl import limits
 from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.language import tr
 from xxcrawl.net.intent import intent_of
 from xxcrawl.net.proxy import ProxyMiddleware
 from xxcrawl.tasks import in_thread
@@ -47,8 +48,10 @@ class AddressGuard:
         if not any(map(is_private, addresses)):
             self._public_hosts.add(host)
         elif host in self._public_hosts or not await self._may_point_inward(named_by):
-            whose = "a public site" if named_by else "this caller"
-            raise CrawlError(Reason.PRIVATE, f"{url} is at a private address, which {whose} may not name")
+            whose = tr("a public site") if named_by else tr("this caller")
+            raise CrawlError(
+                Reason.PRIVATE, tr("{url} is at a private address, which {whose} may not name", url=url, whose=whose)
+            )
         return addresses
 
     async def _may_point_inward(self, named_by: str) -> bool:
@@ -107,7 +110,9 @@ async def _look_up(host: str) -> tuple[str, ...]:
     try:
         found = await asyncio.wait_for(lookup, limits.REQUEST_SECONDS)
     except (OSError, ValueError, asyncio.TimeoutError) as error:
-        detail = getattr(error, "strerror", None) or "no answer"
-        raise CrawlError(Reason.UNAVAILABLE, f"the name {host} can't be looked up: {detail}") from None
+        detail = getattr(error, "strerror", None) or tr("no answer")
+        raise CrawlError(
+            Reason.UNAVAILABLE, tr("the name {host} can't be looked up: {detail}", host=host, detail=detail)
+        ) from None
     # IPv4 first: a container often has an IPv6 address and no route for it.
     return tuple(dict.fromkeys(str(row[4][0]) for row in sorted(found, key=lambda row: row[0] != socket.AF_INET)))

@@ -16,6 +16,7 @@ from urllib3.util.ssl_match_hostname import CertificateError
 
 from xxcrawl import limits
 from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.language import later, tr
 from xxcrawl.net.guard import ADDRESSES_KEY
 from xxcrawl.net.intent import META_KEY, intent_of
 from xxcrawl.net.transport import NETWORK_FAULTS, BodyTooLarge, Exchange, Pools
@@ -84,16 +85,22 @@ class ThreadedHttpHandler(BaseDownloadHandler):
 
 
 def too_large(url: str, max_bytes: int) -> CrawlError:
-    return CrawlError(Reason.OVER_LIMIT, f"{url} is larger than the limit of {max_bytes >> 20} MiB")
+    return CrawlError(
+        Reason.OVER_LIMIT, tr("{url} is larger than the limit of {max_bytes} MiB", url=url, max_bytes=max_bytes >> 20)
+    )
 
 
 def _proxy_login_refused() -> CrawlError:
-    return CrawlError(Reason.PROXY, "the proxy refused its user name or password")
+    return CrawlError(Reason.PROXY, tr("the proxy refused its user name or password"))
 
 
 def _too_slow(exchange: Exchange) -> CrawlError:
-    fault = "was still sending after" if exchange.has_answered else "gave no answer in"
-    return TooSlow(Reason.TIMEOUT, f"{_where(exchange)} {fault} {exchange.timeout:g} s")
+    where, seconds = _where(exchange), exchange.timeout
+    if exchange.has_answered:
+        return TooSlow(
+            Reason.TIMEOUT, tr("{where} was still sending after {seconds:g} s", where=where, seconds=seconds)
+        )
+    return TooSlow(Reason.TIMEOUT, tr("{where} gave no answer in {seconds:g} s", where=where, seconds=seconds))
 
 
 def _explained(error: BaseException, exchange: Exchange) -> CrawlError:
@@ -103,19 +110,28 @@ def _explained(error: BaseException, exchange: Exchange) -> CrawlError:
     for cause in causes:
         if isinstance(cause, ssl.SSLCertVerificationError | CertificateError):
             why = getattr(cause, "verify_message", cause)
-            return CrawlError(Reason.CERTIFICATE, f"{_where(exchange)} has a certificate that can't be trusted: {why}")
+            return CrawlError(
+                Reason.CERTIFICATE,
+                tr("{where} has a certificate that can't be trusted: {why}", where=_where(exchange), why=why),
+            )
     if exchange.proxy and _PROXY_LOGIN_REFUSED.search(told):
         return _proxy_login_refused()
     if exchange.proxy and not exchange.has_connected and not _SOCKS_TARGET_FAULT.search(told):
-        return PassingFault(Reason.PROXY, f"the proxy can't be reached: {detail}")
+        return PassingFault(Reason.PROXY, tr("the proxy can't be reached: {detail}", detail=detail))
     if isinstance(error, ValueError):  # its text would show the header, which may be a cookie
-        return CrawlError(Reason.INVALID, f"{exchange.url} can't be asked for: a header or the address is malformed")
-    fault = "was cut short" if exchange.has_answered else "can't be reached"
-    return PassingFault(Reason.UNAVAILABLE, f"{_where(exchange)} {fault}: {detail}")
+        return CrawlError(
+            Reason.INVALID, tr("{url} can't be asked for: a header or the address is malformed", url=exchange.url)
+        )
+    message = (
+        later("{where} was cut short: {detail}")
+        if exchange.has_answered
+        else later("{where} can't be reached: {detail}")
+    )
+    return PassingFault(Reason.UNAVAILABLE, tr(message, where=_where(exchange), detail=detail))
 
 
 def _where(exchange: Exchange) -> str:
-    return f"{exchange.url} (through the proxy)" if exchange.proxy else exchange.url
+    return tr("{url} (through the proxy)", url=exchange.url) if exchange.proxy else exchange.url
 
 
 def _chain(error: BaseException | None) -> Iterator[BaseException]:

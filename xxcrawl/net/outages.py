@@ -13,6 +13,7 @@ from scrapy.http import Response
 
 from xxcrawl import limits
 from xxcrawl.errors import CrawlError
+from xxcrawl.language import tr
 from xxcrawl.net.intent import META_KEY, Purpose, intent_of
 from xxcrawl.net.pacing import pacer_of
 from xxcrawl.net.refusals import is_passing
@@ -49,7 +50,7 @@ class Outages:
                 return True
             if health.witness is None or await self._answers(health.witness):
                 return False
-            logger.info("%s is down; waiting for it", origin(url))
+            logger.info(tr("%s is down; waiting for it"), origin(url))
             pause = limits.RETRY_PAUSES[-1]
             due = time.monotonic() + limits.OUTAGE_PAUSES * pause
             while time.monotonic() < due:

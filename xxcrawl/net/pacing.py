@@ -14,6 +14,7 @@ from scrapy.http import Response
 
 from xxcrawl import limits
 from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.language import tr
 from xxcrawl.net.intent import Purpose, intent_of
 from xxcrawl.urls import origin
 
@@ -61,11 +62,15 @@ class PacedDownloader(Downloader):
         now = time.monotonic()
         return [
             *(
-                f"{host} sets a Crawl-delay of {lane.crawl_delay:g} s"
+                tr("{host} sets a Crawl-delay of {crawl_delay:g} s", host=host, crawl_delay=lane.crawl_delay)
                 for host, lane in self._lanes.items()
                 if lane.crawl_delay
             ),
-            *(f"{host} has asked for a pause" for host, lane in self._lanes.items() if lane.held_until > now),
+            *(
+                tr("{host} has asked for a pause", host=host)
+                for host, lane in self._lanes.items()
+                if lane.held_until > now
+            ),
         ]
 
     async def _enqueue_request(self, request: Request) -> Response:
@@ -86,12 +91,20 @@ class PacedDownloader(Downloader):
 
     async def _wait_for_turn(self, lane: Lane, url: str) -> None:
         if lane.crawl_delay > limits.HOLD_SECONDS:
-            message = f"{origin(url)} sets a Crawl-delay of {lane.crawl_delay:g} s in its robots.txt, too long to wait"
+            message = tr(
+                "{origin} sets a Crawl-delay of {crawl_delay:g} s in its robots.txt, too long to wait",
+                origin=origin(url),
+                crawl_delay=lane.crawl_delay,
+            )
             raise CrawlError(Reason.ROBOTS, message)
         delay = max(lane.delay, lane.crawl_delay)
         while (now := time.monotonic()) < (due := max(lane.held_until, lane.last_start + delay)):
             if (hold := lane.held_until - now) > self._longest_hold:
-                message = f"{origin(url)} limits our rate, and asks for a pause of {math.ceil(hold)} s"
+                message = tr(
+                    "{origin} limits our rate, and asks for a pause of {ceil} s",
+                    origin=origin(url),
+                    ceil=math.ceil(hold),
+                )
                 raise CrawlError(Reason.RATE_LIMITED, message, hold)
             await asyncio.sleep(due - now)
         lane.last_start = now

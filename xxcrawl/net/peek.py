@@ -11,6 +11,7 @@ from scrapy.http import Response
 
 from xxcrawl import limits
 from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.language import tr
 from xxcrawl.net.cookies import StreamCookies
 from xxcrawl.net.fetcher import Fetcher
 from xxcrawl.net.handler import ENCODED, PARTIAL
@@ -72,7 +73,7 @@ def fingerprint(*responses: Response) -> str:
 
 
 def unsupported(url: str, what: str) -> CrawlError:
-    return CrawlError(Reason.UNSUPPORTED, f"{url} is {what}, which the host can't import")
+    return CrawlError(Reason.UNSUPPORTED, tr("{url} is {text}, which the host can't import", url=url, text=tr(what)))
 
 
 def _accepted(response: Response) -> Response:

@@ -10,6 +10,7 @@ from scrapy.http import Response
 
 from xxcrawl import limits
 from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.language import tr
 from xxcrawl.net.handler import ENCODED
 from xxcrawl.net.peek import GLANCE_BYTES, REFUSALS, Peeker, offset_of, size_of, unsupported
 from xxcrawl.net.refusals import header
@@ -60,7 +61,7 @@ class PlainFile:
             raise passing[0]
         if await self._piece(0, GLANCE_BYTES) is None:  # the link works once, which says nothing of ranges
             return plain
-        raise unsupported(self.url, "served only in ranges")
+        raise unsupported(self.url, tr("served only in ranges"))
 
     def _is_all(self, reply: Response) -> bool:
         shared = min(len(reply.body), len(self.start.body))

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from scrapy.http import Response
 
 from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.language import tr
 from xxcrawl.net.cookies import StreamCookies
 from xxcrawl.net.credentials import without_secrets
 from xxcrawl.net.fetcher import Fetcher, checked
@@ -88,7 +89,7 @@ class Prober:
         self, kind: str, link: _Link, start: Response, headers: Mapping[str, str]
     ) -> tuple[_Link, Mapping[str, str]]:
         if link.is_final or link.is_past_redirects:
-            raise unsupported(link.url, "behind a redirect that Go does not follow as a browser does")
+            raise unsupported(link.url, tr("behind a redirect that Go does not follow as a browser does"))
         target = replace(self._link(kind, start.url, link.url, is_final=False), is_past_redirects=True)
         return target, headers if is_within(target.url, link.url) else without_secrets(headers)
 
@@ -96,9 +97,9 @@ class Prober:
         peeker = Peeker(self._fetcher, headers)
         start = await peeker.part(link.url, link.named_by, size=GLANCE_BYTES)
         if not fileheads.is_readable_cover(start.body):
-            raise CrawlError(Reason.BAD_MEDIA, f"{link.url} is not a JPEG, PNG, GIF or still WebP picture")
+            raise CrawlError(Reason.BAD_MEDIA, tr("{url} is not a JPEG, PNG, GIF or still WebP picture", url=link.url))
         if _is_marked(link.url):  # the host would hand it to ffmpeg
-            raise unsupported(link.url, "a picture with .m3u8 in its address")
+            raise unsupported(link.url, tr("a picture with .m3u8 in its address"))
         if _must_skip_redirects(link, start):
             return await self._cover(*self._past_redirects("cover", link, start, headers))
         return await _saved_whole(PlainFile(peeker, link.url, link.named_by, start), link)
@@ -148,11 +149,14 @@ def _must_skip_redirects(link: _Link, start: Response) -> bool:
 async def _video_file(file: PlainFile, link: _Link) -> Verified:
     body = file.start.body
     if fileheads.is_dash(body):
-        raise unsupported(link.url, "a DASH stream")
+        raise unsupported(link.url, tr("a DASH stream"))
     if not fileheads.is_video_file(body):
-        raise CrawlError(Reason.BAD_MEDIA, f"{link.url} is not a video but {fileheads.described(body)}")
+        raise CrawlError(
+            Reason.BAD_MEDIA,
+            tr("{url} is not a video but {described}", url=link.url, described=fileheads.described(body)),
+        )
     if _is_marked(link.url):
-        raise unsupported(link.url, "a plain file with .m3u8 in its address")
+        raise unsupported(link.url, tr("a plain file with .m3u8 in its address"))
     header = await file.header()
     if header.flaw:
         raise unsupported(link.url, header.flaw)

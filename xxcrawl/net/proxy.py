@@ -11,6 +11,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from xxcrawl.errors import UsageError
+from xxcrawl.language import tr
 from xxcrawl.urls import checked_proxy, origin
 
 
@@ -18,7 +19,7 @@ class ProxyMiddleware:
     def __init__(self, proxy: str) -> None:
         self._proxy = checked_proxy(proxy) if proxy else ""
         if self._proxy.startswith("socks") and find_spec("socks") is None:
-            raise UsageError("a SOCKS proxy needs the Python package PySocks (Debian's python3-socks)")
+            raise UsageError(tr("a SOCKS proxy needs the Python package PySocks (Debian's python3-socks)"))
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> ProxyMiddleware:

@@ -12,6 +12,7 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.language import tr
 from xxcrawl.net.handler import PAST_ODD_LOCATION
 from xxcrawl.urls import resolved, sendable
 
@@ -42,7 +43,11 @@ class VerbatimRedirectMiddleware(RedirectMiddleware):
         try:
             return super()._redirect(redirected, request, reason)
         except IgnoreRequest:
-            message = f"{request.meta['redirect_urls'][0]} redirects more than {self.max_redirect_times} times"
+            message = tr(
+                "{meta} redirects more than {max_redirect_times} times",
+                meta=request.meta["redirect_urls"][0],
+                max_redirect_times=self.max_redirect_times,
+            )
             raise CrawlError(Reason.OVER_LIMIT, message) from None
 
 
@@ -51,4 +56,4 @@ def _target(request: Request, response: Response) -> str:
     try:
         return sendable(resolved(request.url, location))
     except ValueError:
-        raise CrawlError(Reason.PRIVATE, f"{request.url} redirects to what is no web address") from None
+        raise CrawlError(Reason.PRIVATE, tr("{url} redirects to what is no web address", url=request.url)) from None

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from scrapy.http import Response
 
 from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.language import tr
 from xxcrawl.parse.page import Page
 
 _LIST_HEADERS = ("link", "vary", "allow", "content-language")
@@ -58,13 +59,13 @@ def refusal_in(response: Response) -> CrawlError | None:
     status = response.status
     if 200 <= status < 300:
         return None
-    told = f"{response.url} answers HTTP {status} {responses.get(status, '')}".rstrip()
+    told = tr("{url} answers HTTP {status}", url=response.url, status=f"{status} {responses.get(status, '')}".rstrip())
     if status in (401, 402):
-        return CrawlError(Reason.LOGIN, f"{told}: a login wall")
+        return CrawlError(Reason.LOGIN, tr("{told}: a login wall", told=told))
     if status in (403, 451):
-        return CrawlError(Reason.BLOCKED, f"{told}: we are blocked from it")
+        return CrawlError(Reason.BLOCKED, tr("{told}: we are blocked from it", told=told))
     if status == 429:
-        return CrawlError(Reason.RATE_LIMITED, f"{told}: it limits our rate", retry_after(response))
+        return CrawlError(Reason.RATE_LIMITED, tr("{told}: it limits our rate", told=told), retry_after(response))
     if is_passing(response):
         return CrawlError(Reason.UNAVAILABLE, told, retry_after(response))
     return (WrongMethod if status == 405 else CrawlError)(Reason.NOT_FOUND, told)
@@ -77,14 +78,14 @@ def wall_in(page: Page) -> CrawlError | None:
         return _challenge(page.url)
     has_password_box = re.search(r"""type=["']?password""", text, re.IGNORECASE)
     if has_password_box and re.search(_LOGIN_WORDS, f"{_title(text)} {urlsplit(page.url).path}", re.IGNORECASE):
-        return CrawlError(Reason.LOGIN, f"{page.url} is a login wall")
+        return CrawlError(Reason.LOGIN, tr("{url} is a login wall", url=page.url))
     if re.search(_AGE_TITLE, _title(text), re.IGNORECASE):
-        return CrawlError(Reason.LOGIN, f"{page.url} is an age check")
+        return CrawlError(Reason.LOGIN, tr("{url} is an age check", url=page.url))
     return None
 
 
 def _challenge(url: str) -> CrawlError:
-    return CrawlError(Reason.CHALLENGE, f"{url} answers with a bot challenge, which xxcrawl does not solve")
+    return CrawlError(Reason.CHALLENGE, tr("{url} answers with a bot challenge, which xxcrawl does not solve", url=url))
 
 
 def _is_challenge(response: Response) -> bool:

@@ -13,6 +13,7 @@ from scrapy.crawler import Crawler
 
 from xxcrawl import limits
 from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.language import tr
 from xxcrawl.net.fetcher import Fetcher
 from xxcrawl.net.handler import PARTIAL
 from xxcrawl.net.intent import Intent, Purpose, intent_of
@@ -45,7 +46,7 @@ class RobotsMiddleware:
         if isinstance(rules, CrawlError):
             raise CrawlError(rules.reason, str(rules), rules.retry_after)
         if not rules.can_fetch(request.url, _TOKEN):
-            raise CrawlError(Reason.ROBOTS, f"the site's robots.txt bars {request.url}")
+            raise CrawlError(Reason.ROBOTS, tr("the site's robots.txt bars {url}", url=request.url))
 
     async def _rules(self, site: str, named_by: str) -> Protego | CrawlError:
         async with self._locks[site]:
@@ -68,7 +69,7 @@ class RobotsMiddleware:
                 return ""
             raise
         if (refusal := refusal_in(response)) and is_passing(response):
-            message = f"{refusal}; nothing may be crawled while robots.txt is down"
+            message = tr("{refusal}; nothing may be crawled while robots.txt is down", refusal=refusal)
             raise CrawlError(refusal.reason, message, refusal.retry_after)
         text = "" if refusal else response.body.decode("utf-8-sig", "replace")
         return text[: max(text.rfind("\n"), text.rfind("\r"), 0)] if PARTIAL in response.flags else text

@@ -16,6 +16,7 @@ from scrapy.http import Response
 
 from xxcrawl import limits
 from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.language import tr
 from xxcrawl.net.credentials import without_secrets
 from xxcrawl.net.fetcher import checked
 from xxcrawl.net.guard import AddressGuard
@@ -146,7 +147,7 @@ class Stream:
     async def _check_to_the_end(self, track: _Track) -> None:
         assert track.playlist is not None
         if not track.playlist.has_ended:
-            raise unsupported(self._url, "a live stream, or a playlist without EXT-X-ENDLIST")
+            raise unsupported(self._url, tr("a live stream, or a playlist without EXT-X-ENDLIST"))
         checked_sections = {None, track.playlist.segments[0].initialisation}
         with _unless_replayed_from_an_older_crawl():
             for segment in track.playlist.later_samples():
@@ -159,14 +160,14 @@ class Stream:
 
     def _require_aac(self, codec: str) -> None:
         if codec != "aac":
-            raise unsupported(self._url, f"HLS with {ascii(codec.upper())[1:-1]} sound")
+            raise unsupported(self._url, tr("HLS with {ascii} sound", ascii=ascii(codec.upper())[1:-1]))
 
     async def _open(self, track: _Track) -> None:
         assert track.playlist is not None
         if track.playlist.has_drm:
             raise unsupported(self._url, HAS_DRM)
         if not track.playlist.segments:
-            raise CrawlError(Reason.BAD_MEDIA, f"{track.url} is a playlist with no segments")
+            raise CrawlError(Reason.BAD_MEDIA, tr("{url} is a playlist with no segments", url=track.url))
         first = track.playlist.segments[0]
         track.header = await self._look_into(track, first, opens_stream=not first.initialisation)
         if first.initialisation:
@@ -182,15 +183,18 @@ class Stream:
         response = await self._peeker.part(url, track.url, part.offset, size)
         track.samples.append(response)
         if offset_of(response) != part.offset:
-            raise unsupported(self._url, "a playlist of byte ranges that its server does not give")
+            raise unsupported(self._url, tr("a playlist of byte ranges that its server does not give"))
         start = response.body
         if start and part.key and not fileheads.is_markup(start):
             start = aes.decrypted(start, await self._key(resolved(track.url, part.key.link), track.url), part.iv)
         if header := fileheads.segment_header(start, opens_stream):
             return header
         if start is not response.body:
-            raise unsupported(self._url, "encrypted with a key that is not served plainly")
-        raise CrawlError(Reason.BAD_MEDIA, f"the segment {url} is not video but {fileheads.described(start)}")
+            raise unsupported(self._url, tr("encrypted with a key that is not served plainly"))
+        raise CrawlError(
+            Reason.BAD_MEDIA,
+            tr("the segment {url} is not video but {described}", url=url, described=fileheads.described(start)),
+        )
 
     async def _key(self, url: str, named_by: str) -> bytes:
         """ffmpeg takes the first bytes of whatever comes."""
@@ -200,7 +204,7 @@ class Stream:
 
     async def _playlist(self, response: Response, named_by: str, is_top: bool) -> Playlist:
         if not fileheads.is_playlist(response.body):
-            raise CrawlError(Reason.BAD_MEDIA, f"{response.url} is not a playlist")
+            raise CrawlError(Reason.BAD_MEDIA, tr("{url} is not a playlist", url=response.url))
         if len(response.body) >= limits.PROBE_BYTES or len(response.body) < (size_of(response) or 0):
             self._keep_secrets_from(response.url)
             response = await self._peeker.whole(response.url, named_by, limits.PLAYLIST_BYTES)
@@ -215,7 +219,10 @@ class Stream:
     async def _check_hosts(self, playlist: Playlist, url: str) -> None:
         starts = {"/".join(link.split("/", 3)[:3]) for link in playlist.links if _ELSEWHERE.match(link)}
         if len(starts) > limits.PLAYLIST_HOSTS:
-            raise CrawlError(Reason.OVER_LIMIT, f"{url} names more than {limits.PLAYLIST_HOSTS} hosts")
+            raise CrawlError(
+                Reason.OVER_LIMIT,
+                tr("{url} names more than {playlist_hosts} hosts", url=url, playlist_hosts=limits.PLAYLIST_HOSTS),
+            )
         for site in {url, *map(self._site_of, starts)}:
             self._keep_secrets_from(site)
             if self._guard:
@@ -225,7 +232,7 @@ class Stream:
         if link.startswith("//"):
             link = f"http:{link}"
         if not link.lower().startswith(("http://", "https://")):
-            raise CrawlError(Reason.PRIVATE, f"{self._url} names a part that is no web address")
+            raise CrawlError(Reason.PRIVATE, tr("{url} names a part that is no web address", url=self._url))
         return origin(checked(link))
 
     def _keep_secrets_from(self, url: str) -> None:

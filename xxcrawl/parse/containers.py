@@ -9,9 +9,11 @@ import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-CUT_OFF = "cut off before its end"
-NO_PICTURE = "sound with no picture"
-HAS_DRM = "protected by DRM"
+from xxcrawl.language import later
+
+CUT_OFF = later("cut off before its end")
+NO_PICTURE = later("sound with no picture")
+HAS_DRM = later("protected by DRM")
 
 _MOST_CHILDREN = 256
 _ENCRYPTED_ENTRIES = (b"encv", b"enca", b"drmi", b"drms")

@@ -6,6 +6,8 @@ import logging
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
+from xxcrawl.language import tr
+
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
@@ -20,7 +22,7 @@ class Cuts:
         if (limit := f"{most:,} {what}") not in self.limits:
             self.limits.append(limit)
             if self._url:
-                logger.warning("%s passes the limit of %s, so a part of it was not read", self._url, limit)
+                logger.warning(tr("%s passes the limit of %s, so a part of it was not read"), self._url, limit)
 
     def first(self, items: Iterable[T], most: int, what: str) -> Iterator[T]:
         """The first `most` items. If there are more, that is noted."""

@@ -8,6 +8,7 @@ from __future__ import annotations
 import contextlib
 import re
 
+from xxcrawl.language import tr
 from xxcrawl.parse.containers import NO_PICTURE, Header, Pieces, Unread, read_matroska, read_mp4
 from xxcrawl.parse.mpegts import PACKET, first_packet, read_transport_stream
 
@@ -49,8 +50,8 @@ def is_markup(start: bytes) -> bool:
 
 def described(start: bytes) -> str:
     if not start:
-        return "an empty file"
-    return "a web page" if is_markup(start) else "something else"
+        return tr("an empty file")
+    return tr("a web page") if is_markup(start) else tr("something else")
 
 
 def read_header(file: Pieces, header: Header) -> None:

@@ -9,6 +9,8 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from xxcrawl.language import tr
+
 _ATTRIBUTE = re.compile(r'(?:^|,) *([A-Z0-9-]{1,40})=(?:"([^"]*)"|([^,]*))')
 _NUMBER = re.compile(r"\s*([0-9]{1,18}(?:\.[0-9]+)?)")
 _IV = re.compile(r"0[xX]([0-9A-Fa-f]{32})")
@@ -81,9 +83,9 @@ class Playlist:
 def flaw_in_playlist(text: str, is_top: bool) -> str:
     """Why ffmpeg would not take `text` for a playlist. It tells the format of only the top one by its tags."""
     if not re.match(r"#EXTM3U[ \t]*(?:[\r\n]|\Z)", text):
-        return "a playlist whose first line is not #EXTM3U alone"
+        return tr("a playlist whose first line is not #EXTM3U alone")
     if is_top and not any(tag in text for tag in _TELLING_TAGS):
-        return "a playlist without EXT-X-TARGETDURATION"
+        return tr("a playlist without EXT-X-TARGETDURATION")
     return ""
 
 

@@ -12,6 +12,7 @@ from contextlib import suppress
 from itertools import islice, takewhile
 from typing import Any, NamedTuple
 
+from xxcrawl.language import tr
 from xxcrawl.parse.cuts import Cuts
 from xxcrawl.parse.decoding import base64_decode, js_unescape, percent_decode
 from xxcrawl.parse.jsmethods import METHOD_CALL, METHODS, from_char_codes, result_of, value_at
@@ -63,7 +64,7 @@ class ScriptReader:
         """The literals of `source`, as far as the limits allow."""
         self._source, self._position, self._depth = source[:MAX_LENGTH], 0, 0
         if len(source) > MAX_LENGTH:
-            self._cuts.note(MAX_LENGTH, "characters in one script")
+            self._cuts.note(MAX_LENGTH, tr("characters in one script"))
         self._bindings: list[Binding] = []
         try:
             self._advance()
@@ -79,7 +80,7 @@ class ScriptReader:
             self._tokens_left -= 1
             token = TOKEN.match(self._source, self._position)
             if token is None or self._tokens_left < 0:
-                raise _OverLimit(MAX_TOKENS, "tokens of JavaScript")
+                raise _OverLimit(MAX_TOKENS, tr("tokens of JavaScript"))
             self._kind, self._position = token.lastgroup or "", token.end()
             self._text: str = token[self._kind]
         self._mark = self._text if self._kind == "mark" else None
@@ -92,7 +93,7 @@ class ScriptReader:
     def _descend(self) -> None:
         self._depth += 1
         if self._depth > MAX_DEPTH:
-            raise _OverLimit(MAX_DEPTH, "levels of nested JavaScript")
+            raise _OverLimit(MAX_DEPTH, tr("levels of nested JavaScript"))
 
     def _bind(self, name: str, value: Any) -> None:
         if value is not None and (name or isinstance(value, (str, list, dict))):
@@ -275,5 +276,5 @@ class ScriptReader:
     def _spend(self, text: str) -> str:
         self._text_left -= len(text)
         if self._text_left < 0 < len(text):
-            raise _OverLimit(MAX_DERIVED_TEXT, "characters that scripts put together")
+            raise _OverLimit(MAX_DERIVED_TEXT, tr("characters that scripts put together"))
         return text

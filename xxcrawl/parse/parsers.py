@@ -14,6 +14,7 @@ from typing import Any
 import lxml.etree
 import lxml.html
 
+from xxcrawl.language import tr
 from xxcrawl.parse.cuts import Cuts
 from xxcrawl.parse.markup import undisputed
 
@@ -43,7 +44,7 @@ def parsed_html(markup: str, cuts: Cuts | None = None) -> lxml.html.HtmlElement:
     if len(markup) > _SLICE:
         markup = _first_tags(markup, MAX_TAGS, cuts)
         if overloaded := re.search(_OVERLOADED_TAG, markup):
-            cuts.note(MAX_ATTRIBUTES, "attributes in one tag")
+            cuts.note(MAX_ATTRIBUTES, tr("attributes in one tag"))
             markup = markup[: overloaded.start()]
     data = undisputed(markup)
     if len(data) > _FEW_FAULTS_LENGTH:
@@ -62,7 +63,11 @@ def _note_own_limits(faults: Iterable[Any], cuts: Cuts) -> None:
     for fault in faults:
         if fault.type_name in ("ERR_RESOURCE_LIMIT", "ERR_INTERNAL_ERROR", "ERR_NO_MEMORY"):
             is_deep = "depth" in fault.message
-            cuts.note(*(_MAX_DEPTH, "levels of nested tags") if is_deep else (_MAX_VALUE, "bytes in one text or value"))
+            cuts.note(
+                *(_MAX_DEPTH, tr("levels of nested tags"))
+                if is_deep
+                else (_MAX_VALUE, tr("bytes in one text or value"))
+            )
             return
 
 
@@ -76,7 +81,7 @@ def parsed_xml(document: str, recover: bool, cuts: Cuts) -> lxml.etree._Element 
         for start in range(0, len(data), _SLICE):
             parser.feed(data[start : start + _SLICE])
             if len(parser.feed_error_log) > MAX_FAULTS:
-                cuts.note(MAX_FAULTS, "faults in the markup")
+                cuts.note(MAX_FAULTS, tr("faults in the markup"))
                 break
         _note_own_limits(parser.feed_error_log, cuts)
         return parser.close()
@@ -88,7 +93,7 @@ def parsed_json(text: str, cuts: Cuts | None = None) -> Any:
     if not (start := _JSON_START.match(text)):
         return None
     if text.count("{") + text.count("[") > MAX_JSON_CONTAINERS:
-        (cuts or Cuts()).note(MAX_JSON_CONTAINERS, "objects and lists in JSON")
+        (cuts or Cuts()).note(MAX_JSON_CONTAINERS, tr("objects and lists in JSON"))
         return None
     try:
         value, end = _JSON.raw_decode(text, start.end())
@@ -134,6 +139,6 @@ def _before_too_many_faults(data: bytes, cuts: Cuts) -> bytes:
             lxml.etree.fromstring(data[start : start + _SLICE], parser)
         faults += len(parser.error_log)
         if faults > MAX_FAULTS:
-            cuts.note(MAX_FAULTS, "faults in the markup")
+            cuts.note(MAX_FAULTS, tr("faults in the markup"))
             return data[:start]
     return data

@@ -10,6 +10,7 @@ from typing import Any
 from lxml.etree import _Element as Element
 from lxml.html import defs
 
+from xxcrawl.language import tr
 from xxcrawl.parse.cuts import Cuts
 from xxcrawl.parse.parsers import parsed_xml
 from xxcrawl.text import one_line
@@ -40,7 +41,7 @@ def xml_root(text: str, cuts: Cuts) -> Element | None:
     if (root := parsed_xml(document, False, cuts)) is not None:
         return root
     if len(document) > _MAX_BROKEN_LENGTH:
-        cuts.note(_MAX_BROKEN_LENGTH, "characters of XML that is not well-formed")
+        cuts.note(_MAX_BROKEN_LENGTH, tr("characters of XML that is not well-formed"))
     return parsed_xml(_with_ampersands_escaped(document[:_MAX_BROKEN_LENGTH]), True, cuts)
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from lxml.html import HtmlElement
 
+from xxcrawl.language import tr
 from xxcrawl.parse.page import Page
 from xxcrawl.plan import steps, transforms
 from xxcrawl.plan.hooks import Hook
@@ -54,7 +55,13 @@ class Expression:
         return [text for value in self.values(start, scope) if (text := text_of(value).strip())]
 
     def missed(self, page: Page) -> str:
-        return f"{self.path}: {self.written} matched nothing on {page.url} ({len(page.body) / 1000:.1f} KB)"
+        return tr(
+            "{path}: {written} matched nothing on {url} ({count:.1f} KB)",
+            path=self.path,
+            written=self.written,
+            url=page.url,
+            count=len(page.body) / 1000,
+        )
 
 
 class Compiler:
@@ -76,14 +83,16 @@ class Compiler:
         known = {*self.known_fields, *more_fields}
         for name in FIELD_NAME.findall(template):
             if name not in known:
-                raise unknown(path, "field", name, known)
+                raise unknown(path, tr("field"), name, known)
         return template
 
     def _stages(self, path: str, written: object) -> tuple[Stage, ...]:
         table = Table(written, path, (*_ACTIONS, "attr", "then"))
         actions = [key for key in table.data if key in _ACTIONS]
         if len(actions) != 1:
-            raise refusal(path, f'needs exactly one of {", ".join(_ACTIONS)}; further steps go in "then"')
+            raise refusal(
+                path, tr('needs exactly one of {actions}; further steps go in "then"', actions=", ".join(_ACTIONS))
+            )
         stages = [self._stage(table, actions[0])]
         later = table.data.get("then", [])
         for step in later if isinstance(later, list) else [later]:
@@ -96,9 +105,9 @@ class Compiler:
         if action in ("css", "xpath"):
             return _each(steps.selector_step(path, action, table.text(action), table.text("attr")))
         if "attr" in table.data:
-            raise refusal(table.path_of("attr"), 'goes only with "css" or "xpath"')
+            raise refusal(table.path_of("attr"), tr('goes only with "css" or "xpath"'))
         if action in ("header", "cookie") and not path.startswith("setup"):
-            raise refusal(path, "goes only in the fields of [[setup]]")
+            raise refusal(path, tr("goes only in the fields of [[setup]]"))
         if action in ("replace", "nth", "run", "copies"):
             return self._stage_with_values(table, action)
         argument = table.text(action)
@@ -106,7 +115,7 @@ class Compiler:
             return lambda values, scope: [argument.join(map(text_of, values))]
         if action == "hook":
             if (hook := self._hooks.get(argument)) is None:
-                raise unknown(path, "hook", argument, self._hooks)
+                raise unknown(path, tr("hook"), argument, self._hooks)
             return _each(lambda value, scope: [hook(text_of(value), dict(scope.fields)) or ""])
         if action == "template":
             self.template(path, argument, ["value"])
@@ -119,15 +128,15 @@ class Compiler:
             return lambda values, scope: values[position - 1 : position]
         if action == "replace":
             if len(pair := table.texts(action)) != 2:
-                raise refusal(path, 'must be ["old", "new"]')
+                raise refusal(path, tr('must be ["old", "new"]'))
             return _each(lambda value, scope: [text_of(value).replace(pair[0], pair[1])])
         if not isinstance(argument, list):
-            raise wrong_type(path, "a list", argument)
+            raise wrong_type(path, tr("a list"), argument)
         if action == "copies":
             parts = [self.compiled(path, part) for part in argument]
             return _each(lambda value, scope: _as_copies([part.values(value, scope) for part in parts]))
         if len(argument) != 2 or not all(type(count) is int and count >= 0 for count in argument):
-            raise refusal(path, "must be [siblings before, siblings after]")
+            raise refusal(path, tr("must be [siblings before, siblings after]"))
         return steps.run_stage(*argument)
 
 
@@ -138,7 +147,7 @@ def run(rule: Rule, start: Any, page: Page) -> list[Any]:
 
 @lru_cache(maxsize=1024)
 def _proposed(rule_as_json: str) -> Expression:
-    return Compiler().compiled("a learned rule", json.loads(rule_as_json))
+    return Compiler().compiled(tr("a learned rule"), json.loads(rule_as_json))
 
 
 def then(rule: Rule, *further: object) -> Rule:
@@ -167,7 +176,7 @@ def _spelled_out(path: str, written: object) -> Mapping[str, Any]:
     if isinstance(written, Mapping):
         return written
     if not isinstance(written, str):
-        raise wrong_type(path, "text, a table, or a list of those", written)
+        raise wrong_type(path, tr("text, a table, or a list of those"), written)
     if FIELD_NAME.search(written):
         return {"template": written}
     if written.startswith("$"):
@@ -182,7 +191,7 @@ def _transform(path: str, name: str) -> Stage:
         return lambda values, scope: of_all([value for value in values if isinstance(value, HtmlElement)], scope.page)
     if of_each := transforms.OF_EACH.get(name):
         return _each(lambda value, scope: of_each(value, scope.page))
-    raise unknown(path, "transform", name, [*transforms.OF_EACH, *transforms.OF_ALL_ELEMENTS])
+    raise unknown(path, tr("transform"), name, [*transforms.OF_EACH, *transforms.OF_ALL_ELEMENTS])
 
 
 def _each(step: Step) -> Stage:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from xxcrawl.hints import Doubt
+from xxcrawl.language import tr
 from xxcrawl.parse.dates import parse_date
 from xxcrawl.parse.durations import parse_duration
 from xxcrawl.parse.page import Page
@@ -81,7 +82,7 @@ class Fields:
         for name, expression in self.expressions.items():
             if name not in matched and name not in self._warned:
                 self._warned.add(name)
-                logger.warning("profile: %s", expression.missed(page))
+                logger.warning(tr("profile: %s"), expression.missed(page))
 
 
 def _may_play(clip: Clip) -> bool:

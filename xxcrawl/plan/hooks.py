@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.language import tr
 from xxcrawl.plan.table import refusal
 
 Hook = Callable[..., Any]
@@ -27,6 +28,9 @@ def _guarded(name: str, hook: Hook) -> Hook:
         except CrawlError:
             raise
         except Exception as error:
-            raise CrawlError(Reason.PROFILE, f"the hook {name} failed: {type(error).__name__}: {error}") from None
+            raise CrawlError(
+                Reason.PROFILE,
+                tr("the hook {name} failed: {error}: {error2}", name=name, error=type(error).__name__, error2=error),
+            ) from None
 
     return call

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import logging
+import re
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -55,15 +56,33 @@ def load_profile(path: Path, url: str = "") -> Profile:
         hooks = Table(source, "", None).table("hooks", ("code", "file"))
         if file := hooks.text("file"):
             source["hooks"] = {
-                "code": f"{read_text(path.parent / file, 'hooks file', PROFILE_BYTES)}\n{hooks.text('code')}"
+                "code": f"{read_text(path.parent / file, tr('hooks file'), PROFILE_BYTES)}\n{hooks.text('code')}"
             }
         return _with_a_url(compile_profile(_laid_over(source, {"url": url} if url else {})))
     except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"{path}: not valid TOML: {error}") from None
+        _refuse_chinese_quotes(path, text, error)
+        raise UsageError(tr("{path}: not valid TOML: {error}", path=path, error=error)) from None
     except RecursionError:
-        raise UsageError(f"{path}: nested too deeply") from None
+        raise UsageError(tr("{path}: nested too deeply", path=path)) from None
     except UsageError as error:
         raise UsageError(f"{path}: {error}") from None
+
+
+def _refuse_chinese_quotes(path: Path, text: str, error: Exception) -> None:
+    """Within a text or a comment they are fine, so only those on the line that TOML stumbled over count."""
+    lines = text.rstrip("\n").split("\n")
+    number = min(int(place[1]), len(lines)) if (place := re.search(r"at line (\d+)", str(error))) else len(lines)
+    bare = re.sub(r""""(?:[^"\\]|\\.)*"|'[^']*'|#.*""", "", lines[number - 1][:2000])
+    if marks := "".join(dict.fromkeys(re.findall("[“”‘’「」『』＂＇]", bare))):
+        raise UsageError(
+            tr(
+                "{path}: line {line} has the Chinese quotation marks {marks}, which TOML does not read. "
+                'Switch the input method to English, and type " instead.',
+                path=path,
+                line=number,
+                marks=marks,
+            )
+        ) from None
 
 
 def _load_bundle(path: Path, url: str) -> Profile:
@@ -80,15 +99,15 @@ def _load_bundle(path: Path, url: str) -> Profile:
 def profile_for_job(source: Mapping[str, Any], config: Mapping[str, Any]) -> Profile:
     try:
         if "hooks" in config or _names_a_hook(config):
-            raise refusal("hooks", "a job may not name code to run")
+            raise refusal("hooks", tr("a job may not name code to run"))
         for key in config.keys() - KEYS:  # an administrator may keep other settings there
-            logger.warning("the job's config: ignoring %s", unknown(key, "key", key, KEYS))
+            logger.warning(tr("the job's config: ignoring %s"), unknown(key, tr("key"), key, KEYS))
         known = {key: value for key, value in config.items() if key in KEYS and value is not None}
         return _with_a_url(compile_profile(_laid_over(source, known)))
     except RecursionError:
-        raise UsageError("the job's config is nested too deeply") from None
+        raise UsageError(tr("the job's config is nested too deeply")) from None
     except UsageError as error:
-        raise UsageError(f"the job's config: {error}") from None
+        raise UsageError(tr("the job's config: {error}", error=error)) from None
 
 
 def _names_a_hook(value: object) -> bool:
@@ -99,7 +118,7 @@ def _names_a_hook(value: object) -> bool:
 
 def _with_a_url(profile: Profile) -> Profile:
     if not profile.url:
-        raise refusal("url", "is missing, so there is no site to crawl")
+        raise refusal("url", tr("is missing, so there is no site to crawl"))
     return profile
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+from xxcrawl.language import tr
 from xxcrawl.plan.expression import Compiler, Expression, Rule
 from xxcrawl.plan.fields import VIDEO_KEYS
 from xxcrawl.plan.paging import PAGING_KEYS, Paging
@@ -36,7 +37,7 @@ class Plan:
         setup_tables = profile.tables("setup", SETUP_KEYS)
         setup = tuple(Hop.compile(compiler, table) for table in setup_tables)
         if setup and setup[0].link:
-            raise refusal(setup_tables[0].path_of("link"), "needs a request before it, whose reply holds the link")
+            raise refusal(setup_tables[0].path_of("link"), tr("needs a request before it, whose reply holds the link"))
         listing = profile.table("listing", _LISTING_KEYS)
         source, paging = compiler.expression(listing, "source"), Paging.compile(compiler, listing)
         first = Rows.compile(compiler, listing)

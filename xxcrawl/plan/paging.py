@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote, urlencode
 
+from xxcrawl.language import tr
 from xxcrawl.parse.address import parameters_of, whole_number, with_parameter
 from xxcrawl.parse.page import Page, join
 from xxcrawl.plan.expression import Compiler, Expression
@@ -53,13 +54,15 @@ class Paging:
         )
         later = later or (request if request and not request.fields_used.isdisjoint(_COUNTERS) else None)
         if later and (rival := next((key for key in WAY_KEYS if key in table.data and key != "next_request"), "")):
-            raise refusal(table.path_of(rival), "does not go with a request that turns the pages itself")
+            raise refusal(table.path_of(rival), tr("does not go with a request that turns the pages itself"))
         used = {*FIELD_NAME.findall(page_url), *(later.fields_used if later else ())}
         takes_cursor = "cursor" in used or bool(table.text("cursor_parameter"))
         if ("cursor" in table.data) != takes_cursor:
             raise refusal(
                 table.path_of("cursor"),
-                'goes together with "cursor_parameter", or a "page_url" that holds {cursor}, or a request that does',
+                tr(
+                    'goes together with "cursor_parameter", or a "page_url" that holds {cursor}, or a request that does'
+                ),
             )
         for key in _PARAMETERS:
             table.text(key)

@@ -11,6 +11,7 @@ from urllib.parse import unquote, urlsplit
 
 from xxcrawl import USER_AGENT, limits
 from xxcrawl.errors import UsageError
+from xxcrawl.language import tr
 from xxcrawl.parse.page import join
 from xxcrawl.plan.choices import Filter, MediaChoice
 from xxcrawl.plan.expression import Compiler
@@ -69,7 +70,7 @@ class Profile:
     def with_feed(self, feed_id: str) -> Profile:
         chosen = tuple(feed for feed in self.feeds if feed.id == feed_id)
         if not chosen and feed_id not in ("", "default"):
-            raise unknown("feeds", "feed", feed_id, [feed.id for feed in self.feeds])
+            raise unknown("feeds", tr("feed"), feed_id, [feed.id for feed in self.feeds])
         return replace(self, feeds=chosen or self.feeds)
 
 
@@ -105,12 +106,12 @@ def _feeds(profile: Table, base_url: str) -> list[Feed]:
     for table in profile.tables("feeds", ("id", "label", "url")):
         feed_id, link = table.required_text("id"), table.required_text("url")
         if not _FEED_ID.fullmatch(feed_id) or any(feed.id == feed_id for feed in feeds):
-            raise refusal(table.path_of("id"), "must be unique, and up to 64 letters, digits, _ and -")
+            raise refusal(table.path_of("id"), tr("must be unique, and up to 64 letters, digits, _ and -"))
         if not 0 < len(label := one_line(table.text("label", feed_id))) <= 80:
-            raise refusal(table.path_of("label"), "must have 1 to 80 characters")
+            raise refusal(table.path_of("label"), tr("must have 1 to 80 characters"))
         feeds.append(Feed(feed_id, label, _absolute(table.path_of("url"), join(base_url, link) or link)))
     if len(feeds) > MOST_FEEDS:
-        raise refusal("feeds", f"the host takes at most {MOST_FEEDS}")
+        raise refusal("feeds", tr("the host takes at most {most_feeds}", most_feeds=MOST_FEEDS))
     return feeds or ([Feed("default", "default", base_url)] if base_url else [])
 
 
@@ -123,7 +124,7 @@ def _absolute(path: str, url: str) -> str:
 
 def _offline(profile: Table) -> bool:
     if profile.flag("offline") and not profile.text("store"):
-        raise refusal("offline", 'needs a "store" to replay')
+        raise refusal("offline", tr('needs a "store" to replay'))
     return profile.flag("offline")
 
 

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
+from xxcrawl.language import tr
 from xxcrawl.parse.page import Page
 from xxcrawl.plan.expression import Compiler, Expression
 from xxcrawl.plan.fields import VIDEO_KEYS, Fields
@@ -55,14 +56,14 @@ class Hop:
         if "link" not in table.data:
             table.required_text("url")
         elif "url" in table.data:
-            raise refusal(table.path, "takes only one of url and link")
+            raise refusal(table.path, tr("takes only one of url and link"))
         table.headers("headers")
         table.table("form")
         table.text("body")
         if (method := table.text("method", "GET")).upper() not in ("GET", "POST"):
-            raise unknown(table.path_of("method"), "method", method, ["get", "post"])
+            raise unknown(table.path_of("method"), tr("method"), method, ["get", "post"])
         if sum(kind in table.data for kind in _BODIES) > 1:
-            raise refusal(table.path, "takes only one of form, json and body")
+            raise refusal(table.path, tr("takes only one of form, json and body"))
         templates = {key: table.data[key] for key in REQUEST_KEYS if key in table.data}
         _with_texts(templates, lambda text: compiler.template(table.path, text, more_fields))
         return cls(compiler.expression(table, "link"), templates, Fields.compile(compiler, table))

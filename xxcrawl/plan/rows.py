@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from xxcrawl.language import tr
 from xxcrawl.parse.filekinds import is_media_url
 from xxcrawl.parse.page import Page
 from xxcrawl.plan.expression import Compiler, Expression
@@ -54,7 +55,7 @@ class Rows:
     @classmethod
     def compile(cls, compiler: Compiler, table: Table) -> Rows:
         if (name := table.text("format")) and name not in (*FORMATS, WHOLE_PAGE):
-            raise unknown(table.path_of("format"), "format", name, [*FORMATS, WHOLE_PAGE])
+            raise unknown(table.path_of("format"), tr("format"), name, [*FORMATS, WHOLE_PAGE])
         written = table.data.get("texts", [])
         return cls(
             {key: value for key, value in table.data.items() if key in GROUP_KEYS},
@@ -127,7 +128,7 @@ class Rows:
         if self.skip and any(value is not False for value in self.skip.values(row, scope)):
             return []
         found = self.found.read(row, scope.page, scope.fields)
-        shown, clips = _candidate(found, "the card"), found.clips
+        shown, clips = _candidate(found, tr("the card")), found.clips
         if self.stated.expressions:
             known = {**scope.fields, "link": shown.detail_url, "id": shown.source_id, "title": shown.video.facts.title}
             stated = self.stated.read(row, scope.page, known)

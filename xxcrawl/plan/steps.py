@@ -15,6 +15,7 @@ from lxml.html import Element as new_element
 from lxml.html import HtmlElement
 from parsel import Selector
 
+from xxcrawl.language import tr
 from xxcrawl.parse.elements import select as select_by_css
 from xxcrawl.parse.page import Page
 from xxcrawl.parse.parsers import parsed_html
@@ -69,8 +70,10 @@ def selector_step(path: str, language: str, query: str, attribute: str) -> Step:
     try:
         matches(new_element("p"))
     except Exception as error:  # cssselect, parsel and lxml each have their own
-        name = "CSS selector" if language == "css" else "XPath"
-        raise refusal(path, f'"{shorten(query, 60)}" is not a valid {name}: {error}') from None
+        name = tr("CSS selector") if language == "css" else "XPath"
+        raise refusal(
+            path, tr('"{query}" is not a valid {name}: {error}', query=shorten(query, 60), name=name, error=error)
+        ) from None
     return select
 
 
@@ -89,7 +92,9 @@ def json_step(path: str, query: str) -> Step:
         expression = jmespath.compile(query.removeprefix("$").removeprefix(".") or "@")
     except jmespath.exceptions.JMESPathError as error:
         why = str(error).splitlines()[0].rstrip(":")
-        raise refusal(path, f'"{shorten(query, 60)}" is not a valid JSON path: {why}') from None
+        raise refusal(
+            path, tr('"{query}" is not a valid JSON path: {why}', query=shorten(query, 60), why=why)
+        ) from None
 
     def search(value: Any, scope: Scope) -> Iterable[Any]:
         if isinstance(value, Page):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from xxcrawl import hints
+from xxcrawl.language import tr
 from xxcrawl.parse.address import parameters_of, plain_name, whole_number
 from xxcrawl.parse.page import Page
 from xxcrawl.parse.values import Path, at, step_for
@@ -64,25 +65,25 @@ class DataPagers:
 
     def _by_link(self) -> Iterator[tuple[dict[str, Any], str, Sureness]]:
         if "next" in self._page.link_header.lower():
-            yield {"next_header": True}, "the Link header", Sureness.SURE
+            yield {"next_header": True}, tr("the Link header"), Sureness.SURE
         named, here = {self._paths.get(name) for name in hints.NEXT_KEYS}, self._page.url
         for path, value in sorted(self._values.items(), key=lambda field: field[0] not in named):
             if not is_address(value) or is_act(url := self._page.join(value), "", here):
                 continue
             if path in named or continues(url, here) or url.rpartition("/")[0] == here.rpartition("/")[0]:
                 sureness = Sureness.SURE if path in named else Sureness.GUESS
-                yield {"next": self._rule(path)}, f"the field {path[-1]}", sureness
+                yield {"next": self._rule(path)}, tr("the field {path}", path=path[-1]), sureness
 
     def _by_cursor(self) -> Iterator[tuple[dict[str, Any], str, Sureness]]:
         if (going_on := self._paths.get("continue")) and going_on[1:]:  # its fields are the next request's parameters
-            yield {"next": then(self._rule(going_on[:-1]), "parameters")}, "the record continue", Sureness.SURE
+            yield {"next": then(self._rule(going_on[:-1]), "parameters")}, tr("the record continue"), Sureness.SURE
         asked = self._parameter((*hints.CURSOR_KEYS, "pagetoken"))
         for name, usual in {"nextpage": "page", **hints.CURSOR_KEYS}.items():
             value = self._values.get(path := self._paths.get(name, ()))
             if type(value) in (str, int) and value and not is_address(value):
                 page_parameter = self._parameter(hints.PAGE_KEYS) if whole_number(value) else ""
                 rules = {"cursor": self._rule(path), "cursor_parameter": asked or page_parameter or usual}
-                yield rules, f"the cursor {path[-1]}", Sureness.SURE
+                yield rules, tr("the cursor {path}", path=path[-1]), Sureness.SURE
 
     def _by_count(self, ends: dict[str, Any]) -> Iterator[tuple[dict[str, Any], str, Sureness]]:
         would_name_it = any(name in self._paths for name in (*hints.NEXT_KEYS, *hints.CURSOR_KEYS))
@@ -94,13 +95,13 @@ class DataPagers:
         )
         asked_page = self._parameter(hints.PAGE_KEYS)
         if name := self._parameter(hints.OFFSET_KEYS) or (offset[-1] if offset and not asked_page else ""):
-            yield {"offset_parameter": name}, "an offset", Sureness.SURE
+            yield {"offset_parameter": name}, tr("an offset"), Sureness.SURE
             return
         own_name = number[-1] if number and plain_name(number[-1]) in ("pagenum", "pageno", "pageindex") else "page"
         first = {"first_page": 0} if number and self._values[number] == 0 and not asked_page else {}
         is_full = not self._table.holder and len(self._table.rows) >= _SMALLEST_FULL_PAGE
         if asked_page or ends or number or is_full:
-            yield {"page_parameter": asked_page or own_name, **first}, "a page number", Sureness.SURE
+            yield {"page_parameter": asked_page or own_name, **first}, tr("a page number"), Sureness.SURE
 
     def _guesses(self) -> Iterator[tuple[dict[str, Any], str, Sureness]]:
         """Under unknown names: a number in the address may count pages or rows, and a field may be a cursor."""
@@ -113,20 +114,24 @@ class DataPagers:
         for name, value in sorted(asked.items(), key=lambda pair: pair[1] not in ("0", "1", "")):
             if (number := whole_number(value)) is not None and number != len(self._table.rows):
                 ways = ("offset_parameter", "page_parameter") if number != 1 else ("page_parameter", "offset_parameter")
-                yield from (({way: name}, f"the number in {name}", Sureness.GUESS) for way in ways)
+                yield from (({way: name}, tr("the number in {name}", name=name), Sureness.GUESS) for way in ways)
             for path in cursors[:2]:
-                yield {"cursor": self._rule(path), "cursor_parameter": name}, f"the cursor {path[-1]}", Sureness.GUESS
+                yield (
+                    {"cursor": self._rule(path), "cursor_parameter": name},
+                    tr("the cursor {path}", path=path[-1]),
+                    Sureness.GUESS,
+                )
         for path in cursors[:3] if not self._table.holder else ():
             if fields[path] in (0, 1):
                 yield (
                     {"page_parameter" if fields[path] else "offset_parameter": path[-1]},
-                    f"the number in {path[-1]}",
+                    tr("the number in {path}", path=path[-1]),
                     Sureness.GUESS,
                 )
             elif whole_number(fields[path]) is None:
                 yield (
                     {"cursor": self._rule(path), "cursor_parameter": path[-1]},
-                    f"the cursor {path[-1]}",
+                    tr("the cursor {path}", path=path[-1]),
                     Sureness.GUESS,
                 )
 

@@ -13,6 +13,7 @@ from typing import Any
 from lxml.html import HtmlElement
 
 from xxcrawl import hints, software
+from xxcrawl.language import tr
 from xxcrawl.parse.elements import select, selector_for, text_of
 from xxcrawl.parse.filekinds import Kind, extension, kind_of
 from xxcrawl.parse.page import Page
@@ -91,7 +92,7 @@ def _by_software(page: Page) -> Iterator[HopProposal]:
     for name, route_of in software.ROUTES.items():
         for hop in (route_of(page) or {}).get("hops", ()):
             if urls := tuple(map(page.join, run(hop["link"], page, page))):
-                yield HopProposal(urls, hop["link"], f"{name}'s API", Promise.REDIRECT, is_data=True)
+                yield HopProposal(urls, hop["link"], tr("{name}'s API", name=name), Promise.REDIRECT, is_data=True)
 
 
 def _in_reply(page: Page) -> Iterator[HopProposal]:
@@ -136,7 +137,11 @@ def _named(leaf: Leaf, holder: Rule, context: tuple[str, ...], page: Page, waits
         or ("iframe" in waits_for and names[-1:] == ("src",))
     ):
         promise, is_data = Promise.POSSIBLE, False
-    return HopProposal((url,), rule, f"an address in {where}", promise, is_data, is_value=True) if url else None
+    return (
+        HopProposal((url,), rule, tr("an address in {where}", where=where), promise, is_data, is_value=True)
+        if url
+        else None
+    )
 
 
 class _Markup:
@@ -164,13 +169,17 @@ class _Markup:
 
     def _redirects(self) -> Iterator[HopProposal]:
         refresh = "//meta[translate(@http-equiv, 'REFSH', 'refsh')='refresh'][not(ancestor::noscript)]/@content"
-        yield from self._hop({"xpath": refresh, "then": {"regex": _REFRESH}}, "meta refresh", Promise.REDIRECT, False)
+        yield from self._hop(
+            {"xpath": refresh, "then": {"regex": _REFRESH}}, tr("meta refresh"), Promise.REDIRECT, False
+        )
 
     def _frames(self) -> Iterator[HopProposal]:
         for frame in islice(self._page.tree.iter(*FRAME_TAGS), 50):
             name = next((name for name in _FRAME_ATTRIBUTES if self._page.join(frame.get(name, ""))), "")
             if url := self._page.join_href(frame.get(name, "")) if name else "":
-                yield HopProposal((url,), self._rule_for(frame, name), "a frame", self._promise_of_frame(frame, url))
+                yield HopProposal(
+                    (url,), self._rule_for(frame, name), tr("a frame"), self._promise_of_frame(frame, url)
+                )
 
     def _promise_of_frame(self, frame: HtmlElement, url: str) -> Promise:
         sides = frame.get("width", ""), frame.get("height", "")
@@ -193,7 +202,7 @@ class _Markup:
 
     def _play_links(self) -> Iterator[HopProposal]:
         if play_links(self._anchors, self._page):
-            yield from self._hop({"css": "a", "then": "play_links"}, "a play link", Promise.PLAY_LINK)
+            yield from self._hop({"css": "a", "then": "play_links"}, tr("a play link"), Promise.PLAY_LINK)
 
     def _links(self) -> Iterator[HopProposal]:
         """Links to pages unlike this one. Of many that look alike, such as a menu's, only those with the page's key."""
@@ -216,7 +225,7 @@ class _Markup:
                 if promise or (len(links) <= 12 and peers[shape_of(url).pattern] < 2):  # peers are an album's
                     rule = self._rule_for(anchor, "href" if anchor.get("href", "")[:1] not in "#j" else "")
                     yield HopProposal(
-                        (url,), rule, "a download link" if is_download else "a link", promise, is_download
+                        (url,), rule, tr("a download link") if is_download else tr("a link"), promise, is_download
                     )
 
     def _addresses(self) -> Iterator[HopProposal]:
@@ -239,10 +248,10 @@ class _Markup:
                 if hop.promise is Promise.ADDRESS and clickables[holder["css"]] > 1:
                     continue
                 if hop.url in declared or meta_name(element) == "twitter:player":
-                    yield HopProposal(hop.urls, hop.link, "a declared player", Promise.DECLARED)
+                    yield HopProposal(hop.urls, hop.link, tr("a declared player"), Promise.DECLARED)
                 elif "location" in words_in(" ".join(leaf.path)) and element.tag == "script":
                     if len(self._anchors) <= _STUB_LINKS:  # a full page redirects too, to its mobile twin or its login
-                        yield HopProposal(hop.urls, hop.link, "a script's redirect", Promise.REDIRECT)
+                        yield HopProposal(hop.urls, hop.link, tr("a script's redirect"), Promise.REDIRECT)
                 elif element.tag not in FRAME_TAGS or leaf.path[0] not in _FRAME_ATTRIBUTES or leaf.path[1:]:
                     yield hop
 
@@ -259,7 +268,9 @@ class _Markup:
                 if has_key(url, self._key):
                     promise = Promise.POSSIBLE if tag.tag == "script" and len(self._key) > 2 else Promise.OWN
                 if not self._identity.is_sibling(url):
-                    yield HopProposal((url,), self._rule_for(tag, name), f"a <{tag.tag!s}>", promise, is_data=True)
+                    yield HopProposal(
+                        (url,), self._rule_for(tag, name), tr("a <{tag}>", tag=tag.tag), promise, is_data=True
+                    )
 
 
 def _may_name_an_address(element: HtmlElement) -> bool:

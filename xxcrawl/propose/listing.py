@@ -15,6 +15,7 @@ from lxml.html import HtmlElement
 
 from xxcrawl import hints, software
 from xxcrawl.hints import Target
+from xxcrawl.language import in_english, tr
 from xxcrawl.parse.address import address_of
 from xxcrawl.parse.page import Page
 from xxcrawl.parse.values import data_of, leaves
@@ -173,10 +174,12 @@ class Listing:
             return
         if self.format and self.all_groups[0].entries.next_url:
             yield PagerProposal(
-                {"next": {"template": "{url}", "then": "format_next"}}, f"the {self.format}'s link", Sureness.SURE
+                {"next": {"template": "{url}", "then": "format_next"}},
+                tr("the {format}'s link", format=self.format),
+                Sureness.SURE,
             )
         if rules := {key: rule for key, rule in self._known.items() if key in PAGING_KEYS}:
-            yield PagerProposal(rules, f"{self.software}'s paging", Sureness.SURE)
+            yield PagerProposal(rules, tr("{software}'s paging", software=self.software), Sureness.SURE)
         if self.format in ("sitemap", "file") or (rules and self.page.data is not None):
             return
         found: list[PagerProposal] = []
@@ -184,7 +187,7 @@ class Listing:
         if table := self._table(groups):
             found += DataPagers(table, self.page).proposals()
         elif "next" in self.page.link_header.lower():
-            found.append(PagerProposal({"next_header": True}, "the Link header", Sureness.SURE))
+            found.append(PagerProposal({"next_header": True}, tr("the Link header"), Sureness.SURE))
         if self.page.data is None:
             urls = frozenset(candidate.detail_url for group in groups for candidate in group.candidates)
             in_markup = self._pagers.proposals(urls | set(self.albums))
@@ -325,7 +328,7 @@ def _shows_video(candidate: Candidate) -> bool:
 def _may_be_a_listing(hop: HopProposal) -> bool:
     is_data = (
         hop.is_data
-        and (hints.DATA_ADDRESS.search(hop.url) or hop.evidence.startswith("an address"))
+        and (hints.DATA_ADDRESS.search(hop.url) or in_english(hop.evidence).startswith("an address"))
         and not hop.url.endswith(".js")
     )
     return bool(is_data) or hop.promise in (Promise.REDIRECT, Promise.POSSIBLE)

@@ -16,6 +16,7 @@ from lxml.html import HtmlElement
 
 from xxcrawl import hints
 from xxcrawl.hints import Region, Target
+from xxcrawl.language import tr
 from xxcrawl.parse.address import Address, address_of, plain_name, whole_number, words_of
 from xxcrawl.parse.elements import class_words, select, selector_for, simple_selector, text_of
 from xxcrawl.parse.filekinds import Kind, kind_of
@@ -175,7 +176,7 @@ class Pagers:
             "next" in name for name in element.attrib
         )
         if loads_more and _has_counter(address_of(control.url)):
-            return self._offer(5, control, "a box that loads more")
+            return self._offer(5, control, tr("a box that loads more"))
         word = next(filter(hints.NEXT_LABEL.fullmatch, _labels(control)), "")
         if not word and len(label) > 20:
             return None
@@ -185,14 +186,18 @@ class Pagers:
         is_arrow = label in hints.NEXT_ARROWS or (is_in_pager and "right" in marks and "double" not in marks)
         says_more = bool(hints.MORE_LABEL.fullmatch(label.strip(DECORATION)))
         offers = (
-            (word, 6 if " " in word or not word.isascii() or is_in_pager else 4, f'the link "{word}"'),
-            ("next" in marks, 5 if is_in_pager else 2, "a link of the class next"),
-            (is_arrow, 3 + is_in_pager, "an arrow"),
-            (says_more and element.tag != "a", 4 * _has_counter(address_of(control.url)), f'the button "{label}"'),
+            (word, 6 if " " in word or not word.isascii() or is_in_pager else 4, tr('the link "{word}"', word=word)),
+            ("next" in marks, 5 if is_in_pager else 2, tr("a link of the class next")),
+            (is_arrow, 3 + is_in_pager, tr("an arrow")),
+            (
+                says_more and element.tag != "a",
+                4 * _has_counter(address_of(control.url)),
+                tr('the button "{label}"', label=label),
+            ),
             (
                 says_more or label in hints.NEXT_OR_LAST_ARROWS,
                 0 if address_of(control.url).query or page_number(address_of(control.url)) or not says_more else -1,
-                f'the link "{label}"',
+                tr('the link "{label}"', label=label),
             ),
         )
         return next((self._offer(weight, control, evidence) for applies, weight, evidence in offers if applies), None)
@@ -208,7 +213,7 @@ class Pagers:
                 rule = then(self._selector(row, first.element), "later_pages")
                 is_plain = first.label.strip(DECORATION + "0123456789-–") == "" or page_number(address_of(first.url))
                 weight = (4 if _is_in_pager(first.element) else 2) if is_plain else -1
-                yield self._offer(weight, first, "the page numbers", {"pages": rule})
+                yield self._offer(weight, first, tr("the page numbers"), {"pages": rule})
 
     def _by_address(self, controls: list[_Control]) -> Iterator[tuple[int, PagerProposal]]:
         """Links whose address alone says that they are the next page, whatever their label."""
@@ -221,10 +226,10 @@ class Pagers:
         alike = [c for c in alike if _filters(address_of(c.url)) == _filters(self._here)]
         for control in alike:
             if page_number(address_of(control.url)) == following:
-                yield self._offer(1, control, f"the address of page {following}")
+                yield self._offer(1, control, tr("the address of page {following}", following=following))
         if later := [(first, c) for c in alike if (first := _offset(address_of(c.url)) or 0) > start]:
             first, control = min(later, key=lambda entry: entry[0])
-            yield self._offer(1, control, f"the offset {first}")
+            yield self._offer(1, control, tr("the offset {first}", first=first))
 
     def _by_script(self) -> Iterator[PagerProposal]:
         """Where a control only hands a number to a script: the address that a script adds up, else `?page=`."""
@@ -241,7 +246,7 @@ class Pagers:
             if number and is_next and hints.NOT_NEXT_CLASSES.isdisjoint(_marks_of(element)):
                 template = next(self._summed_addresses(), "")
                 rules = {"page_url": template} if template else {"page_parameter": "page"}
-                yield PagerProposal(rules, "a script's page number", Sureness.SURE, element)
+                yield PagerProposal(rules, tr("a script's page number"), Sureness.SURE, element)
                 return
 
     def _summed_addresses(self) -> Iterator[str]:
@@ -266,7 +271,7 @@ class Pagers:
                 rule = then(self._selector(row, first.element), "link")
                 yield PagerProposal(
                     {"pages": rule},
-                    "a row of letters, months or options",
+                    tr("a row of letters, months or options"),
                     Sureness.SERIES,
                     is_ordered=are_letters or are_months or all(any(map(str.isdigit, c.label)) for c in controls),
                 )
@@ -292,7 +297,9 @@ class Pagers:
         for control in sorted(
             near, key=lambda c: (not c.continues, order[c] < last_card, abs(order[c] - last_card - 2))
         ):
-            yield PagerProposal({"next": self._rule_for(control)}, f'the link "{control.label}"', Sureness.GUESS)
+            yield PagerProposal(
+                {"next": self._rule_for(control)}, tr('the link "{label}"', label=control.label), Sureness.GUESS
+            )
 
     def _selector(self, row: HtmlElement, control: HtmlElement) -> Rule:
         selector = selector_for(row)

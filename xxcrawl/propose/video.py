@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
+from xxcrawl.language import tr
 from xxcrawl.parse.page import Page
 from xxcrawl.propose.files import FileProposal, propose_files
 from xxcrawl.propose.holders import holders_on
@@ -57,8 +58,10 @@ class Reading:
         own = merged(self.main.clip.video, self.empty_player) if self.main else self.empty_player
         title = page_title(own.facts.title, self.account, _never)
         if agreed := agreed_title([self.expected_title], own.facts.title, self.account, _never):
-            title = Facts().titled(agreed, "the listing's title, on the page")
-        named = Facts().titled(stem_of(own.media[0].url).replace("_", " "), "file name", True) if own.media else Facts()
+            title = Facts().titled(agreed, tr("the listing's title, on the page"))
+        named = (
+            Facts().titled(stem_of(own.media[0].url).replace("_", " "), tr("file name"), True) if own.media else Facts()
+        )
         untitled = replace(own, facts=replace(own.facts, title=""))
         whole = merged(Video(title), untitled, self.account.video, Video(named))
         return replace(whole, covers=whole.covers[:MAX_COVERS])

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from xxcrawl.errors import WALLS, CrawlError, Reason, UsageError, with_reason
+from xxcrawl.language import tr
 from xxcrawl.protocol.job import a_little_before, seconds_until
 
 _USUAL_SECONDS = 300
@@ -36,7 +37,9 @@ class Command:
             fields = json.loads(line)
             kind, request_id, deadline = fields["type"], fields["request_id"], fields.get("deadline_at")
         except (ValueError, RecursionError, TypeError, KeyError):
-            raise UsageError("the host sent a line that is not a JSON command with a type and a request_id") from None
+            raise UsageError(
+                tr("the host sent a line that is not a JSON command with a type and a request_id")
+            ) from None
         seconds = seconds_until(deadline) if isinstance(deadline, str) else _USUAL_SECONDS
         return cls(kind, request_id, a_little_before(max(seconds, 0)), fields)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.language import tr
 from xxcrawl.protocol.ids import host_id
 from xxcrawl.text import one_line
 from xxcrawl.urls import without_stray_percents
@@ -26,9 +27,9 @@ def valid_item(fields: Mapping[str, Any], output_dir: Path | None = None) -> dic
     """The fields of a v2 item, without the empty ones."""
     native_id, title = fields.get("source_id"), _text(fields.get("title"), _TITLE_BYTES)
     if isinstance(native_id, bool) or not isinstance(native_id, str | int) or not str(native_id).strip():
-        raise _invalid("it has no source_id")
+        raise _invalid(tr("it has no source_id"))
     if not title:
-        raise _invalid("it has no title")
+        raise _invalid(tr("it has no title"))
     cover = _url(fields.get("thumbnail_url"))
     item = {
         "source_id": host_id(str(native_id)),
@@ -53,16 +54,18 @@ def _media(fields: Mapping[str, Any], output_dir: Path | None) -> dict[str, str]
     if url := _url(fields.get("media_url")):
         return {"media_url": url}
     if fields.get("media_url") or not fields.get("media_local_file"):
-        raise _invalid(f"it has no media_url that is an HTTP(S) URL of up to {_URL_BYTES} bytes")
+        raise _invalid(
+            tr("it has no media_url that is an HTTP(S) URL of up to {url_bytes} bytes", url_bytes=_URL_BYTES)
+        )
     if output_dir is None:
-        raise _invalid("it has a media_local_file, and the job has no output_dir")
+        raise _invalid(tr("it has a media_local_file, and the job has no output_dir"))
     path = (output_dir / str(fields["media_local_file"])).resolve()
     if not path.is_relative_to(output_dir.resolve()):
-        raise _invalid(f"its media_local_file {path} is outside output_dir")
+        raise _invalid(tr("its media_local_file {path} is outside output_dir", path=path))
     if not path.is_file() or not path.stat().st_size:
-        raise _invalid(f"its media_local_file {path} is missing or empty")
+        raise _invalid(tr("its media_local_file {path} is missing or empty", path=path))
     if path.suffix in _UNFINISHED or _ends_inside_a_box(path):
-        raise _invalid(f"its media_local_file {path} is not complete")
+        raise _invalid(tr("its media_local_file {path} is not complete", path=path))
     return {"media_local_file": str(path)}
 
 
@@ -91,14 +94,14 @@ def _all_headers(fields: Mapping[str, Any], has_cover: bool) -> dict[str, dict[s
 def _headers(value: object) -> dict[str, str]:
     headers = {str(name): str(text) for name, text in value.items()} if isinstance(value, Mapping) else {}
     if len(headers) > _MOST_HEADERS:
-        raise _invalid(f"it has more than {_MOST_HEADERS} headers")
+        raise _invalid(tr("it has more than {most_headers} headers", most_headers=_MOST_HEADERS))
     for name, text in headers.items():
         if (
             not _HEADER_NAME.fullmatch(name)
             or re.search("[\0-\x08\n-\x1f\x7f\ud800-\udfff]", text)
             or len(text.encode()) > _URL_BYTES
         ):
-            raise _invalid(f"its header {name[:40]!r} is malformed or too long")
+            raise _invalid(tr("its header {name!r} is malformed or too long", name=name[:40]))
     return headers
 
 

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 from xxcrawl.errors import UsageError
 from xxcrawl.files import read_text
+from xxcrawl.language import tr
 from xxcrawl.urls import checked_proxy
 
 T = TypeVar("T")
@@ -39,15 +40,24 @@ class Job:
 def read_job(path: Path, accepted: Collection[str], age: float = 0) -> Job:
     """`age` is how long the process has already run."""
     try:
-        job = json.loads(read_text(path, "job file", JOB_BYTES))
+        job = json.loads(read_text(path, tr("job file"), JOB_BYTES))
     except (ValueError, RecursionError) as error:
-        raise UsageError(f"the job file {path} is not valid JSON: {error}") from None
+        raise UsageError(tr("the job file {path} is not valid JSON: {error}", path=path, error=error)) from None
     if not isinstance(job, dict):
-        raise UsageError(f"the job file {path} must hold a JSON object")
+        raise UsageError(tr("the job file {path} must hold a JSON object", path=path))
     protocol = job.get("protocol")
     if not isinstance(protocol, str) or protocol not in accepted:
-        hint = f"; bundle it again with --protocol {protocol[-2:]}" if protocol in PROTOCOLS else ""
-        raise UsageError(f"the job's protocol is {protocol!r:.60}, and this script speaks {', '.join(accepted)}{hint}")
+        hint = (
+            tr("; bundle it again with --protocol {protocol}", protocol=protocol[-2:]) if protocol in PROTOCOLS else ""
+        )
+        raise UsageError(
+            tr(
+                "the job's protocol is {protocol!r:.60}, and this script speaks {accepted}{hint}",
+                protocol=protocol,
+                accepted=", ".join(accepted),
+                hint=hint,
+            )
+        )
     limits = _field(job, "limits", dict)
     stated = {name: _positive(limits.get(name), usual if protocol == V2 else 0) for name, usual in _V2_LIMITS.items()}
     ends = [stated["max_runtime_seconds"]]
@@ -76,7 +86,7 @@ def seconds_until(stamp: str) -> float:
     try:
         moment = datetime.fromisoformat(plain)
     except ValueError:
-        raise UsageError(f"deadline_at {stamp!r:.60} is not an RFC 3339 time") from None
+        raise UsageError(tr("deadline_at {stamp!r:.60} is not an RFC 3339 time", stamp=stamp)) from None
     return moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp() - time.time()
 
 
@@ -90,7 +100,9 @@ def _field(holder: Mapping[str, Any], name: str, kind: type[T]) -> T:
     if value is None:
         return kind()
     if not isinstance(value, kind):
-        raise UsageError(f"the job's {name} must be {'an object' if kind is dict else 'text'}")
+        raise UsageError(
+            tr("the job's {name} must be {text}", name=name, text=tr("an object") if kind is dict else tr("text"))
+        )
     return value
 
 

@@ -9,6 +9,7 @@ from lxml.html import HtmlElement
 
 from xxcrawl import hints
 from xxcrawl.hints import Doubt
+from xxcrawl.language import tr
 from xxcrawl.parse.elements import text_of
 from xxcrawl.parse.filekinds import Kind, is_media_url, is_playlist_url, kind_of
 from xxcrawl.parse.page import Page
@@ -105,7 +106,7 @@ def _player(player: HtmlElement, page: Page) -> Clip:
         Prominence.DATA if is_ambient or is_loop or {"muted", "loop"} <= flags else Prominence.PLAYER,
         [copy for source in dict.fromkeys(sources) for copy in _copies(source, page)],
         facts_in(fields, evidence),
-        covers_in(fields, page, f"{evidence} poster"),
+        covers_in(fields, page, tr("{evidence} poster", evidence=evidence)),
         doubt=Doubt.LOOP if is_loop else None,
         series="" if is_ambient else "players",
     )

@@ -9,6 +9,7 @@ from typing import Any
 
 from xxcrawl import hints
 from xxcrawl.hints import Doubt
+from xxcrawl.language import tr
 from xxcrawl.parse.filekinds import Kind, file_name, is_image_url, is_media_url, kind_of
 from xxcrawl.parse.hidden import may_name_media, reveal
 from xxcrawl.parse.page import Page
@@ -88,16 +89,16 @@ class _Search:
         if not isinstance(value, str | dict | list):
             return []
         if self._files_left <= 0:
-            self._page.cuts.note(MAX_FILES, "files in one piece of data")
+            self._page.cuts.note(MAX_FILES, tr("files in one piece of data"))
         elif len(keys.keys) > MAX_DEPTH:
-            self._page.cuts.note(MAX_DEPTH, "levels of nested data")
+            self._page.cuts.note(MAX_DEPTH, tr("levels of nested data"))
         elif isinstance(value, str) and len(value) > self._text_left:
-            self._page.cuts.note(MAX_TEXT, "characters in one piece of data")
+            self._page.cuts.note(MAX_TEXT, tr("characters in one piece of data"))
         elif isinstance(value, str):
             self._text_left -= len(value)
             return self._in_text(reveal(value.strip()), keys, record)
         elif len(value) > self._nodes_left:
-            self._page.cuts.note(MAX_NODES, "values in one piece of data")
+            self._page.cuts.note(MAX_NODES, tr("values in one piece of data"))
         else:
             self._nodes_left -= len(value)
             return self._in_record(value, keys) if isinstance(value, dict) else self._in_list(value, keys)

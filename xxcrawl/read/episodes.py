@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from xxcrawl.language import tr
 from xxcrawl.read.clip import Clip
 from xxcrawl.read.copies import stem_of
 from xxcrawl.read.ids import episode_id, id_for_file
@@ -15,7 +16,7 @@ from xxcrawl.read.video import Candidate, Facts, Video, merged
 def file_candidate(video: Video) -> Candidate:
     """A video with no page. It is named after its best file, unless it has a title."""
     url = video.media[0].url
-    return Candidate(id_for_file(url), video=merged(video, Video(Facts().titled(stem_of(url), "file name", True))))
+    return Candidate(id_for_file(url), video=merged(video, Video(Facts().titled(stem_of(url), tr("file name"), True))))
 
 
 def with_clips(series: Candidate, clips: Sequence[Clip]) -> list[Candidate]:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from xxcrawl.language import tr
 from xxcrawl.parse.address import address_of, whole_number
 from xxcrawl.parse.dates import parse_date
 from xxcrawl.parse.durations import parse_duration
@@ -106,7 +107,7 @@ def _entry(item: Fields, page: Page) -> _Entry:
     link = _link(item, page, "alternate") or (guid if is_permalink else "")
     clips = _attached_clips(item, page)
     if is_video_file(link):
-        clips, link = clips or [Clip(Prominence.DECLARED, [copy_at(link, "the entry's link")])], ""
+        clips, link = clips or [Clip(Prominence.DECLARED, [copy_at(link, tr("the entry's link"))])], ""
     in_text = clips_in_markup(item.raw("encoded", "content", "description", "summary"), link or page.url)
     players = tuple(filter(None, (_url(tag, _address(tag), page) for tag in item.all("player"))))
     shown = Video(_facts(item), covers=tuple(_covers(item, page)))
@@ -144,7 +145,7 @@ def _copy(tag: Element, page: Page) -> Copy | None:
     is_video = is_media_url(url, stated_type) or (is_said_to_be_video and kind_of(url) is Kind.UNKNOWN)
     if not (url and is_video) or tag.get("expression") in ("sample", "nonstop") or tag.get("height") == "0":
         return None
-    return copy_at(url, "the feed's enclosure", stated_type, whole_number(tag.get("height")))
+    return copy_at(url, tr("the feed's enclosure"), stated_type, whole_number(tag.get("height")))
 
 
 def _covers(item: Fields, page: Page) -> Iterator[Cover]:
@@ -153,7 +154,7 @@ def _covers(item: Fields, page: Page) -> Iterator[Cover]:
     pictures = (tag for tag, is_image in attached if is_image or tag.get("medium") == "image")
     for tag in (*thumbnails, *item.all("image"), *pictures):
         if url := _url(tag, _address(tag) or tag.text or "", page):
-            yield Cover(url, f"the feed's {name_of(tag)}")
+            yield Cover(url, tr("the feed's {name_of}", name_of=name_of(tag)))
 
 
 def _title(item: Fields) -> str:
@@ -176,7 +177,7 @@ def _facts(item: Fields) -> Facts:
         description=plain_text(item.raw("description", "summary")),
         duration_seconds=next(filter(None, map(parse_duration, durations)), None),
         published_at=parse_date(item.raw("pubDate", "published", "date", "updated")),
-        evidence={"title": "the feed"},
+        evidence={"title": tr("the feed")},
     )
 
 
@@ -199,7 +200,7 @@ def _json_entry(item: dict[str, Any], page: Page) -> _Entry:
     attached = sorted(_records(item.get("attachments")), key=lambda f: -(whole_number(f.get("size_in_bytes")) or 0))
     typed = ((file, _json_link(file, "url", page), str(file.get("mime_type", ""))) for file in attached)
     files = [
-        (file, copy_at(url, "the feed's attachment", kind)) for file, url, kind in typed if is_media_url(url, kind)
+        (file, copy_at(url, tr("the feed's attachment"), kind)) for file, url, kind in typed if is_media_url(url, kind)
     ]
     fields = {
         **item,
@@ -209,10 +210,10 @@ def _json_entry(item: dict[str, Any], page: Page) -> _Entry:
         "date": item.get("date_published"),
     }
     pictures = ((_json_link(item, name, page), name) for name in ("image", "banner_image"))
-    shown = Video(facts_in(fields, "the feed"), covers=tuple(Cover(url, name) for url, name in pictures if url))
+    shown = Video(facts_in(fields, tr("the feed")), covers=tuple(Cover(url, name) for url, name in pictures if url))
     by_title: dict[str, Clip] = {}  # attachments with one title are forms of one thing
     for file, copy in (pair for pair in files if pair[1].url):
-        facts = facts_in({"title": file.get("title")}, "the feed")
+        facts = facts_in({"title": file.get("title")}, tr("the feed"))
         by_title.setdefault(facts.title, Clip(Prominence.DECLARED, facts=facts)).copies.append(copy)
     clips = list(by_title.values()) or clips_in_markup(str(item.get("content_html")), link or page.url)
     return _Entry(link, str(guid).strip() if type(guid := item.get("id")) in (str, int) else "", shown, clips)

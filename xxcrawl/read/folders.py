@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from urllib.parse import quote, unquote
 
+from xxcrawl.language import tr
 from xxcrawl.parse.address import parameters_of, with_parameter
 from xxcrawl.parse.elements import text_of
 from xxcrawl.parse.filekinds import Kind, extension, is_image_url, is_playlist_url, kind_of
@@ -36,7 +37,7 @@ def read_folder(page: Page) -> Entries | None:
 def read_file(page: Page) -> Entries | None:
     """An address that is itself a video."""
     return (
-        Entries((file_candidate(Video(media=(copy_at(page.url, "the address itself").media,))),), 1)
+        Entries((file_candidate(Video(media=(copy_at(page.url, tr("the address itself")).media,))),), 1)
         if page.is_video
         else None
     )
@@ -91,9 +92,11 @@ def _videos_among(files: list[str]) -> tuple[Candidate, ...]:
     return tuple(
         file_candidate(
             Video(
-                media=ranked(copy_at(url, "the folder's index") for url in urls),
+                media=ranked(copy_at(url, tr("the folder's index")) for url in urls),
                 covers=tuple(
-                    Cover(url, "a picture of the same name") for url in pictures.get(stem, ()) if url.startswith(place)
+                    Cover(url, tr("a picture of the same name"))
+                    for url in pictures.get(stem, ())
+                    if url.startswith(place)
                 ),
             )
         )

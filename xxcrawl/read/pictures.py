@@ -9,6 +9,7 @@ from itertools import islice
 from lxml.html import HtmlElement
 
 from xxcrawl import hints
+from xxcrawl.language import tr
 from xxcrawl.parse.address import MAX_LINK_LENGTH, whole_number, words_of
 from xxcrawl.parse.filekinds import Kind, is_image_url, is_media_url, kind_of, path_of
 from xxcrawl.parse.page import Page, once_a_page
@@ -53,14 +54,14 @@ def pictures_in(card: HtmlElement, page: Page) -> list[Cover]:
     covers: dict[str, Cover] = {}
     for element in islice(card.iter("*"), MAX_CARD_ELEMENTS):
         for link, name in _addresses(element):
-            for cover in cover_at(page, link, f"the card's {name}", _is_decoration(element)):
+            for cover in cover_at(page, link, tr("the card's {name}", name=name), _is_decoration(element)):
                 covers.setdefault(cover.url, cover)
     return sorted(covers.values(), key=lambda cover: cover.is_guess)
 
 
 def namesakes(file_url: str, page: Page) -> list[Cover]:
     """The page's pictures that have the file's name, as `kite.jpg` has that of `kite.mp4`."""
-    return [Cover(url, "a picture of the same name") for url in _pictures_on(page).get(stem_of(file_url), ())]
+    return [Cover(url, tr("a picture of the same name")) for url in _pictures_on(page).get(stem_of(file_url), ())]
 
 
 @once_a_page

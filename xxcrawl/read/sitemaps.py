@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from xxcrawl.hints import Target
+from xxcrawl.language import tr
 from xxcrawl.parse.address import words_of
 from xxcrawl.parse.dates import parse_date
 from xxcrawl.parse.durations import parse_duration
@@ -68,7 +69,7 @@ def _loc(fields: Fields, prefix: str, base_url: str) -> str:
 
 def _plain(url: str) -> Candidate:
     if is_video_file(url):
-        return file_candidate(Video(media=(copy_at(url, "the sitemap").media,)))
+        return file_candidate(Video(media=(copy_at(url, tr("the sitemap")).media,)))
     return Candidate(id_for_link(url), url)
 
 
@@ -82,7 +83,7 @@ def _video(video: Fields, page_url: str) -> Candidate:
         description=video.line("description"),
         duration_seconds=parse_duration(video.raw("duration")),
         published_at=parse_date(video.raw("publication_date")),
-        evidence={"title": "the sitemap"},
+        evidence={"title": tr("the sitemap")},
     )
     media = (copy_at(file, "video:content_loc").media,) if is_file else ()
     shown = Video(facts, media, (Cover(cover, "video:thumbnail_loc"),) if cover else ())

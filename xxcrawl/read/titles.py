@@ -10,6 +10,7 @@ from itertools import islice
 from lxml.html import HtmlElement
 
 from xxcrawl import hints
+from xxcrawl.language import tr
 from xxcrawl.parse.elements import text_of
 from xxcrawl.parse.filekinds import VIDEO_EXTENSIONS, path_of
 from xxcrawl.parse.page import Page
@@ -151,14 +152,18 @@ def page_title(own: str, account: Account, is_common: IsCommon) -> Facts:
     is_padded = social and social in own[1:-1]
     ends_in_site = account.bare.endswith(bare) and hints.PAGE_TITLE_PADDING.sub("", account.bare) == bare
     offers = (
-        (own if is_borne_out or (len(own.encode()) >= 12 and not is_padded) else "", "the video's own record", False),
+        (
+            own if is_borne_out or (len(own.encode()) >= 12 and not is_padded) else "",
+            tr("the video's own record"),
+            False,
+        ),
         (trimmed(account.declared), account.video.facts.evidence.get("title", ""), False),
         (_borne_out(headings, social) if account.social == account.bare else "", "heading", False),
         (social, "og:title", False),
         (_borne_out(headings, bare), "heading", False),
         (headings[0] if headings and not _SEPARATOR.search(account.bare if bare else "") else "", "heading", True),
         (_without_last_part(bare) if ends_in_site else bare, "<title>", True),
-        (own, "the video's own record", True),
+        (own, tr("the video's own record"), True),
     )
     found = [Facts().titled(one_line(text), evidence, is_guess) for text, evidence, is_guess in offers if text]
     return next((facts for facts in found if not is_cut(facts.title)), found[0] if found else Facts())

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
+from xxcrawl.language import tr
 from xxcrawl.parse.page import Page
 from xxcrawl.read.clip import Clip, Prominence
 from xxcrawl.read.copies import offered_copy
@@ -33,9 +34,9 @@ def _clip(settings: dict[str, Any], page: Page) -> Clip:
         # A quality that is kept for members names the login page, and no file.
         if _FILE_KEY.fullmatch(key) and isinstance(link, str) and not settings.get(f"{key}_redirect"):
             link = unshuffled(link, str(settings["license_code"]))
-            clip.copies += offered_copy(page, link, "KVS player", label=str(settings.get(f"{key}_text", "")))
+            clip.copies += offered_copy(page, link, tr("KVS player"), label=str(settings.get(f"{key}_text", "")))
     fields = plain_fields(settings)
-    clip.facts, clip.covers = facts_in(fields, "KVS player"), covers_in(fields, page, "KVS player")
+    clip.facts, clip.covers = facts_in(fields, tr("KVS player")), covers_in(fields, page, tr("KVS player"))
     return clip
 
 

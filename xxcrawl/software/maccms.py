@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.language import tr
 from xxcrawl.parse.address import parameters_of, whole_number, with_parameter
 from xxcrawl.parse.filekinds import is_media_url
 from xxcrawl.parse.hidden import reveal
@@ -105,10 +106,12 @@ def _player(script: Any, page: Page) -> list[Clip]:
     if not (record := next((record for record in records if isinstance(record.get("url"), str)), None)):
         return []
     if whole_number(record.get("trysee")):
-        raise CrawlError(Reason.TRIAL, f"{page.url} is behind a paywall, and a guest may see only some minutes")
-    clip = _clip(reveal(record["url"]), page, "MacCMS player")
+        raise CrawlError(
+            Reason.TRIAL, tr("{url} is behind a paywall, and a guest may see only some minutes", url=page.url)
+        )
+    clip = _clip(reveal(record["url"]), page, tr("MacCMS player"))
     fields = plain_fields(about if isinstance(about := record.get("vod_data"), dict) else {})
-    clip.facts, clip.covers = facts_in(fields, "MacCMS player"), covers_in(fields, page, "MacCMS player")
+    clip.facts, clip.covers = facts_in(fields, tr("MacCMS player")), covers_in(fields, page, tr("MacCMS player"))
     return [clip]
 
 
@@ -119,7 +122,7 @@ def _episode_of_version_8(data: Any, page: Page) -> list[Clip]:
     wanted = _LINE_AND_EPISODE.search(page.url[-40:])
     line, episode = map(int, wanted.groups()) if wanted else (1, 1)
     links = [link for entries in lines[line - 1 : line] for _, link in entries[episode - 1 : episode]]
-    return [_clip(link, page, "MacCMS player") for link in links]
+    return [_clip(link, page, tr("MacCMS player")) for link in links]
 
 
 def _episodes(play_list: Any, page: Page) -> list[Clip]:

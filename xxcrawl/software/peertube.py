@@ -6,6 +6,7 @@ import re
 from typing import Any
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
+from xxcrawl.language import tr
 from xxcrawl.parse.page import Page
 from xxcrawl.parse.values import at, data_of
 from xxcrawl.read.clip import Clip, Prominence
@@ -106,7 +107,7 @@ def _files(record: Any, page: Page) -> list[Clip]:
         if height and not (is_sound_apart and entry.get("hasAudio") is False):
             links.append((entry.get("fileUrl"), height))
     labelled = ((link, f"{height}p" if height else "") for link, height in links if isinstance(link, str))
-    copies = [copy for link, label in labelled for copy in offered_copy(page, link, "PeerTube API", label=label)]
+    copies = [copy for link, label in labelled for copy in offered_copy(page, link, tr("PeerTube API"), label=label)]
     return [Clip(Prominence.DECLARED, copies)] if copies else []
 
 

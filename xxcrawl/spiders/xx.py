@@ -18,6 +18,7 @@ from xxcrawl.crawl.tally import Tally
 from xxcrawl.errors import CrawlError, Reason, UsageError
 from xxcrawl.files import read_seen_ids
 from xxcrawl.items import VideoItem
+from xxcrawl.language import tr
 from xxcrawl.plan.load import load_profile, profile_for_url
 from xxcrawl.plan.profile import Profile
 from xxcrawl.protocol.channel import claim_stdout
@@ -112,5 +113,5 @@ def _profile(profile: Profile | str, url: str) -> Profile:
     if isinstance(profile, Profile):
         return profile
     if not (profile or url):
-        raise UsageError("name the site: scrapy crawl xx -a url=URL, or -a profile=FILE")
+        raise UsageError(tr("name the site: scrapy crawl xx -a url=URL, or -a profile=FILE"))
     return load_profile(Path(profile), url) if profile else profile_for_url(url)

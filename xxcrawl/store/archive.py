@@ -14,6 +14,7 @@ from collections.abc import Generator, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from xxcrawl.language import tr
 from xxcrawl.store.capture import FORMAT, Capture, NewerFormat, StoreError, capture_in, line_of
 
 _DIGEST = re.compile(r"[0-9a-f]{64}")
@@ -28,30 +29,38 @@ class Archive:
         self._refuse_a_newer_format()
 
     def create(self) -> None:
-        with self._explained("write"):
+        with self._explained(tr("write")):
             if not self._marker.exists():
                 self._write_whole(self._marker, json.dumps({"format": FORMAT}).encode() + b"\n")
 
     def require(self) -> None:
-        with self._explained("read"):
+        with self._explained(tr("read")):
             if not (self._marker.exists() or self.logs()):
-                raise StoreError(f'there is no store in {self.folder}: fetch a page, or crawl with "store" set')
+                raise StoreError(
+                    tr('there is no store in {folder}: fetch a page, or crawl with "store" set', folder=self.folder)
+                )
 
     def add(self, capture: Capture, body: bytes | None = None, rendered: bytes | None = None) -> Capture:
         """Once this returns, the capture is on the disk. Bodies go first, so no line names one that is missing."""
         self.create()
-        with self._explained("write"):
+        with self._explained(tr("write")):
             capture = replace(capture, id="", sha256=self._add_blob(body), rendered_sha256=self._add_blob(rendered))
             capture = replace(capture, id=capture.record["id"])
             self._append(line_of(capture))
         return capture
 
     def blob(self, digest: str) -> bytes:
-        with self._explained("read"), contextlib.suppress(FileNotFoundError):
+        with self._explained(tr("read")), contextlib.suppress(FileNotFoundError):
             body = self.blob_path(digest).read_bytes() if _DIGEST.fullmatch(digest) else b""
             if hashlib.sha256(body).hexdigest() == digest:
                 return body
-        raise StoreError(f"the body {digest[:12]} is missing from the store {self.folder}, or damaged")
+        raise StoreError(
+            tr(
+                "the body {digest} is missing from the store {folder}, or damaged",
+                digest=digest[:12],
+                folder=self.folder,
+            )
+        )
 
     def blob_path(self, digest: str) -> Path:
         return self.folder / "blobs" / digest[:2] / digest[2:4] / digest
@@ -62,7 +71,7 @@ class Archive:
 
     def lines(self, log: Path, start: int = 0) -> Generator[bytes, None, None]:
         """Whole lines only: the last one may be in the writing."""
-        with self._explained("read"), log.open("rb") as file:
+        with self._explained(tr("read")), log.open("rb") as file:
             file.seek(start)
             for line in file:
                 if not line.endswith(b"\n"):
@@ -74,11 +83,13 @@ class Archive:
             yield from filter(None, map(capture_in, self.lines(log)))
 
     def _refuse_a_newer_format(self) -> None:
-        with self._explained("read"), contextlib.suppress(FileNotFoundError):
+        with self._explained(tr("read")), contextlib.suppress(FileNotFoundError):
             try:
                 found = int(json.loads(self._marker.read_bytes())["format"])
             except (ValueError, LookupError, TypeError):
-                raise StoreError(f"{self._marker} states no format: the folder is damaged, or is no store") from None
+                raise StoreError(
+                    tr("{marker} states no format: the folder is damaged, or is no store", marker=self._marker)
+                ) from None
             if found > FORMAT:
                 raise NewerFormat(found)
 
@@ -131,7 +142,9 @@ class Archive:
             yield
         except (OSError, sqlite3.Error) as error:
             why = getattr(error, "strerror", None) or error
-            raise StoreError(f"can't {verb} the store {self.folder}: {why}") from None
+            raise StoreError(
+                tr("can't {verb} the store {folder}: {why}", verb=verb, folder=self.folder, why=why)
+            ) from None
 
 
 def _holds(path: Path, content: bytes) -> bool:

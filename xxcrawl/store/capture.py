@@ -10,6 +10,7 @@ from datetime import datetime, timezone
 from typing import Any, Literal
 
 from xxcrawl.errors import XxcrawlError
+from xxcrawl.language import tr
 
 FORMAT = 1
 Outcome = Literal["fetched", "unchanged", "declined", "failed"]
@@ -21,7 +22,13 @@ class StoreError(XxcrawlError):
 
 class NewerFormat(StoreError):
     def __init__(self, found: int) -> None:
-        super().__init__(f"the store has format {found}, and this xxcrawl reads up to format {FORMAT}: upgrade xxcrawl")
+        super().__init__(
+            tr(
+                "the store has format {found}, and this xxcrawl reads up to format {format}: upgrade xxcrawl",
+                found=found,
+                format=FORMAT,
+            )
+        )
 
 
 def now() -> str:

@@ -9,6 +9,7 @@ from datetime import datetime, timedelta, timezone
 from typing import TYPE_CHECKING, Literal
 
 from xxcrawl.errors import UsageError
+from xxcrawl.language import tr
 from xxcrawl.parse.page import Page
 from xxcrawl.store.capture import Capture, StoreError
 from xxcrawl.store.documents import Fetched
@@ -49,9 +50,15 @@ class Client:
         """A fetch that is declined or fails is recorded too, and comes back with a `fault`."""
         url = typed_url(url)
         if mode not in ("page", "api"):
-            raise UsageError(f'the mode must be "page" or "api", not "{mode}"')
+            raise UsageError(tr('the mode must be "page" or "api", not "{mode}"', mode=mode))
         if recipe not in self._store.recipes:
-            raise UsageError(f'the recipe "{recipe}" is not registered; there are: {", ".join(self._store.recipes)}')
+            raise UsageError(
+                tr(
+                    'the recipe "{recipe}" is not registered; there are: {recipes}',
+                    recipe=recipe,
+                    recipes=", ".join(self._store.recipes),
+                )
+            )
         copy = await in_thread(lambda: self._copy(sendable(url), mode, recipe))
         if copy and (fresh := await in_thread(lambda: self._reused(*copy, max_age, recipe))):
             return replace(await self._read(fresh), is_reused=True)
@@ -76,7 +83,13 @@ class Client:
     async def _read(self, capture: Capture) -> Fetched:
         if fetched := await in_thread(lambda: self._store.capture(capture.id)):
             return fetched
-        raise StoreError(f"{capture.id} was written, and is gone from the log of {self._store.archive.folder}")
+        raise StoreError(
+            tr(
+                "{id} was written, and is gone from the log of {folder}",
+                id=capture.id,
+                folder=self._store.archive.folder,
+            )
+        )
 
     async def _opened(self) -> Downloader:
         """Scrapy starts only once a request is needed."""

@@ -7,6 +7,7 @@ import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
+from xxcrawl.language import tr
 from xxcrawl.store.capture import StoreError
 
 _VERSION = 1  # an index of any other version is built again
@@ -51,8 +52,10 @@ def opened(path: Path) -> Iterator[sqlite3.Connection]:
             yield db
     except sqlite3.DatabaseError as error:
         if type(error) is sqlite3.DatabaseError or "no such table" in str(error):
-            raise DamagedIndex(f"the index {path} is damaged ({error}): run xxcrawl reindex") from None
-        raise StoreError(f"can't use the index {path}: {error}") from None
+            raise DamagedIndex(
+                tr("the index {path} is damaged ({error}): run xxcrawl reindex", path=path, error=error)
+            ) from None
+        raise StoreError(tr("can't use the index {path}: {error}", path=path, error=error)) from None
 
 
 @contextlib.contextmanager
@@ -76,7 +79,7 @@ def delete(path: Path) -> None:
         for suffix in "", "-wal", "-shm":
             path.with_name(path.name + suffix).unlink(missing_ok=True)
     except OSError as error:
-        raise StoreError(f"can't delete the index {path}: {error.strerror}") from None
+        raise StoreError(tr("can't delete the index {path}: {strerror}", path=path, strerror=error.strerror)) from None
 
 
 def _is_current(db: sqlite3.Connection) -> bool:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from scrapy.http import Headers, Response
 
 from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.language import in_english
 from xxcrawl.net.fetcher import Fetcher
 from xxcrawl.net.handler import PARTIAL
 from xxcrawl.net.intent import Intent
@@ -69,7 +70,7 @@ async def exchange(
 
 
 def given_up(capture: Capture, error: CrawlError) -> Capture:
-    capture = replace(capture, reason=error.reason.name.lower(), message=loggable(str(error)))
+    capture = replace(capture, reason=error.reason.name.lower(), message=loggable(in_english(error)))
     return replace(capture, outcome="declined" if error.reason in _DECLINES else "failed")
 
 

@@ -11,6 +11,7 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from xxcrawl.errors import UsageError
+from xxcrawl.language import tr
 
 if TYPE_CHECKING:
     from xxcrawl.store.recorder import Recorder
@@ -27,7 +28,7 @@ class StoreMiddleware:
     def from_crawler(cls, crawler: Crawler) -> StoreMiddleware:
         folder, is_offline = crawler.settings["XX_STORE"], crawler.settings.getbool("XX_OFFLINE")
         if is_offline and not folder:
-            raise UsageError("XX_OFFLINE needs an XX_STORE to replay")
+            raise UsageError(tr("XX_OFFLINE needs an XX_STORE to replay"))
         if not folder:
             raise NotConfigured
         from xxcrawl.store.archive import Archive

@@ -10,6 +10,7 @@ import sqlite3
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
+from xxcrawl.language import in_english, tr
 from xxcrawl.store import database, words
 from xxcrawl.store.archive import Archive
 from xxcrawl.store.capture import Capture, StoreError, capture_in
@@ -144,11 +145,11 @@ class Indexer:
             body = self._archive.blob(capture.rendered_sha256 or capture.sha256)
             rows = [_row(document) for document in self._recipes[capture.recipe](body, capture)]
         except StoreError as error:
-            fault = loggable(str(error))
+            fault = loggable(in_english(error))
         except Exception as error:  # one unreadable body must not bar the whole store
             fault = loggable(f"the recipe {capture.recipe} can't read it: {type(error).__name__}: {error}")
         if fault:
-            logger.warning("%s has no documents: %s", capture.id, fault)
+            logger.warning(tr("%s has no documents: %s"), capture.id, fault)
         self._add_documents(position, rows, fault)
 
     def _add_documents(self, position: int, rows: Iterable[_Row], fault: str | None = None) -> None:

@@ -14,6 +14,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from xxcrawl.errors import CrawlError
+from xxcrawl.language import tr
 from xxcrawl.net.fetcher import Fetcher
 from xxcrawl.net.intent import Intent, Purpose, intent_of
 from xxcrawl.store.archive import Archive
@@ -64,11 +65,11 @@ class Recorder:
         except StoreError as error:
             self._lost += 1
             if self._lost == 1:
-                logger.warning("%s; the crawl goes on, but its record is not complete", error)
+                logger.warning(tr("%s; the crawl goes on, but its record is not complete"), error)
 
     def _tell_losses(self) -> None:
         if self._lost:
-            logger.warning("%d of this crawl's captures could not be stored", self._lost)
+            logger.warning(tr("%d of this crawl's captures could not be stored"), self._lost)
 
 
 def without_headers(item: Mapping[str, Any]) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from scrapy import Request
 from scrapy.http import Response
 
 from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.language import tr
 from xxcrawl.net.intent import intent_of
 from xxcrawl.store.archive import Archive
 from xxcrawl.store.capture import Capture, StoreError
@@ -33,14 +34,18 @@ class Replayer:
         span = {"Range": (request.headers.get("Range") or b"").decode()}
         replies = self._replies.get(_key(asked(request.url, intent_of(request), span, request.method, request.body)))
         if not replies:
-            raise CrawlError(Reason.NOT_STORED, f"{request.url} is not in the store, and the crawl is offline")
+            raise CrawlError(
+                Reason.NOT_STORED, tr("{url} is not in the store, and the crawl is offline", url=request.url)
+            )
         capture = replies.pop(0) if len(replies) > 1 else replies[0]
         if not capture.status:
             raise fault_in(capture)
         try:
             return response_in(capture, self._archive.blob(capture.sha256))
         except StoreError as error:
-            raise CrawlError(Reason.NOT_STORED, f"{request.url} can't be replayed: {error}") from None
+            raise CrawlError(
+                Reason.NOT_STORED, tr("{url} can't be replayed: {error}", url=request.url, error=error)
+            ) from None
 
 
 def _address(url: str) -> str:

@@ -9,6 +9,7 @@ import sqlite3
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from xxcrawl.language import tr
 from xxcrawl.store import database, queries
 from xxcrawl.store.archive import Archive
 from xxcrawl.store.capture import Capture
@@ -87,7 +88,10 @@ class Store:
 
 
 def unregistered_message(recipe: str, captures: int) -> str:
-    return (
-        f'the recipe "{one_line(recipe)}" is not registered, so {captures} capture(s) were not read. Their documents '
-        "are kept if the index had them; the application that has the recipe adds the others when it next runs."
+    return tr(
+        'the recipe "{recipe}" is not registered, so {captures} capture(s) were not read. Their '
+        "documents are kept if the index had them; the application that has the recipe adds the others "
+        "when it next runs.",
+        recipe=one_line(recipe),
+        captures=captures,
     )

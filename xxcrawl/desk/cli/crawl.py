@@ -14,7 +14,7 @@ from typing import Any
 from xxcrawl.desk.cli import options as shared
 from xxcrawl.desk.cli.replaying import add_replay, stored_profile
 from xxcrawl.files import add_seen_id, explained
-from xxcrawl.language import tr
+from xxcrawl.language import padded, tr
 from xxcrawl.logs import log_to_stderr
 from xxcrawl.text import clock, json_line, one_line
 
@@ -54,7 +54,7 @@ def run(options: argparse.Namespace) -> int:
     def show(item: dict[str, Any]) -> None:
         nonlocal needs_heading
         if needs_heading:
-            tqdm.write(_ROW.format("ID", "LENGTH", "QUALITY", "TITLE"))
+            tqdm.write(f"{'ID':<26} {padded(tr('LENGTH'), -8)} {padded(tr('QUALITY'), -7)}  {tr('TITLE')}")
             needs_heading = False
         tqdm.write(json_line({"type": "item", **item}) if options.json else _row(item))
         sys.stdout.flush()

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from xxcrawl.desk import cli
 from xxcrawl.errors import XxcrawlError
-from xxcrawl.language import later, spoken, tr
+from xxcrawl.language import later, spoken, tr, tr_count
 from xxcrawl.text import clock
 
 EXAMPLE = "xxcrawl demo"
@@ -56,7 +56,7 @@ def _serve_until_interrupted(url: str) -> None:
 
 def _demonstrate(url: str, folder: Path) -> None:
     from xxcrawl.desk.host import Job, Limits, read_script, run_script
-    from xxcrawl.desk.host.findings import counted, last_lines
+    from xxcrawl.desk.host.findings import last_lines
 
     print(tr("1. Serving a small video site at {url}", url=url), flush=True)
     profile, bundle = folder / "kite-club.toml", folder / "kite-club.py"
@@ -83,7 +83,7 @@ def _demonstrate(url: str, folder: Path) -> None:
     if not result.ok or not result.items:
         faults = [str(fault) for fault in (*result.breaches, result.failure) if fault]
         raise XxcrawlError("\n".join([tr("The demo's crawler failed."), *faults, *log]))
-    print(tr("\nFound {counted}:", counted=counted(len(result.items), "video")))
+    print(tr("\nFound {counted}:", counted=tr_count("{count} video", "{count} videos", len(result.items))))
     for item in result.items:
         file_name = item.media.url.rpartition("/")[2]
         print(f"  {item.source_id}  {clock(item.duration_seconds)}  {file_name:<11}  {item.title}")

@@ -75,7 +75,7 @@ def print_hits(hits: Sequence[Hit], as_json: bool, if_none: str) -> int:
             continue
         document, more = hit.document, len(hit.captures) - _CAPTURES_SHOWN
         lines = (
-            f"{document.title or '(no title)'} [{document.kind}]",
+            f"{document.title or tr('(no title)')} [{document.kind}]",
             document.url,
             hit.excerpt,
             tr(

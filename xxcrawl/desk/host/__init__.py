@@ -16,6 +16,7 @@ from xxcrawl.desk.host.model import Download, Item, Run
 from xxcrawl.desk.host.script import V3, Feed, Script, read_script
 from xxcrawl.desk.host.stream import run_stream
 from xxcrawl.desk.host.task import run_task
+from xxcrawl.language import tr
 
 __all__ = [
     "BreachError",
@@ -38,5 +39,5 @@ __all__ = [
 def run_script(script: Script, folder: Path, job: Job) -> Run:
     """One run in the protocol that `script` declares. Its files go in a new folder inside `folder`."""
     if script.breaches:
-        return Run(breaches=list(script.breaches), failure="The host would refuse to import the script.")
+        return Run(breaches=list(script.breaches), failure=tr("The host would refuse to import the script."))
     return run_task(script, folder, job) if script.protocol == V3 else run_stream(script, folder, job)

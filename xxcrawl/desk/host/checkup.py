@@ -10,7 +10,7 @@ from pathlib import Path
 from xxcrawl.desk.host import run_script
 from xxcrawl.desk.host.downloads import start_downloads
 from xxcrawl.desk.host.duplicates import duplicates_among
-from xxcrawl.desk.host.findings import Findings, counted, last_lines, quoted, safe
+from xxcrawl.desk.host.findings import Findings, last_lines, quoted, safe
 from xxcrawl.desk.host.importing import Importer
 from xxcrawl.desk.host.items import stored_id
 from xxcrawl.desk.host.job import Job
@@ -18,6 +18,7 @@ from xxcrawl.desk.host.model import DOWNLOADS_CLAUSE, Item, Run, Started
 from xxcrawl.desk.host.script import HOST_PACKAGES, V3, Script
 from xxcrawl.desk.host.stability import CLAUSES, changed_ids
 from xxcrawl.errors import CrawlError
+from xxcrawl.language import tr, tr_count
 
 
 @dataclass
@@ -60,11 +61,11 @@ def check_script(script: Script, folder: Path, job: Job, is_full: bool = False) 
 
 
 def _import_step(script: Script) -> Step:
-    step = Step("Import")
+    step = Step(tr("Import"))
     step.take(script)
-    step.summary = f"{quoted(script.name)}, {script.protocol}" if step.ok else "the host can't take this file"
+    step.summary = f"{quoted(script.name)}, {script.protocol}" if step.ok else tr("the host can't take this file")
     if len(script.feeds) > 1:
-        step.summary += f", feeds: {', '.join(feed.id for feed in script.feeds)}"
+        step.summary += tr(", feeds: {feeds}", feeds=", ".join(feed.id for feed in script.feeds))
     return step
 
 
@@ -73,9 +74,10 @@ def _run_step(name: str, run: Run) -> Step:
     step.take(run)
     missing = re.search(r"ModuleNotFoundError: No module named '(\w+)'\s*\Z", run.stderr)
     if missing and missing[1] in HOST_PACKAGES:
-        step.failure = (
-            f"The script needs {missing[1]}, which the host has and this Python lacks. "
-            "Install it here, or name another Python with --python."
+        step.failure = tr(
+            "The script needs {missing}, which the host has and this Python lacks. Install it here, or "
+            "name another Python with --python.",
+            missing=missing[1],
         )
     if not run.ok:
         step.log = last_lines(run.stderr)
@@ -83,39 +85,44 @@ def _run_step(name: str, run: Run) -> Step:
 
 
 def _first_run_step(run: Run) -> Step:
-    step = _run_step("Run", run)
-    step.summary = counted(len(run.items), "video")
+    step = _run_step(tr("Run"), run)
+    step.summary = tr_count("{count} video", "{count} videos", len(run.items))
     if run.ok and not run.items:
-        step.failure = "The script ran to its end, but found no videos."
+        step.failure = tr("The script ran to its end, but found no videos.")
         step.log = last_lines(run.stderr)
     return step
 
 
 def _download_step(videos: list[Started]) -> Step:
-    step = Step("Downloads")
+    step = Step(tr("Downloads"))
     for video in videos:
         step.take(video)
         step.videos.append((video.item, not video.breaches))
     step.take(duplicates_among(videos))
-    step.summary = f"{sum(started for _, started in step.videos)} of {len(step.videos)} started"
+    step.summary = tr(
+        "{count} of {count2} started", count=sum((started for _, started in step.videos)), count2=len(step.videos)
+    )
     return step
 
 
 def _whole_download_step(videos: list[Started], run: Run, importer: Importer, folder: Path) -> Step:
     """The links come from a run of their own, since the probes may have spent the first ones."""
-    step, imported = Step("Whole downloads"), 0
+    step, imported = Step(tr("Whole downloads")), 0
     fresh = {item.source_id or item.title: item for item in run.items}
     for video in videos:
         item = fresh.get(video.item.source_id or video.item.title, video.item)
         if not importer.can_fetch(item.media):
-            step.warn(DOWNLOADS_CLAUSE, "HLS was not downloaded whole, since ffmpeg can use only an http proxy.")
+            step.warn(DOWNLOADS_CLAUSE, tr("HLS was not downloaded whole, since ffmpeg can use only an http proxy."))
             continue
         try:
             importer.import_video(item.media, folder, video.seconds)
             imported += 1
         except CrawlError as error:
-            step.breach(DOWNLOADS_CLAUSE, f"The host can't import {quoted(item.title)}: {safe(str(error), 300)}.")
-    step.summary = f"{imported} of {len(videos)} imported"
+            step.breach(
+                DOWNLOADS_CLAUSE,
+                tr("The host can't import {quoted}: {safe}.", quoted=quoted(item.title), safe=safe(str(error), 300)),
+            )
+    step.summary = tr("{imported} of {count} imported", imported=imported, count=len(videos))
     return step
 
 
@@ -128,7 +135,7 @@ def _second_run_step(first: Run, script: Script, folder: Path, job: Job) -> Step
         seen = ids[: (len(ids) + 1) // 2]
         job = replace(job, seen=[stored_id(source_id) for source_id in seen])
     second = run_script(script, folder, replace(job, budget=len(first.items)))
-    step = _run_step("Second run", second)
+    step = _run_step(tr("Second run"), second)
     step.warnings = [warning for warning in step.warnings if warning not in first.warnings]
     step.breaches += changed_ids(first.items, second.items, script.protocol)
     expected = set(ids) - set(seen)
@@ -136,10 +143,13 @@ def _second_run_step(first: Run, script: Script, folder: Path, job: Job) -> Step
     if step.ok and returned != expected:
         step.warn(
             CLAUSES[script.protocol],
-            f"{counted(len(expected - returned), 'video')} of the first run didn't come again. "
-            "Unless the site changed meanwhile, the script loses videos or changes their ids.",
+            tr(
+                "{tr_count} of the first run didn't come again. Unless the site changed meanwhile, the "
+                "script loses videos or changes their ids.",
+                tr_count=tr_count("{count} video", "{count} videos", len(expected - returned)),
+            ),
         )
-    step.summary = f"{counted(len(returned), 'id')} came again unchanged"
+    step.summary = tr("{tr_count} came again unchanged", tr_count=tr_count("{count} id", "{count} ids", len(returned)))
     if seen:
-        step.summary += f", with {len(seen)} more marked as seen"
+        step.summary += tr(", with {count} more marked as seen", count=len(seen))
     return step

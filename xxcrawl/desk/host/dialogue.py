@@ -16,6 +16,7 @@ from xxcrawl.desk.host.lines import parse_line
 from xxcrawl.desk.host.model import Item, Json, Run
 from xxcrawl.desk.host.process import OutputLimitError
 from xxcrawl.desk.host.script import Script
+from xxcrawl.language import tr
 
 _ANSWERS, _STOP = "v3: answers", "v3: stop"
 
@@ -50,17 +51,22 @@ class Dialogue:
     def stop(self, reason: str = "completed") -> None:
         seconds = self._limits.exit_after_stop
         deadline = time.monotonic() + seconds
-        with _within_limits(_STOP, f"The script was still running {seconds:g} s after `stop`."):
+        with _within_limits(_STOP, tr("The script was still running {seconds:g} s after `stop`.", seconds=seconds)):
             answer = self._exchange({"type": "stop", "reason": reason}, ("stopped",), seconds)
             fields_of(answer, "`stopped`", _STOP, ENVELOPE)
             if self._process.next_line(deadline) is not None:
-                raise BreachError(_STOP, "The script went on printing after `stopped`.")
+                raise BreachError(_STOP, tr("The script went on printing after `stopped`."))
             if exit_code := self._process.wait(deadline):
-                raise BreachError(_STOP, f"After `stop` the script's exit code was {exit_code}, not 0.")
+                raise BreachError(
+                    _STOP, tr("After `stop` the script's exit code was {exit_code}, not 0.", exit_code=exit_code)
+                )
 
     def _ask(self, command: Json, kinds: tuple[str, ...]) -> Json:
         seconds = self._limits.command
-        with _within_limits("v3: deadlines", f"`{command['type']}` got no answer within {seconds:g} s."):
+        with _within_limits(
+            "v3: deadlines",
+            tr("`{command}` got no answer within {seconds:g} s.", command=command["type"], seconds=seconds),
+        ):
             return self._exchange(command, kinds, seconds)
 
     def _exchange(self, command: Json, kinds: tuple[str, ...], seconds: float) -> Json:
@@ -73,17 +79,35 @@ class Dialogue:
             if answer.get("request_id") != request_id:
                 raise BreachError(
                     _ANSWERS,
-                    f"The answer to `{name}` has the request_id {quoted(answer.get('request_id'))}, "
-                    f"not {quoted(request_id)}. Each command gets exactly one final answer.",
+                    tr(
+                        "The answer to `{name}` has the request_id {quoted}, not {quoted2}. Each command "
+                        "gets exactly one final answer.",
+                        name=name,
+                        quoted=quoted(answer.get("request_id")),
+                        quoted2=quoted(request_id),
+                    ),
                 )
             if answer.get("type") in kinds:
                 return answer
             if answer.get("type") != "heartbeat":
-                expected = " or ".join(kinds)
-                raise BreachError(_ANSWERS, f"`{name}` was answered with {quoted(answer.get('type'))}, not {expected}.")
-            fields_of(answer, "A heartbeat", _ANSWERS, ENVELOPE)
+                expected = tr(" or ").join(kinds)
+                raise BreachError(
+                    _ANSWERS,
+                    tr(
+                        "`{name}` was answered with {quoted}, not {expected}.",
+                        name=name,
+                        quoted=quoted(answer.get("type")),
+                        expected=expected,
+                    ),
+                )
+            fields_of(answer, tr("A heartbeat"), _ANSWERS, ENVELOPE)
         exit_code = self._process.wait(deadline)
-        raise BreachError(_ANSWERS, f"The script ended with exit code {exit_code} and no answer to `{name}`.")
+        raise BreachError(
+            _ANSWERS,
+            tr(
+                "The script ended with exit code {exit_code} and no answer to `{name}`.", exit_code=exit_code, name=name
+            ),
+        )
 
 
 @contextlib.contextmanager

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 
 from xxcrawl.desk.host.findings import Findings, quoted
 from xxcrawl.desk.host.model import Started
+from xxcrawl.language import tr
 
 _CLAUSE = "host: duplicates"
 _LIKE_TITLES = 0.9
@@ -21,9 +22,12 @@ _SEPARATORS = (" - ", " — ", " – ", " ｜ ", " | ", "＿", "_", "－", "—"
 def duplicates_among(videos: Sequence[Started]) -> Findings:
     findings = Findings()
     for group in _groups(videos, lambda video: video.fingerprint):
-        findings.breach(_CLAUSE, f"{_named(group)} share one file, and the host keeps only the first.")
+        findings.breach(_CLAUSE, tr("{named} share one file, and the host keeps only the first.", named=_named(group)))
     for group in _groups(videos, lambda video: video.item.title.strip()):
-        findings.breach(_CLAUSE, f"{len(group)} videos share the title {quoted(group[0].item.title)}.")
+        findings.breach(
+            _CLAUSE,
+            tr("{count} videos share the title {quoted}.", count=len(group), quoted=quoted(group[0].item.title)),
+        )
     for group in _groups(videos, lambda video: video.cover_fingerprint):
         lost = [
             video
@@ -31,8 +35,11 @@ def duplicates_among(videos: Sequence[Started]) -> Findings:
             if any(_are_alike(video, earlier) for earlier in group[max(at - _NEIGHBOURS_COMPARED, 0) : at])
         ]
         if lost:
-            why = "as a near duplicate: another video has the same cover, a like title and a like length"
-            findings.warn(_CLAUSE, f"The host would discard {_named(lost)} {why}. Send no cover for episodes.")
+            why = tr("as a near duplicate: another video has the same cover, a like title and a like length")
+            findings.warn(
+                _CLAUSE,
+                tr("The host would discard {named} {why}. Send no cover for episodes.", named=_named(lost), why=why),
+            )
     return findings
 
 
@@ -44,8 +51,10 @@ def _groups(videos: Sequence[Started], key: Callable[[Started], str]) -> list[li
 
 
 def _named(videos: list[Started]) -> str:
-    *others, last = [quoted(video.item.title) for video in videos[:3]] + [f"{len(videos) - 3} more"] * (len(videos) > 3)
-    return f"{', '.join(others)} and {last}" if others else last
+    *others, last = [quoted(video.item.title) for video in videos[:3]] + [tr("{count} more", count=len(videos) - 3)] * (
+        len(videos) > 3
+    )
+    return tr("{others} and {last}", others=", ".join(others), last=last) if others else last
 
 
 def _are_alike(one: Started, other: Started) -> bool:

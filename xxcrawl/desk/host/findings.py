@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass, field
 
 from xxcrawl.errors import XxcrawlError
+from xxcrawl.language import tr
 from xxcrawl.text import loggable, shorten
 
 _LOG_LINES = 12
@@ -64,13 +65,9 @@ def quoted(value: object) -> str:
     if isinstance(value, str):
         return f"“{safe(value, 80)}”"
     if isinstance(value, dict | list):  # these may hold headers, whose values are never shown
-        return "an object" if isinstance(value, dict) else "a list"
+        return tr("an object") if isinstance(value, dict) else tr("a list")
     return shorten(json.dumps(value), 80)
 
 
 def last_lines(stderr: str) -> list[str]:
     return [safe(line, 300) for line in stderr.strip().splitlines()[-_LOG_LINES:]]
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

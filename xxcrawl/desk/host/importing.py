@@ -16,6 +16,7 @@ from xxcrawl import limits
 from xxcrawl.desk.host.localfiles import local_video
 from xxcrawl.desk.host.model import Download
 from xxcrawl.errors import CrawlError, Reason, UsageError
+from xxcrawl.language import tr
 from xxcrawl.net.credentials import without_secrets
 from xxcrawl.net.fetcher import checked
 from xxcrawl.net.proxy import ProxyMiddleware
@@ -33,7 +34,7 @@ _PRINTABLE = "".join(map(chr, range(0x21, 0x7F)))
 class Importer:
     def __init__(self, proxy: str, hls_uses_proxy: bool) -> None:
         if not (shutil.which("ffmpeg") and shutil.which("ffprobe")):
-            raise UsageError("--full needs the programs ffmpeg and ffprobe, and they are not on the PATH.")
+            raise UsageError(tr("--full needs the programs ffmpeg and ffprobe, and they are not on the PATH."))
         self._proxies = ProxyMiddleware(proxy)
         self._hls_uses_proxy = hls_uses_proxy
         known = _run("ffmpeg", "-h", "demuxer=hls").stdout.split()
@@ -56,7 +57,13 @@ class Importer:
         finally:
             path.unlink(missing_ok=True)
         if seconds and expected_seconds and seconds < 0.95 * expected_seconds - 1:
-            raise _fault(f"it gives {clock(max(round(seconds), 1))} of {clock(round(expected_seconds))}")
+            raise _fault(
+                tr(
+                    "it gives {clock} of {clock2}",
+                    clock=clock(max(round(seconds), 1)),
+                    clock2=clock(round(expected_seconds)),
+                )
+            )
 
     def _hls_proxy(self, media: Download) -> str:
         return self._proxies.proxy_for(checked(media.url)) if self._hls_uses_proxy else ""
@@ -71,11 +78,11 @@ class Importer:
         done = _run("ffmpeg", *options, "-i", media.url, *_HLS_OUTPUT, "-y", str(path), proxy=proxy)
         if done.returncode:
             errors = [line.partition("[error] ")[2] for line in done.stderr.splitlines() if "[error] " in line]
-            raise _fault(f"ffmpeg fails: {errors[0] if errors else done.stderr.strip()[-200:]}")
+            raise _fault(tr("ffmpeg fails: {errors}", errors=errors[0] if errors else done.stderr.strip()[-200:]))
         if missing := done.stderr.count("Failed to open segment"):
-            raise _fault(f"ffmpeg leaves out {missing} of its segments")
+            raise _fault(tr("ffmpeg leaves out {missing} of its segments", missing=missing))
         if "Unable to open key file" in done.stderr:
-            raise _fault("ffmpeg can't get one of its keys")
+            raise _fault(tr("ffmpeg can't get one of its keys"))
 
     def _save(self, media: Download, path: Path) -> None:
         url, headers = media.url.partition("#")[0], media.headers
@@ -84,10 +91,10 @@ class Importer:
             if 200 <= status < 300:
                 return
             if not location or status not in (301, 302, 303, 307, 308):
-                raise _fault(f"{url} answers HTTP {status}")
+                raise _fault(tr("{url} answers HTTP {status}", url=url, status=status))
             url = checked(resolved(url, location))
             headers = headers if is_within(url, media.url) else without_secrets(headers)
-        raise _fault(f"{media.url} redirects too often")
+        raise _fault(tr("{url} redirects too often", url=media.url))
 
     def _get(self, url: str, headers: Mapping[str, str], path: Path) -> tuple[int, str]:
         """The status and the Location. A body that comes with success is written to `path`."""
@@ -100,14 +107,16 @@ class Importer:
 
                 def keep(chunk: bytes) -> None:
                     if time.monotonic() > due:
-                        raise TimeoutError(f"it is still coming after {_DOWNLOAD_SECONDS} s")
+                        raise TimeoutError(
+                            tr("it is still coming after {download_seconds} s", download_seconds=_DOWNLOAD_SECONDS)
+                        )
                     file.write(chunk)
 
                 proxy = self._proxies.proxy_for(url)
                 exchange = Exchange("GET", url, sent, b"", limits.REQUEST_SECONDS, 1, True, proxy, keep_body=keep)
                 reply = exchange.perform(pools)
         except NETWORK_FAULTS as error:
-            raise _fault(f"the download of {url} breaks off: {error}") from None
+            raise _fault(tr("the download of {url} breaks off: {error}", url=url, error=error)) from None
         location = next((value for name, value in reply.headers if name.lower() == "location"), "")
         return reply.status, location.encode("latin-1").decode("utf-8", "surrogateescape")
 
@@ -117,7 +126,7 @@ def _seconds_of_video(path: Path) -> float:
     done = _run("ffprobe", *entries, f"file:{path}")
     facts = {} if done.returncode else json.loads(done.stdout)
     if not facts.get("streams"):
-        raise _fault("ffprobe finds no video in what was downloaded")
+        raise _fault(tr("ffprobe finds no video in what was downloaded"))
     return float(facts.get("format", {}).get("duration", 0))
 
 
@@ -135,7 +144,13 @@ def _run(program: str, *arguments: str, proxy: str = "") -> subprocess.Completed
             timeout=_DOWNLOAD_SECONDS,
         )
     except subprocess.TimeoutExpired:
-        raise _fault(f"{program} is still running after {_DOWNLOAD_SECONDS} s") from None
+        raise _fault(
+            tr(
+                "{program} is still running after {download_seconds} s",
+                program=program,
+                download_seconds=_DOWNLOAD_SECONDS,
+            )
+        ) from None
 
 
 def _fault(message: str) -> CrawlError:

@@ -9,6 +9,7 @@ from pathlib import Path
 from xxcrawl.desk.host.findings import BreachError, quoted
 from xxcrawl.desk.host.lines import is_count, is_web_url
 from xxcrawl.desk.host.model import Download, Item, Json
+from xxcrawl.language import later, tr
 
 
 def _is_text(value: object) -> bool:
@@ -26,10 +27,12 @@ def _is_headers(value: object) -> bool:
 _TEXT_FIELDS = ("source_id", "title", "detail_url", "author", "description")
 _FILE_FIELDS = ("media_url", "media_local_file", "thumbnail_url", "thumbnail_local_file")
 _FIELD_TYPES: dict[str, tuple[Callable[[object], bool], str]] = {
-    **dict.fromkeys(_TEXT_FIELDS + _FILE_FIELDS, (_is_text, "text")),
-    **dict.fromkeys(("headers", "media_headers", "thumbnail_headers"), (_is_headers, "an object of text values")),
-    "tags": (_is_tags, "a list of texts"),
-    "duration_seconds": (is_count, "a whole number"),
+    **dict.fromkeys(_TEXT_FIELDS + _FILE_FIELDS, (_is_text, later("text"))),
+    **dict.fromkeys(
+        ("headers", "media_headers", "thumbnail_headers"), (_is_headers, later("an object of text values"))
+    ),
+    "tags": (_is_tags, later("a list of texts")),
+    "duration_seconds": (is_count, later("a whole number")),
 }
 
 
@@ -50,7 +53,7 @@ def read_v1_item(event: Json, output_dir: Path) -> Item:
 def read_v2_item(event: Json, output_dir: Path) -> Item:
     _check_fields(event, "crawler.v2 §6")
     if not (event.get("source_id") or "").strip():
-        raise BreachError("crawler.v2 §6", f"The item {quoted(event['title'])} has no source_id.")
+        raise BreachError("crawler.v2 §6", tr("The item {quoted} has no source_id.", quoted=quoted(event["title"])))
     referer = {"Referer": event["detail_url"]} if event.get("detail_url") else {}
     return _item(event, output_dir, referer, "crawler.v2 §7")
 
@@ -58,14 +61,20 @@ def read_v2_item(event: Json, output_dir: Path) -> Item:
 def _check_fields(fields: Json, clause: str) -> None:
     for name, (fits, expected) in _FIELD_TYPES.items():
         if fields.get(name) is not None and not fits(fields[name]):
-            seen = "" if name.endswith("headers") else f", but is {quoted(fields[name])}"
-            raise BreachError(clause, f"An item's {name} must be {expected}{seen}.")
+            seen = "" if name.endswith("headers") else tr(", but is {quoted}", quoted=quoted(fields[name]))
+            raise BreachError(
+                clause, tr("An item's {name} must be {text}{seen}.", name=name, text=tr(expected), seen=seen)
+            )
     if not (fields.get("title") or "").strip():
-        raise BreachError(clause, "An item has no title.")
+        raise BreachError(clause, tr("An item has no title."))
     if not fields.get("media_url") and not fields.get("media_local_file"):
-        raise BreachError(clause, f"The item {quoted(fields['title'])} has neither media_url nor media_local_file.")
+        raise BreachError(
+            clause, tr("The item {quoted} has neither media_url nor media_local_file.", quoted=quoted(fields["title"]))
+        )
     if not fields.get("media_local_file") and not is_web_url(fields["media_url"].strip()):
-        raise BreachError(clause, f"The media_url {quoted(fields['media_url'])} is not a full http(s) address.")
+        raise BreachError(
+            clause, tr("The media_url {quoted} is not a full http(s) address.", quoted=quoted(fields["media_url"]))
+        )
 
 
 def _item(fields: Json, output_dir: Path, default_headers: dict[str, str], file_clause: str) -> Item:
@@ -90,9 +99,9 @@ def _local_file(name: str, output_dir: Path, clause: str) -> Path:
     try:
         path = (output_dir / name).resolve()
         if not path.is_relative_to(output_dir):
-            raise BreachError(clause, f"The file {quoted(name)} is outside output_dir.")
+            raise BreachError(clause, tr("The file {quoted} is outside output_dir.", quoted=quoted(name)))
         if path.is_file() and path.stat().st_size:
             return path
     except (OSError, ValueError, RuntimeError) as error:  # too long a name, a NUL in it, or a loop of links
-        raise BreachError(clause, f"The file {quoted(name)} can't be opened.") from error
-    raise BreachError(clause, f"The file {quoted(name)} is missing or empty.")
+        raise BreachError(clause, tr("The file {quoted} can't be opened.", quoted=quoted(name))) from error
+    raise BreachError(clause, tr("The file {quoted} is missing or empty.", quoted=quoted(name)))

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from xxcrawl.desk.host.findings import BreachError, quoted
 from xxcrawl.desk.host.model import Json
+from xxcrawl.language import tr
 
 
 def parse_line(line: bytes, clause: str, *, unique_keys: bool = False) -> Json:
@@ -15,25 +16,29 @@ def parse_line(line: bytes, clause: str, *, unique_keys: bool = False) -> Json:
         fields: Json = {}
         for key, value in pairs:
             if key in fields:
-                raise BreachError(clause, f"An object has the key {quoted(key)} twice.")
+                raise BreachError(clause, tr("An object has the key {quoted} twice.", quoted=quoted(key)))
             fields[key] = value
         return fields
 
     def refuse(constant: str) -> NoReturn:
-        raise BreachError(clause, f"A line of output holds {constant}, which is not JSON.")
+        raise BreachError(clause, tr("A line of output holds {constant}, which is not JSON.", constant=constant))
 
     if not line.strip():
-        raise BreachError(clause, "The script printed a blank line.")
+        raise BreachError(clause, tr("The script printed a blank line."))
     try:
         event = json.loads(
             line.decode(), parse_constant=refuse, object_pairs_hook=without_repeats if unique_keys else None
         )
     except UnicodeDecodeError:
-        raise BreachError(clause, f"A line of output is not UTF-8: {quoted(line)}.") from None
+        raise BreachError(clause, tr("A line of output is not UTF-8: {quoted}.", quoted=quoted(line))) from None
     except (ValueError, RecursionError):
-        raise BreachError(clause, f"A line of output is not JSON: {quoted(line)}. Logs belong on stderr.") from None
+        raise BreachError(
+            clause, tr("A line of output is not JSON: {quoted}. Logs belong on stderr.", quoted=quoted(line))
+        ) from None
     if not isinstance(event, dict):
-        raise BreachError(clause, f"A line of output is {quoted(event)}, where a JSON object must be.")
+        raise BreachError(
+            clause, tr("A line of output is {quoted}, where a JSON object must be.", quoted=quoted(event))
+        )
     return event
 
 

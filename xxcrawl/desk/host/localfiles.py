@@ -7,6 +7,7 @@ from pathlib import Path
 
 from xxcrawl import limits
 from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.language import tr
 from xxcrawl.parse import fileheads
 from xxcrawl.parse.containers import Header, Pieces, Unread
 
@@ -15,7 +16,10 @@ def local_video(path: Path) -> tuple[str, float | None]:
     """Its fingerprint and its length in seconds."""
     file = _opened(path)
     if not fileheads.is_video_file(file.parts[0]):
-        raise CrawlError(Reason.BAD_MEDIA, f"{path.name} is not a video but {fileheads.described(file.parts[0])}")
+        raise CrawlError(
+            Reason.BAD_MEDIA,
+            tr("{name} is not a video but {described}", name=path.name, described=fileheads.described(file.parts[0])),
+        )
     while True:
         try:
             fileheads.read_header(file, header := Header())
@@ -25,7 +29,7 @@ def local_video(path: Path) -> tuple[str, float | None]:
                 break
             file.parts[unread.offset] = _piece(path, unread.offset)[0]
     if header.flaw:
-        raise CrawlError(Reason.BAD_MEDIA, f"{path.name} is {header.flaw}")
+        raise CrawlError(Reason.BAD_MEDIA, tr("{name} is {text}", name=path.name, text=tr(header.flaw)))
     return _fingerprint(file), header.seconds
 
 
@@ -33,7 +37,7 @@ def local_cover(path: Path) -> str:
     """Its fingerprint."""
     file = _opened(path)
     if not fileheads.is_readable_cover(file.parts[0]):
-        raise CrawlError(Reason.BAD_MEDIA, f"{path.name} is not a JPEG, PNG, GIF or still WebP picture")
+        raise CrawlError(Reason.BAD_MEDIA, tr("{name} is not a JPEG, PNG, GIF or still WebP picture", name=path.name))
     return _fingerprint(file)
 
 
@@ -48,7 +52,9 @@ def _piece(path: Path, offset: int) -> tuple[bytes, int]:
             file.seek(offset)
             return file.read(limits.PROBE_BYTES), path.stat().st_size
     except OSError as error:
-        raise CrawlError(Reason.BAD_MEDIA, f"{path.name} can't be read: {error.strerror}") from None
+        raise CrawlError(
+            Reason.BAD_MEDIA, tr("{name} can't be read: {strerror}", name=path.name, strerror=error.strerror)
+        ) from None
 
 
 def _fingerprint(file: Pieces) -> str:

@@ -16,6 +16,7 @@ from typing import IO
 import psutil
 
 from xxcrawl.errors import UsageError
+from xxcrawl.language import tr
 
 MIB = 1024 * 1024
 LONGEST_LINE = MIB
@@ -46,7 +47,9 @@ class ScriptProcess:
                 start_new_session=True,  # the host has no terminal to offer; Windows ignores this
             )
         except OSError as error:
-            raise UsageError(f"Can't start {command[0]}: {error.strerror}.") from error
+            raise UsageError(
+                tr("Can't start {command}: {strerror}.", command=command[0], strerror=error.strerror)
+            ) from error
         self._folder = folder
         self._lines: deque[bytes] = deque()
         self._unfinished_line = b""
@@ -76,7 +79,7 @@ class ScriptProcess:
             self._take(self._next_chunk(deadline))
         line = self._lines.popleft()
         if len(line) > LONGEST_LINE:
-            raise OutputLimitError("A line of output is longer than 1 MiB.")
+            raise OutputLimitError(tr("A line of output is longer than 1 MiB."))
         return line
 
     def wait(self, deadline: float) -> int:
@@ -109,7 +112,7 @@ class ScriptProcess:
     def _take(self, chunk: bytes) -> None:
         self._stdout_size += len(chunk)
         if self._stdout_size > MOST_STDOUT:
-            raise OutputLimitError("The script wrote more than 64 MiB of output.")
+            raise OutputLimitError(tr("The script wrote more than 64 MiB of output."))
         self._stdout_ended = not chunk
         *lines, self._unfinished_line = (self._unfinished_line + chunk).split(b"\n")
         self._lines.extend(lines)

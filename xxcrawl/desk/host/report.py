@@ -5,30 +5,42 @@ from __future__ import annotations
 from dataclasses import asdict
 
 from xxcrawl.desk.host.checkup import Step
-from xxcrawl.desk.host.findings import counted, safe
+from xxcrawl.desk.host.findings import safe
 from xxcrawl.desk.host.script import Script
+from xxcrawl.language import tr, tr_count
 from xxcrawl.text import loggable, one_line, shorten
 
 
 def step_text(step: Step) -> str:
     details = [
-        f"{_mark(started)}{safe(item.source_id, 40) or '(no id)'}  {shorten(loggable(item.title), 60)}"
+        _mark(started) + (safe(item.source_id, 40) or tr("(no id)")) + f"  {shorten(loggable(item.title), 60)}"
         for item, started in step.videos
     ]
-    details += [f"Problem: {problem}" for problem in (*step.breaches, step.failure) if problem]
-    details += [f"Warning: {warning}" for warning in step.warnings]
+    details += [tr("Problem: {problem}", problem=problem) for problem in (*step.breaches, step.failure) if problem]
+    details += [tr("Warning: {warning}", warning=warning) for warning in step.warnings]
     if step.log:
-        details += ["The script's log ends with:", *(f"| {line}" for line in step.log)]
+        details += [tr("The script's log ends with:"), *(f"| {line}" for line in step.log)]
     return "\n      ".join([f"{_mark(step.ok)}{step.name}: {step.summary}", *details])
 
 
 def verdict(script: Script, steps: list[Step]) -> str:
     name = one_line(script.path.name)
     if problems := sum(len(step.breaches) + bool(step.failure) for step in steps):
-        return f"FAILED: {name} is not ready to upload: {counted(problems, 'problem')}."
+        return tr(
+            "FAILED: {name} is not ready to upload: {tr_count}.",
+            name=name,
+            tr_count=tr_count("{count} problem", "{count} problems", problems),
+        )
     warnings = sum(len(step.warnings) for step in steps)
-    caveat = f", with {counted(warnings, 'warning')}" if warnings else ""
-    return f"PASSED{caveat}: {name} is ready to upload to a host that takes {script.protocol}."
+    caveat = (
+        tr(", with {tr_count}", tr_count=tr_count("{count} warning", "{count} warnings", warnings)) if warnings else ""
+    )
+    return tr(
+        "PASSED{caveat}: {name} is ready to upload to a host that takes {protocol}.",
+        caveat=caveat,
+        name=name,
+        protocol=script.protocol,
+    )
 
 
 def as_json(script: Script, steps: list[Step]) -> dict[str, object]:
@@ -62,4 +74,4 @@ def as_json(script: Script, steps: list[Step]) -> dict[str, object]:
 
 
 def _mark(ok: bool) -> str:
-    return "ok    " if ok else "FAIL  "
+    return tr("ok    ") if ok else tr("FAIL  ")

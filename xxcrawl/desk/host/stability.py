@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from xxcrawl.desk.host.findings import Finding, quoted
 from xxcrawl.desk.host.model import Item
 from xxcrawl.desk.host.script import V1, V2, V3
+from xxcrawl.language import tr
 
 CLAUSES = {V1: "crawler.v1: fields", V2: "crawler.v2 §4", V3: "v3: candidates"}
 
@@ -25,8 +26,14 @@ def changed_ids(first: Sequence[Item], second: Sequence[Item], protocol: str) ->
             if was != now:
                 yield Finding(
                     CLAUSES[protocol],
-                    f"The {name} of {quoted(title)} changed from {quoted(was)} to {quoted(now)}, "
-                    "so the host would take it for a new video on every run.",
+                    tr(
+                        "The {name} of {quoted} changed from {quoted2} to {quoted3}, so the host would "
+                        "take it for a new video on every run.",
+                        name=name,
+                        quoted=quoted(title),
+                        quoted2=quoted(was),
+                        quoted3=quoted(now),
+                    ),
                 )
                 break
 

@@ -16,6 +16,7 @@ from xxcrawl.desk.host.lines import is_count, parse_line
 from xxcrawl.desk.host.model import Item, Json, Run
 from xxcrawl.desk.host.process import OutputLimitError, ScriptProcess
 from xxcrawl.desk.host.script import V1, Script
+from xxcrawl.language import tr
 
 MOST_FAULTS = 20
 
@@ -54,7 +55,7 @@ class _Listener(ABC):
 
     def exited(self, exit_code: int) -> None:
         if exit_code:
-            self.run.failure = f"The script failed with exit code {exit_code}."
+            self.run.failure = tr("The script failed with exit code {exit_code}.", exit_code=exit_code)
 
     def listen(self, process: ScriptProcess) -> None:
         faults = 0
@@ -79,10 +80,14 @@ class _Listener(ABC):
         repeated = stored in self._ids
         self._ids.add(stored)
         if stored != item.source_id:
-            return f"The host would store the id {shown} as {quoted(stored)}, so the script won't know it as seen."
+            return tr(
+                "The host would store the id {shown} as {quoted}, so the script won't know it as seen.",
+                shown=shown,
+                quoted=quoted(stored),
+            )
         if stored in self.job.seen:
-            return f"The id {shown} is in the seen file, but the script gave it again."
-        return f"The id {shown} came twice in one run." if repeated else ""
+            return tr("The id {shown} is in the seen file, but the script gave it again.", shown=shown)
+        return tr("The id {shown} came twice in one run.", shown=shown) if repeated else ""
 
 
 class _V1(_Listener):
@@ -97,11 +102,11 @@ class _V1(_Listener):
         if kind == "item":
             self._item(read_v1_item(event, self.output_dir))
         elif kind not in ("progress", "done") and len(self.run.warnings) < MOST_FAULTS:
-            self.run.warn("crawler.v1: output", f"The protocol has no event of type {quoted(kind)}.")
+            self.run.warn("crawler.v1: output", tr("The protocol has no event of type {quoted}.", quoted=quoted(kind)))
 
     def _item(self, item: Item) -> None:
         if not item.source_id:
-            self.run.warn("crawler.v1: fields", "Items have no source_id, so the host downloads them on every run.")
+            self.run.warn("crawler.v1: fields", tr("Items have no source_id, so the host downloads them on every run."))
         elif (fault := self.id_fault(item)) and len(self.run.warnings) < MOST_FAULTS:
             self.run.warn("crawler.v1: fields", fault)
         # v1 leaves it to the host to drop known videos, and to stop the script once it has enough.
@@ -114,7 +119,10 @@ class _V1(_Listener):
         return self.started + self.job.limits.max_runtime
 
     def timed_out(self) -> None:
-        message = f"The script was still running after {self.job.limits.max_runtime} s, and was stopped."
+        message = tr(
+            "The script was still running after {max_runtime} s, and was stopped.",
+            max_runtime=self.job.limits.max_runtime,
+        )
         if self.run.items:  # a v1 job names no time limit, so a slow script breaks no rule
             self.run.warn("crawler.v1: invocation", message)
         else:
@@ -132,7 +140,7 @@ class _V2(_Listener):
 
     def read(self, line: bytes) -> None:
         if self._done_at is not None:
-            raise BreachError("crawler.v2 §9", "The script went on printing after `done`.")
+            raise BreachError("crawler.v2 §9", tr("The script went on printing after `done`."))
         event = parse_line(line, "crawler.v2 §5")
         self.run.record(event)
         match event.get("type"):
@@ -143,12 +151,17 @@ class _V2(_Listener):
             case "done":
                 self._done(event)
             case kind:
-                raise BreachError("crawler.v2 §5", f"An event's type is {quoted(kind)}, not item, progress or done.")
+                raise BreachError(
+                    "crawler.v2 §5", tr("An event's type is {quoted}, not item, progress or done.", quoted=quoted(kind))
+                )
 
     def _heartbeat(self) -> None:
         now, interval = time.monotonic(), self.job.limits.progress_interval
         if now - self._last_event > interval + 1:  # a script that beats on the dot arrives a moment after it
-            self.run.breach("crawler.v2 §8", f"More than {interval} s passed without an item or a progress event.")
+            self.run.breach(
+                "crawler.v2 §8",
+                tr("More than {interval} s passed without an item or a progress event.", interval=interval),
+            )
         self._last_event = now
 
     def _item(self, event: Json) -> None:
@@ -157,7 +170,9 @@ class _V2(_Listener):
         self._emitted += 1
         if self._emitted > self.job.budget:
             self.stop_now = True
-            raise BreachError("crawler.v2 §4", f"The script gave more items than its budget of {self.job.budget}.")
+            raise BreachError(
+                "crawler.v2 §4", tr("The script gave more items than its budget of {budget}.", budget=self.job.budget)
+            )
         item = read_v2_item(event, self.output_dir)
         self.run.items.append(item)
         if fault := self.id_fault(item):
@@ -165,34 +180,42 @@ class _V2(_Listener):
 
     def _progress(self, event: Json) -> None:
         self._heartbeat()
-        _check_counts(event, "crawler.v2 §8", "A progress event's ")
+        _check_counts(event, "crawler.v2 §8", tr("A progress event's "))
         if not isinstance(event.get("message") or "", str):
-            raise BreachError("crawler.v2 §8", "A progress event's message must be text.")
+            raise BreachError("crawler.v2 §8", tr("A progress event's message must be text."))
         if event["emitted"] != self._emitted:
-            self.run.warn("crawler.v2 §8", "A progress event's `emitted` is not the number of items so far.")
+            self.run.warn("crawler.v2 §8", tr("A progress event's `emitted` is not the number of items so far."))
 
     def _done(self, event: Json) -> None:
         self._heartbeat()
         self._done_at = self._last_event
         stats = event["stats"] if isinstance(event.get("stats"), dict) else {}
-        _check_counts(stats, "crawler.v2 §9", "In `done`, stats.")
+        _check_counts(stats, "crawler.v2 §9", tr("In `done`, stats."))
         if stats["emitted"] != self._emitted:
-            raise BreachError("crawler.v2 §9", f"`done` counts {stats['emitted']} items, but {self._emitted} came.")
+            raise BreachError(
+                "crawler.v2 §9",
+                tr("`done` counts {stats} items, but {emitted} came.", stats=stats["emitted"], emitted=self._emitted),
+            )
         if stats["checked"] < stats["emitted"]:
-            raise BreachError("crawler.v2 §9", "In `done`, stats.checked is less than stats.emitted.")
+            raise BreachError("crawler.v2 §9", tr("In `done`, stats.checked is less than stats.emitted."))
 
     def _nearest_limit(self) -> tuple[float, Finding]:
         limits = self.job.limits
         if self._done_at is not None:
-            message = f"The script was still running {limits.exit_after_done:g} s after `done`."
+            message = tr(
+                "The script was still running {exit_after_done:g} s after `done`.",
+                exit_after_done=limits.exit_after_done,
+            )
             return self._done_at + limits.exit_after_done, Finding("crawler.v2 §9", message)
         since, seconds, clause, what = min(
-            (self.started, limits.max_runtime, "crawler.v2 §10", "ran past its time limit of"),
-            (self._last_event, limits.idle_timeout, "crawler.v2 §8", "gave no sign of life for"),
-            (self._last_item, limits.candidate_idle_timeout, "crawler.v2 §10", "ran on without an item for"),
+            (self.started, limits.max_runtime, "crawler.v2 §10", tr("ran past its time limit of")),
+            (self._last_event, limits.idle_timeout, "crawler.v2 §8", tr("gave no sign of life for")),
+            (self._last_item, limits.candidate_idle_timeout, "crawler.v2 §10", tr("ran on without an item for")),
             key=lambda limit: limit[0] + limit[1],
         )
-        return since + seconds, Finding(clause, f"The script {what} {seconds} s, and was stopped.")
+        return since + seconds, Finding(
+            clause, tr("The script {what} {seconds} s, and was stopped.", what=what, seconds=seconds)
+        )
 
     def deadline(self) -> float:
         return self._nearest_limit()[0]
@@ -203,13 +226,18 @@ class _V2(_Listener):
     def exited(self, exit_code: int) -> None:
         super().exited(exit_code)
         if exit_code and self._done_at is not None:
-            self.run.breach("crawler.v2 §9", "The script said `done`, and then failed.")
+            self.run.breach("crawler.v2 §9", tr("The script said `done`, and then failed."))
         if not exit_code and self._done_at is None:
-            self.run.breach("crawler.v2 §9", "The script ended without a `done` event.")
+            self.run.breach("crawler.v2 §9", tr("The script ended without a `done` event."))
 
 
 def _check_counts(fields: Json, clause: str, owner: str) -> None:
     for name in "checked", "emitted":
         if not is_count(fields.get(name)):
-            seen = quoted(fields[name]) if name in fields else "missing"
-            raise BreachError(clause, f"{owner}{name} must be a whole number, 0 or more, but is {seen}.")
+            seen = quoted(fields[name]) if name in fields else tr("missing")
+            raise BreachError(
+                clause,
+                tr(
+                    "{owner}{name} must be a whole number, 0 or more, but is {seen}.", owner=owner, name=name, seen=seen
+                ),
+            )

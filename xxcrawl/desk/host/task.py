@@ -13,6 +13,7 @@ from xxcrawl.desk.host.findings import BreachError, quoted, safe
 from xxcrawl.desk.host.job import Job
 from xxcrawl.desk.host.model import Json, Run
 from xxcrawl.desk.host.script import Script
+from xxcrawl.language import tr
 
 RETRIES = 3
 _PAGING = "v3: paging"
@@ -55,9 +56,11 @@ class _Task:
         key_sets: set[frozenset[str]] = set()
         while page := self._discover(cursor):
             if page.keys and frozenset(page.keys) in key_sets:
-                raise BreachError(_PAGING, "Two pages have the same candidates. The script must end the paging itself.")
+                raise BreachError(
+                    _PAGING, tr("Two pages have the same candidates. The script must end the paging itself.")
+                )
             if page.next_cursor in cursors:
-                raise BreachError(_PAGING, f"The cursor {quoted(page.next_cursor)} came twice.")
+                raise BreachError(_PAGING, tr("The cursor {quoted} came twice.", quoted=quoted(page.next_cursor)))
             key_sets.add(frozenset(page.keys))
             yield page
             if page.next_cursor is None or self._out_of_time():
@@ -72,7 +75,7 @@ class _Task:
         page = self._with_retries(ask)
         again = self._with_retries(ask) if page and self._job.repeat_cursors else None
         if page and again and again.keys != page.keys:
-            raise BreachError(_PAGING, "A cursor that was asked for again gave other candidates.")
+            raise BreachError(_PAGING, tr("A cursor that was asked for again gave other candidates."))
         return page
 
     def _resolve(self, candidate: Json) -> None:
@@ -87,7 +90,9 @@ class _Task:
             has_time = time.monotonic() + answer.retry_after_seconds < self._deadline
             if needs_login or not (answer.retryable and self._retries_left and has_time):
                 if needs_login or answer.scope == "source":
-                    self._run.failure = f"The script gave up ({answer.code}): {safe(answer.message)}"
+                    self._run.failure = tr(
+                        "The script gave up ({code}): {safe}", code=answer.code, safe=safe(answer.message)
+                    )
                 return None
             self._retries_left -= 1
             time.sleep(answer.retry_after_seconds)
@@ -96,5 +101,7 @@ class _Task:
     def _out_of_time(self) -> bool:
         if time.monotonic() < self._deadline:
             return False
-        self._run.warn("v3: deadlines", f"The task was stopped after {self._job.limits.max_runtime} s.")
+        self._run.warn(
+            "v3: deadlines", tr("The task was stopped after {max_runtime} s.", max_runtime=self._job.limits.max_runtime)
+        )
         return True

@@ -12,6 +12,7 @@ from xxcrawl.desk.learn.recipes import Recipe
 from xxcrawl.desk.learn.specimens import open_pages, session_for, specimens_on
 from xxcrawl.desk.learn.survey import Progress, survey
 from xxcrawl.errors import CrawlError
+from xxcrawl.language import tr
 from xxcrawl.propose.columns import is_no_title, merit_as_title
 from xxcrawl.read.links import is_address
 from xxcrawl.text import one_line, shorten
@@ -36,15 +37,15 @@ def with_right_titles(proof: Proof, proxy: str, progress: Progress) -> Proof:
             if (later := asyncio.run(prove(draft, proxy))).fault:
                 raise later.fault
         except CrawlError as error:
-            progress(f"The titles stay as they were: {error}")
+            progress(tr("The titles stay as they were: {error}", error=error))
             continue
         print(*table(proof := later), "", sep="\n")
     return proof
 
 
 def _titles_are_right() -> bool:
-    while (answer := _answer("Are these titles right? [Y/n] ").lower()) not in ("", "y", "yes", "n", "no"):
-        print("Please answer y or n.")
+    while (answer := _answer(tr("Are these titles right? [Y/n] ")).lower()) not in ("", "y", "yes", "n", "no"):
+        print(tr("Please answer y or n."))
     return not answer.startswith("n")
 
 
@@ -54,12 +55,12 @@ def _chosen_title(draft: Draft, others: list[Finding]) -> Draft | str | None:
         titles = (finding.recipe.value(finding.teacher), *finding.values.values())
         print(f"{number:>3}. {'  |  '.join(shorten(title, 36) for title in titles)}")
     while True:
-        answer = _answer("Give a number, or paste one video's right title, or press Enter to change nothing: ")
+        answer = _answer(tr("Give a number, or paste one video's right title, or press Enter to change nothing: "))
         if not (answer.isdecimal() and len(answer) <= 2):
             return answer or None
         if 0 < int(answer) <= len(others):
             return corrected(draft, others[int(answer) - 1])
-        print(f"There is no number {answer}.")
+        print(tr("There is no number {answer}.", answer=answer))
 
 
 async def _other_titles(proof: Proof, proxy: str) -> list[Finding]:

@@ -13,6 +13,7 @@ from xxcrawl.desk.learn.recipes import Recipe, found_in, is_example, templates_f
 from xxcrawl.desk.learn.specimens import Specimen, in_rows, open_pages, session_for, specimens_on
 from xxcrawl.desk.learn.survey import Progress, sampled, spread, survey
 from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.language import tr
 from xxcrawl.learn.visits import Way, slot_of
 from xxcrawl.plan.templates import FIELD_NAME
 from xxcrawl.plan.write import inline
@@ -38,7 +39,7 @@ async def by_example(draft: Draft, key: str, example: str, proxy: str, progress:
     """`key` is "title", "media" or "cover"."""
     if key != "title" and any(is_example(key, facts.get(key, ""), example) for facts in draft.expected.values()):
         return draft
-    progress(f"Looking for the rule that gives the value of --{key}.")
+    progress(tr("Looking for the rule that gives the value of --{key}.", key=key))
     async with session_for(draft, proxy) as session:
         specimens = specimens_on((await survey(session, pages=1)).pages)[:_MOST_SEARCHED]
         search = _Search(session, specimens, key, example)
@@ -48,9 +49,13 @@ async def by_example(draft: Draft, key: str, example: str, proxy: str, progress:
             if is_example(key, facts_of(sample).get(key, ""), example):
                 return draft  # it comes from a standard format, or a file's name
     if search.has_seen_it:
-        message = f"--{key}: each rule that gives this value fails on the other videos; try another video's"
+        message = tr("--{key}: each rule that gives this value fails on the other videos; try another video's", key=key)
     else:
-        message = f"--{key}: none of the first page's {len(specimens)} videos has this value, or the parts of it"
+        message = tr(
+            "--{key}: none of the first page's {count} videos has this value, or the parts of it",
+            key=key,
+            count=len(specimens),
+        )
     raise CrawlError(Reason.PROFILE, message)
 
 
@@ -79,16 +84,20 @@ def corrected(draft: Draft, finding: Finding) -> Draft:
         if value and (id_ in expected or id_ == teacher.id):
             expected[id_] = {**expected.get(id_, {}), key: value}
     siblings = sum(map(bool, finding.values.values()))
-    other = inline(finding.runner_up.rules(way)[0][key]) if finding.runner_up else "none"
-    evidence = f"it gives your example, and {siblings} other videos a value of their own; runner-up: {other}"
+    other = inline(finding.runner_up.rules(way)[0][key]) if finding.runner_up else tr("none")
+    evidence = tr(
+        "it gives your example, and {siblings} other videos a value of their own; runner-up: {other}",
+        siblings=siblings,
+        other=other,
+    )
     keys = {name: value for name, value in keys.items() if value != {}}
     draft = replace(draft, keys=keys, expected=expected, learned_from=draft.learned_from | {teacher.id})
     for hop in way or ():
-        draft = draft.with_evidence("link", hop["link"], "it leads to the page that has your example")
+        draft = draft.with_evidence("link", hop["link"], tr("it leads to the page that has your example"))
     for fields in (keys.get(table, {}).get("fields") for table in ("listing", "video")):
-        draft = draft.with_evidence("fields", fields, "the video's own values that stand in your example")
+        draft = draft.with_evidence("fields", fields, tr("the video's own values that stand in your example"))
     if way is not None and key != "media":
-        draft = draft.with_evidence("page_first", True, "your example stands on the page, so each is opened")
+        draft = draft.with_evidence("page_first", True, tr("your example stands on the page, so each is opened"))
     return draft.with_evidence(key, rules[key], evidence)
 
 

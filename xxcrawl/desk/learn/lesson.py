@@ -8,6 +8,7 @@ from xxcrawl.desk.learn.draft import Draft
 from xxcrawl.desk.learn.proof import Proof, prove
 from xxcrawl.desk.learn.survey import Progress
 from xxcrawl.errors import WALLS, CrawlError, Reason
+from xxcrawl.language import tr
 
 # No other source may try where the site has said no, and none would get further where it can't be reached.
 FINAL = (*WALLS, Reason.ROBOTS, Reason.PRIVATE, Reason.PROXY, Reason.CERTIFICATE, Reason.RATE_LIMITED)
@@ -20,7 +21,7 @@ async def first_proved(
     sources: Iterable[Source], proxy: str, progress: Progress, corrections: Iterable[Correction] = ()
 ) -> Proof:
     """A source starts only once those before it have failed. Raises the last source's fault if all do."""
-    fault = CrawlError(Reason.NO_VIDEO, "no rules were found for the site")
+    fault = CrawlError(Reason.NO_VIDEO, tr("no rules were found for the site"))
     is_up_to_the_user = False
     for source in sources:
         try:
@@ -29,13 +30,13 @@ async def first_proved(
                 for correct in corrections:
                     draft = await correct(draft)
                 is_up_to_the_user = False
-                progress("Proving the rules on other videos.")
+                progress(tr("Proving the rules on other videos."))
                 proof = await prove(draft, proxy)
                 if proof.fault is None:
                     return proof
                 if (fault := proof.fault).reason in FINAL:
                     break
-                progress(f"These rules do not hold: {fault}")
+                progress(tr("These rules do not hold: {fault}", fault=fault))
         except CrawlError as error:
             fault = error
         if is_up_to_the_user or fault.reason in FINAL:

@@ -17,6 +17,7 @@ from xxcrawl.desk.learn.spots import Spot
 from xxcrawl.desk.learn.survey import Progress, survey
 from xxcrawl.errors import CrawlError, Reason, UsageError
 from xxcrawl.files import read_text
+from xxcrawl.language import tr
 from xxcrawl.parse.words import words_in
 from xxcrawl.plan.expression import Rule
 from xxcrawl.plan.profile import Profile
@@ -42,15 +43,20 @@ class Recognition:
 
     def __str__(self) -> str:
         if self.is_whole or self.found == self.of:
-            return f"Old ids: {self.found} of {self.of} recognised."
-        return f"Old ids: {self.found} of {self.of} recognised among the listing's first {self.listed} videos."
+            return tr("Old ids: {found} of {of} recognised.", found=self.found, of=self.of)
+        return tr(
+            "Old ids: {found} of {of} recognised among the listing's first {listed} videos.",
+            found=self.found,
+            of=self.of,
+            listed=self.listed,
+        )
 
 
 def read_old_ids(path: Path) -> frozenset[str]:
     """One a line, as the host stores them."""
-    lines = read_text(path, "file of old ids", FILE_BYTES).splitlines()
+    lines = read_text(path, tr("file of old ids"), FILE_BYTES).splitlines()
     if not (ids := frozenset(filter(None, map(rewritten, lines)))):
-        raise UsageError(f"the file of old ids {path} has no id; give one a line")
+        raise UsageError(tr("the file of old ids {path} has no id; give one a line", path=path))
     return ids
 
 
@@ -62,7 +68,7 @@ async def recognised(profile: Profile, old_ids: Set[str], proxy: str = "") -> Re
 
 
 async def with_old_ids(draft: Draft, old_ids: Set[str], proxy: str, progress: Progress) -> Draft:
-    progress("Looking for the rule that gives the old ids.")
+    progress(tr("Looking for the rule that gives the old ids."))
     async with session_for(draft, proxy) as session:
         specimens = specimens_on((await survey(session, _PAGES, lambda it: len(it.ids) > _MOST_ROWS_SEARCHED)).pages)
     # A row's later episodes take their ids from its first.
@@ -75,17 +81,25 @@ async def with_old_ids(draft: Draft, old_ids: Set[str], proxy: str, progress: Pr
     best = max(rules, key=lambda rule: len(old_ids & set(rule[1].values())), default=None)
     count = len(old_ids & set(best[1].values())) if best else 0
     if best and count > already and count >= min(2, len(old_ids)):
-        evidence = f"it gives {count} of the {len(old_ids)} old ids, and each of {len(specimens)} videos its own"
+        evidence = tr(
+            "it gives {count} of the {count2} old ids, and each of {count3} videos its own",
+            count=count,
+            count2=len(old_ids),
+            count3=len(specimens),
+        )
         draft = _renamed(draft, best[0].rule, best[1]).with_evidence("id", best[0].rule, evidence)
     recognition = await recognised(draft.profile(), old_ids, proxy)
     if not recognition.found and all(one.row is None for one in specimens):
-        message = "--old-ids: a feed, a sitemap or a folder has no rule for ids; give the site's own listing page"
+        message = tr("--old-ids: a feed, a sitemap or a folder has no rule for ids; give the site's own listing page")
         raise CrawlError(Reason.PROFILE, message)
     if not recognition.found:
         raise CrawlError(
             Reason.PROFILE,
-            f"--old-ids: no rule gives these ids to any of the listing's first {len(specimens)} videos, "
-            "so the host would import them again; check that the ids are this listing's",
+            tr(
+                "--old-ids: no rule gives these ids to any of the listing's first {count} videos, so the "
+                "host would import them again; check that the ids are this listing's",
+                count=len(specimens),
+            ),
         )
     return replace(draft, remarks=(*draft.remarks, str(recognition)))
 

@@ -15,6 +15,7 @@ from xxcrawl.desk.learn.survey import Progress, Survey, sampled, spread, survey
 from xxcrawl.desk.report.inspection import Sample
 from xxcrawl.desk.report.writeup import Writeup, writeup_of
 from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.language import tr
 from xxcrawl.plan.model import PLAN_KEYS
 from xxcrawl.plan.paging import PAGING_KEYS
 from xxcrawl.plan.profile import Profile, compile_profile
@@ -35,7 +36,7 @@ class _Learning:
 async def from_the_pages(profile: Profile, proxy: str, progress: Progress) -> AsyncIterator[Draft]:
     """The fullest draft first. A profile's own rules stay for as long as they hold."""
     keys: Keys = profile.source
-    progress("Learning the site from its pages.")
+    progress(tr("Learning the site from its pages."))
     while True:
         # Strict, so that a stale rule shows; and unfiltered, since any video teaches as much as another.
         strict = compile_profile(without(keys, "", ("relearn", "filter")))
@@ -48,7 +49,7 @@ async def from_the_pages(profile: Profile, proxy: str, progress: Progress) -> As
         except CrawlError as error:
             if (sound := without_the_listing(keys)) == keys or error.reason not in _OF_A_CHANGED_SITE:
                 raise
-        progress("Some of the profile's rules no longer hold, so they are learned again.")
+        progress(tr("Some of the profile's rules no longer hold, so they are learned again."))
         keys = sound
     for draft in _loosened(_draft(profile, learning), keys):
         yield draft
@@ -101,10 +102,10 @@ def _loosened(draft: Draft, stated: Mapping[str, Any]) -> Iterator[Draft]:
 
     all_rules = tuple(key for key in draft.keys.get("listing", {}) if key not in ID_KEYS)
     parts: list[tuple[str, tuple[str, ...], tuple[str, ...]]] = [
-        ("Titles and covers follow no one rule, so each run finds them.", ("video",), ("title", "cover")),
-        ("The pager follows no one rule, so each run finds it.", (), PAGING_KEYS),
-        ("The files follow no few rules, so each run finds them.", ("routes",), ()),
-        ("The listing follows no few rules, so each run finds it.", (), all_rules),
+        (tr("Titles and covers follow no one rule, so each run finds them."), ("video",), ("title", "cover")),
+        (tr("The pager follows no one rule, so each run finds it."), (), PAGING_KEYS),
+        (tr("The files follow no few rules, so each run finds them."), ("routes",), ()),
+        (tr("The listing follows no few rules, so each run finds it."), (), all_rules),
     ]
     drafts = [
         draft,

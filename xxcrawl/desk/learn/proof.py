@@ -12,6 +12,7 @@ from xxcrawl.desk.learn.draft import Draft, Facts, facts_of
 from xxcrawl.desk.learn.survey import Survey, sampled, spread, survey
 from xxcrawl.desk.report.inspection import Sample
 from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.language import tr
 from xxcrawl.plan.choices import Filter
 from xxcrawl.read.copies import stem_of
 
@@ -62,10 +63,18 @@ def _fault_in(proof: Proof, found: Survey, sign_of_change: str) -> CrawlError | 
     if len(failures) == len(judged) or 2 * len(misses) > len(judged):
         return (misses or failures)[0]
     if sign_of_change:
-        return CrawlError(Reason.PROFILE, f"a run had to learn more than the rules say ({sign_of_change})")
+        return CrawlError(
+            Reason.PROFILE,
+            tr("a run had to learn more than the rules say ({sign_of_change})", sign_of_change=sign_of_change),
+        )
     common = len(set(draft.listed) & set(found.ids))
     if draft.listed and common < _LEAST_STILL_LISTED * max(len(draft.listed), len(found.ids)):
-        message = f"the rules list {len(found.ids)} videos, and {common} of the {len(draft.listed)} that were found"
+        message = tr(
+            "the rules list {count} videos, and {common} of the {count2} that were found",
+            count=len(found.ids),
+            common=common,
+            count2=len(draft.listed),
+        )
         return CrawlError(Reason.PROFILE, message)
     for sample in proof.samples:
         source_id = sample.lead.candidate.source_id
@@ -75,7 +84,13 @@ def _fault_in(proof: Proof, found: Survey, sign_of_change: str) -> CrawlError | 
         facts = facts_of(sample)
         for key in ("title", "media", "cover"):
             if key in facts and key in expected and not _is_same(key, facts, expected):
-                message = f'{key}: the rules give "{facts[key]}" for the video {source_id}, and not "{expected[key]}"'
+                message = tr(
+                    '{key}: the rules give "{facts}" for the video {source_id}, and not "{expected}"',
+                    key=key,
+                    facts=facts[key],
+                    source_id=source_id,
+                    expected=expected[key],
+                )
                 return CrawlError(Reason.PROFILE, message)
     return None
 

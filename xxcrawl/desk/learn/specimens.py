@@ -15,6 +15,7 @@ from xxcrawl.desk.learn.draft import Draft
 from xxcrawl.desk.learn.pieces import Span, regexes_for
 from xxcrawl.desk.learn.spots import Spot, spots_in
 from xxcrawl.errors import CrawlError, UsageError
+from xxcrawl.language import tr
 from xxcrawl.learn.leads import Lead
 from xxcrawl.learn.visits import Way, slot_of
 from xxcrawl.parse.page import Page
@@ -64,7 +65,7 @@ class Specimen:
         if (page := self.page_at(reader.way)) is None:
             return []
         if (key := slot_of(reader.rule)) not in self.compiled:
-            self.compiled[key] = Compiler().compiled("a learned rule", reader.rule)
+            self.compiled[key] = Compiler().compiled(tr("a learned rule"), reader.rule)
         start = self.row if reader.way is None and self.row is not None else page
         return self.compiled[key].texts(start, Scope(page, {"link": self.lead.candidate.detail_url}))
 

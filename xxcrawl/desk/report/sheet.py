@@ -48,7 +48,7 @@ def _card(sample: Sample) -> str:
     pictures = _picture(sample.cover, tr("cover"), tr("no cover")) + _picture(
         sample.frame, tr("frame of the file"), no_frame
     )
-    verdict = f'<p class="works">{tr("Downloads")}</p><div class="file">{escape(measures(sample))}</div>'
+    verdict = f'<p class="works">{tr("downloads").capitalize()}</p><div class="file">{escape(measures(sample))}</div>'
     if sample.fault:
         verdict = f'<p class="fails">{escape(tr("Skipped: {reason}", reason=sample.fault.reason.label))}</p>'
     evidence = f"<summary>{tr('Evidence')}</summary>{_definitions(sample_lines(sample))}"
