@@ -82,6 +82,12 @@ def test_filters(site, items_of):
     assert site.opened == ["1", "2"]
 
 
+def test_every_night(site, items_of):
+    for path, ids in ("/wind", "12"), ("/sea", "23"):
+        site.web.routes[path] = html("Some", f"<main><ul>{''.join(map(site.card, ids))}</ul></main>")
+    assert {n: item["tags"] for n, item in items_of("Every night").items()} == {n: ["kites"] for n in ALL}
+
+
 def test_steps(site, items_of):
     for n in site.ids:
         coded = b64(f"{site.cdn.origin}/{n}.mp4")[::-1]

@@ -31,7 +31,7 @@ class Batch:
         self._session = session
         self._host_is_ready = host_is_ready
         self._tally = session.tally
-        self._walk = session.walk()
+        self._walk = session.walk(session.has_seen)
         self._listed: deque[Lead] = deque()
         self._resolving: dict[asyncio.Task[Resolved], _Work] = {}
         self._ready: deque[tuple[_Work, Resolved]] = deque()

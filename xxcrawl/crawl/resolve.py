@@ -62,6 +62,7 @@ class Resolver:
     longest_pause: float
 
     def __post_init__(self) -> None:
+        self.days: dict[str, str] = {}  # by id, where a filter asks for the date
         self._rehearsals: dict[tuple[str, str, str], Attempt] = {}
         self._links_work_once: asyncio.Task[bool] | None = None
 
@@ -72,6 +73,12 @@ class Resolver:
         if _key(lead) not in self._rehearsals:
             self._rehearsals[_key(lead)] = self._attempt(lead)
         return self._rehearsals[_key(lead)]
+
+    def has_filtered(self, lead: Lead) -> bool:
+        """Whether a rehearsal has already shown that the filter leaves it out."""
+        kept = self._rehearsals.get(_key(lead))
+        fault = kept.task.exception() if kept and kept.task.done() and not kept.task.cancelled() else None
+        return isinstance(fault, CrawlError) and fault.reason is Reason.FILTERED
 
     def attempt(self, lead: Lead) -> Attempt:
         kept = self._rehearsals.pop(_key(lead), None)
@@ -99,6 +106,9 @@ class Resolver:
             raise
         except NoWorkingFile as error:
             has_played = error.reason is not Reason.SHARED_FILE
+            raise
+        except CrawlError as error:
+            has_played = error.reason is Reason.FILTERED
             raise
         finally:
             self.notebook.has_found_video |= has_played
@@ -136,10 +146,14 @@ class Resolver:
     async def _checked(self, visit: Visit, find: Find) -> Resolved:
         video = replace(await self.describer.described(visit, find), media=find.video.media)
         visit.trace.video = video
+        if self.profile.filter.since:
+            self.days[visit.lead.candidate.source_id] = video.facts.published_at[:10]
         if self.profile.filter.rejects(video.facts):
             raise CrawlError(Reason.FILTERED, tr("the profile's filter leaves it out"))
         item, media, file = await self.verifier.item(visit, video, find.source, find.keeps_order)
         find.learn()
+        if self.profile.filter.rejects_height(file.height or media.height):
+            raise CrawlError(Reason.FILTERED, f"its best copy has {item.quality}, less than filter.min_height")
         if await self._is_spent(file, find):
             item.media_url = await self._unspent(visit, media, file)
         return Resolved(item, visit.trace)
@@ -171,7 +185,9 @@ class Resolver:
                         copy.url.partition("?")[0] != media.url.partition("?")[0],
                     ),
                 ):
-                    return as_the_host_sends(checked(copy.url)) + "#.m3u8" * file.url.endswith("#.m3u8")
+                    return as_the_host_sends(self.verifier.live(checked(copy.url))) + "#.m3u8" * file.url.endswith(
+                        "#.m3u8"
+                    )
                 break
         raise NoWorkingFile(
             Reason.BAD_MEDIA, tr("{url} answers only once, and its page gives no other link", url=media.url)

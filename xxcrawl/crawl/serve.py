@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import asyncio
+import logging
 import os
 import re
 import threading
+import time
 from dataclasses import replace
 from typing import Any
 
 from xxcrawl.crawl.locator import fits, lead_in, locator_of
+from xxcrawl.crawl.rejects import Rejects
 from xxcrawl.crawl.session import Session
 from xxcrawl.crawl.tally import nothing_listed
 from xxcrawl.errors import CrawlError, Reason
@@ -17,7 +20,10 @@ from xxcrawl.language import tr
 from xxcrawl.learn.leads import Lead
 from xxcrawl.protocol.channel import Channel
 from xxcrawl.protocol.dialogue import Command
+from xxcrawl.read.video import Candidate
 from xxcrawl.tasks import detached, first_of
+
+logger = logging.getLogger(__name__)
 
 _CURSOR = re.compile(r"([0-9]{1,9})\.([0-9]{1,9})")  # a listing page's number, and a position in it
 _TRIED_FOR_THE_TEST_BUTTON = 8
@@ -31,7 +37,11 @@ class Server:
     def __init__(self, session: Session, channel: Channel) -> None:
         self._session = session
         self._channel = channel
-        self._walk = session.walk()
+        self._rejects = Rejects(session.profile)
+        session.resolver.days.update(self._rejects.days)
+        self._offered: set[str] = set()
+        self._asked_for: set[str] = set()
+        self._walk = session.walk(self._is_seen)
         self._pages: list[list[Lead]] = []
 
     async def run(self) -> None:
@@ -40,6 +50,7 @@ class Server:
         while line := await lines.get():
             command = Command.parse(line)
             if command.type == "stop":
+                self._tell_what_slowed_it(command)
                 self._channel.send(command.stopped())
                 break
             answer = detached(self._answer(command))
@@ -55,13 +66,23 @@ class Server:
             answer.cancel()
             if not is_late:
                 break
-            message = tr(
-                "the site did not answer within the {type} command's {seconds:.0f} s",
-                type=command.type,
-                seconds=command.seconds,
-            )
-            self._channel.send(command.error(CrawlError(Reason.TIMEOUT, message)))
+            self._channel.send(command.error(self._out_of_time(command)))
         await self._channel.written()
+
+    def _out_of_time(self, command: Command) -> CrawlError:
+        causes = "; ".join(self._session.fetcher.hindrances()) or "the site did not answer"
+        message = f"stopped by the time limit of the {command.type} command, {command.seconds:.0f} s: {causes}"
+        return CrawlError(Reason.TIMEOUT, message)
+
+    def _tell_what_slowed_it(self, stop: Command) -> None:
+        """The host keeps the time of a task, and knows nothing of the site's terms."""
+        is_cut_short = self._walk.has_more and len(self._offered) > 1 and stop.fields.get("reason") != "target_reached"
+        if is_cut_short and (causes := self._session.fetcher.hindrances()):
+            logger.warning("stopped early by the host; %s", "; ".join(causes))
+
+    def _is_seen(self, candidate: Candidate) -> bool:
+        """The host shows what it has by not asking for it."""
+        return candidate.source_id in self._offered and candidate.source_id not in self._asked_for
 
     async def _answer(self, command: Command) -> dict[str, Any]:
         try:
@@ -82,27 +103,35 @@ class Server:
             )
         number, start = map(int, position.groups())
         leads = await self._page(number)
-        for _ in range(_PAGES_IN_ONE_ANSWER):
-            if leads or not self._has_page(number + 1):
+        due = time.monotonic() + command.seconds / 2
+        for pages_left in reversed(range(_PAGES_IN_ONE_ANSWER + 1)):
+            if limit == 1 and start == 0 and not any(self._pages[:number]):
+                await self._put_a_live_one_first(leads, due)
+            if leads or not pages_left or not self._has_page(number + 1):
                 break
             number += 1
             leads = await self._page(number)
-        if limit == 1 and start == 0 and not any(self._pages[:number]):
-            await self._put_a_live_one_first(leads)
         next_page = f"{number + 1}.0" if self._has_page(number + 1) else None
         next_cursor = f"{number}.{start + limit}" if start + limit < len(leads) else next_page
         if next_cursor is None and not any(self._pages) and not self._session.tally.filtered:
             raise nothing_listed(self._session.profile.url)
+        self._offered.update(lead.candidate.source_id for lead in leads[start : start + limit])
         locators = [(lead.candidate.source_id, locator_of(lead)) for lead in leads[start : start + limit]]
         return command.page([(key, locator) for key, locator in locators if fits(locator)], next_cursor)
 
-    async def _put_a_live_one_first(self, leads: list[Lead]) -> None:
+    async def _put_a_live_one_first(self, leads: list[Lead], due: float) -> None:
         """The host's test button asks for one candidate, and any error fails it."""
-        for position, lead in enumerate(leads[:_TRIED_FOR_THE_TEST_BUTTON]):
-            await asyncio.wait([task := self._session.resolver.rehearse(lead).task], timeout=_PATIENCE_SECONDS)
+        dead = 0
+        while dead < min(len(leads), _TRIED_FOR_THE_TEST_BUTTON) and time.monotonic() < due:
+            await asyncio.wait([task := self._session.resolver.rehearse(leads[dead]).task], timeout=_PATIENCE_SECONDS)
             if not task.done() or not task.exception():
-                leads.insert(0, leads.pop(position))
+                leads.insert(0, leads.pop(dead))
                 return
+            if self._is_filtered(leads[dead]):
+                del leads[dead]
+                self._session.tally.filtered += 1
+            else:
+                dead += 1
 
     def _has_page(self, number: int) -> bool:
         return number < len(self._pages) or self._walk.has_more
@@ -110,14 +139,25 @@ class Server:
     async def _page(self, number: int) -> list[Lead]:
         while number >= len(self._pages) and self._walk.has_more:
             leads = await self._walk.next_page()
-            self._pages.append([lead for lead in leads if not self._session.discoverer.is_filtered(lead)])
+            self._pages.append([lead for lead in leads if not self._is_filtered(lead)])
             self._session.tally.filtered += len(leads) - len(self._pages[-1])
         return self._pages[number] if number < len(self._pages) else []
+
+    def _is_filtered(self, lead: Lead) -> bool:
+        """Once it is offered, only an error can leave it out, and that counts against the task."""
+        if lead.candidate.source_id in self._rejects or self._session.resolver.has_filtered(lead):
+            self._reject(lead.candidate.source_id)
+            return True
+        return self._session.discoverer.is_filtered(lead)
+
+    def _reject(self, source_id: str) -> None:
+        self._session.tally.left_out.add(source_id)
+        self._rejects.add(source_id, self._session.resolver.days.get(source_id, ""))
 
     async def _resolve(self, command: Command) -> dict[str, Any]:
         session, candidate = self._session, command.fields.get("candidate")
         lead, is_bare = lead_in(candidate.get("locator") if isinstance(candidate, dict) else None)
-        source_id = lead.candidate.source_id
+        self._asked_for.add(source_id := lead.candidate.source_id)
         try:
             if is_bare:
                 if not (listed := await session.listings.afresh(lead.place, source_id)):
@@ -127,6 +167,8 @@ class Server:
         except CrawlError as error:
             self._walk.adopt(lead, error)
             session.tally.failed(source_id, error)
+            if error.reason is Reason.FILTERED:
+                self._reject(source_id)
             raise
         session.tally.resolved()
         return command.item(item)

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Container
+from dataclasses import replace
 from typing import Any
 
 from scrapy.crawler import Crawler
 
 from xxcrawl import limits
 from xxcrawl.crawl.discover import Discoverer
+from xxcrawl.crawl.endings import Endings
 from xxcrawl.crawl.finder import Finder
 from xxcrawl.crawl.listings import Listings
 from xxcrawl.crawl.resolve import Resolved, Resolver
+from xxcrawl.crawl.rota import Rota
 from xxcrawl.crawl.setup import Setup
 from xxcrawl.crawl.tally import Tally
 from xxcrawl.crawl.verify import Verifier
@@ -25,8 +28,8 @@ from xxcrawl.learn.notebook import Notebook
 from xxcrawl.learn.ownfile import OwnFile
 from xxcrawl.learn.roles import Roles
 from xxcrawl.learn.visits import Visits
-from xxcrawl.net.fetcher import Fetcher
 from xxcrawl.net.guard import AddressGuard
+from xxcrawl.net.mirrors import SiteFetcher
 from xxcrawl.net.probe import Prober
 from xxcrawl.plan.clashes import Ids
 from xxcrawl.plan.profile import Profile
@@ -48,7 +51,7 @@ class Session:
         self.seen = seen
         self.tally = tally
         self.budget = max(settings.getint("CLOSESPIDER_ITEMCOUNT"), 0)
-        self.fetcher = Fetcher(crawler)
+        self.fetcher = SiteFetcher(crawler, profile.urls, profile.mirrors)
         self.prober = Prober(self.fetcher, guard)
         self.notebook = notebook = Notebook(profile.plan)
         self.evidence = evidence = Evidence(profile.plan.leave_out)
@@ -57,7 +60,7 @@ class Session:
         self.listings = listings = Listings(
             self.fetcher, visits, profile.plan, Setup(crawler, self.fetcher, visits, profile)
         )
-        self.verifier = verifier = Verifier(crawler, self.prober, claims, profile)
+        self.verifier = verifier = Verifier(crawler, self.prober, claims, profile, self.fetcher.live)
         own_file = OwnFile(visits, verifier.probe, profile.media)
         finder = Finder(
             profile, notebook, evidence, listings, Explorer(visits, own_file, notebook, profile.has_credentials)
@@ -90,11 +93,22 @@ class Session:
     def has_seen(self, candidate: Candidate) -> bool:
         return any(source_id in self.seen for source_id in (candidate.source_id, *candidate.other_ids))
 
-    def walk(self) -> Walk:
-        return Walk(self.discoverer, self.profile.url, self.tally, host_retries=self._is_v3)
+    def walk(self, is_seen: Callable[[Candidate], bool] | None = None) -> Rota:
+        """A run says which videos are seen, and then ends where its profile says. A look at the site does neither."""
+        profile, endings = self.profile, Endings()
+        if is_seen:
+            endings = Endings(
+                profile.max_pages,
+                profile.stop_after_seen,
+                profile.filter.since,
+                is_seen,
+                self.tally.left_out,
+                self.resolver.days,
+            )
+        return Rota([Walk(self.discoverer, url, self.tally, endings, self._is_v3) for url in profile.urls], self._is_v3)
 
     async def deliver(self, resolved: Resolved) -> dict[str, Any]:
         """Sends the item through Scrapy's pipelines, and gives it as they left it."""
-        item = await self._pipeline(resolved.item)
+        item = await self._pipeline(replace(resolved.item, tags=(*self.profile.tags, *resolved.item.tags)))
         self.tally.episodes_left_out += 0 if self.profile.episodes else resolved.trace.episodes_left_out
         return item

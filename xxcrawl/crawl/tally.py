@@ -26,6 +26,7 @@ class Tally:
     emitted: int = 0
     episodes_left_out: int = 0
     skipped: Counter[Reason] = field(default_factory=Counter)
+    left_out: set[str] = field(default_factory=set)  # the ids of the filtered and the skipped
     _examples: dict[Reason, str] = field(default_factory=dict)
     challenges_in_a_row: int = 0
     _refusals_in_a_row: int = 0
@@ -63,6 +64,7 @@ class Tally:
 
     def failed(self, source_id: str, error: CrawlError, is_newest: bool = False) -> None:
         """`is_newest` says that no seen video stands before it in the listing."""
+        self.left_out.add(source_id)
         self.challenges_in_a_row = self.challenges_in_a_row + 1 if error.reason is Reason.CHALLENGE else 0
         if error.reason is Reason.FILTERED:
             self.filtered += 1

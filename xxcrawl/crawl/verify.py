@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from scrapy.crawler import Crawler
 
@@ -32,7 +32,10 @@ _LARGEST_TRIAL = 1 / 5
 
 
 class Verifier:
-    def __init__(self, crawler: Crawler, prober: Prober, claims: Claims, profile: Profile) -> None:
+    def __init__(
+        self, crawler: Crawler, prober: Prober, claims: Claims, profile: Profile, live: Callable[[str], str]
+    ) -> None:
+        self.live = live  # an address of the site, at the mirror that is in use
         credentials = crawler.get_downloader_middleware(CredentialsMiddleware)
         assert credentials is not None
         self._credentials = credentials
@@ -53,7 +56,9 @@ class Verifier:
     async def _probed(self, visit: Visit, media: Media, source: Source) -> Verified:
         try:
             return await self._prober.media(
-                media.url, self.headers_for("media", media.url, source.player_url), source.named_by
+                self.live(media.url),
+                self.headers_for("media", media.url, source.player_url),
+                self.live(source.named_by),
             )
         except CrawlError as error:
             visit.trace.files.append(Verdict(media.url, media.evidence, str(error)))
@@ -90,6 +95,7 @@ class Verifier:
             logger.warning(tr("some videos come only as HLS, which a v1 or v2 host fetches without the proxy"))
         item = VideoItem.of(visit.lead.candidate, video.facts, file.height or media.height)
         item.media_url, item.media_headers = file.url, file.headers
+        item.detail_url = self.live(item.detail_url)
         if cover:
             item.thumbnail_url, item.thumbnail_headers = cover.url, cover.headers
         if not all("Referer" in link.headers for link in (file, cover) if link):
@@ -100,7 +106,7 @@ class Verifier:
         for cover in covers[: limits.COVERS_TRIED]:
             try:
                 headers = self.headers_for("covers", cover.url, visit.lead.candidate.detail_url or source.player_url)
-                picture = await self._prober.cover(cover.url, headers, source.named_by)
+                picture = await self._prober.cover(self.live(cover.url), headers, self.live(source.named_by))
                 fault = "" if self._claims.cover(visit.lead, picture) else tr("it is another video's cover")
             except CrawlError as error:
                 if error.reason is Reason.PROXY:
@@ -112,8 +118,8 @@ class Verifier:
         return None
 
     def headers_for(self, target: str, url: str, referer: str) -> dict[str, str]:
-        url = checked(url)
-        headers = {"User-Agent": self._user_agent, "Referer": checked(referer)}
+        url = self.live(checked(url))
+        headers = {"User-Agent": self._user_agent, "Referer": self.live(checked(referer))}
         if cookies := self._credentials.cookies_for(url):
             headers["Cookie"] = cookies
         stated = self._profile.headers[target]

@@ -5,11 +5,12 @@ from __future__ import annotations
 import logging
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 
 from xxcrawl import limits
 from xxcrawl.crawl.discover import Discoverer, Discovery
+from xxcrawl.crawl.endings import Endings, Progress
 from xxcrawl.crawl.tally import Tally
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.language import tr
@@ -37,6 +38,7 @@ class _Reel:
 
     first_url: str
     last: Discovery  # the last page that had rows
+    progress: Progress
     position: Position = field(default_factory=Position)
     turns: Iterator[Turn] = field(default_factory=lambda: iter(()))
     series: list[Turn] = field(default_factory=list)  # letters or months that are still to come
@@ -52,10 +54,13 @@ class _Step:
     place: Place
     reel: _Reel | None = None
     turn: Turn | None = None
+    listed_in: Progress | None = None  # for the page of a series
 
 
 class Walk:
-    def __init__(self, discoverer: Discoverer, url: str, tally: Tally, host_retries: bool = False) -> None:
+    def __init__(self, discoverer: Discoverer, url: str, tally: Tally, endings: Endings, host_retries: bool) -> None:
+        self.url = url
+        self._endings = endings
         self._discoverer = discoverer
         self._tally = tally
         self._host_retries = host_retries
@@ -71,12 +76,19 @@ class Walk:
     def has_more(self) -> bool:
         return bool(self._ahead)
 
+    @property
+    def has_listed(self) -> bool:
+        return bool(self._ids)
+
     def end(self) -> None:
         self._ahead.clear()
 
     async def next_page(self) -> list[Lead]:
         """The new candidates of one more page. After a fault that is raised, that page is still the next."""
         step = self._ahead[0]
+        if step.reel and self._has_enough(step.reel):
+            self._ahead.popleft()
+            return []
         try:
             if step.reel:
                 found = await self._discoverer.later_page(step.place, step.reel.last, step.reel.first_url)
@@ -92,8 +104,24 @@ class Walk:
         with contained(found.place.url):
             if step.turn and not is_same_listing(step.turn, found.listing.page):
                 found.leads, found.inner = [], []
-            self._plan(step, found)
-        return [lead for lead in found.leads if self._is_new(lead.candidate.source_id)]
+            reel = step.reel or _Reel(found.place.url, found, Progress(self._endings))
+            self._plan(step, reel, found)
+        leads = [lead for lead in found.leads if self._is_new(lead.candidate.source_id)]
+        self._tally.left_out.update(lead.candidate.source_id for lead in leads if self._discoverer.is_filtered(lead))
+        if step.listed_in:  # a series counts as one video, its latest
+            step.listed_in.add(lead.candidate for lead in leads[-1:])
+        else:
+            reel.progress.add(lead.candidate for lead in leads)
+        return leads
+
+    def _has_enough(self, reel: _Reel) -> bool:
+        if reel.progress.has_enough_seen():
+            logger.info("left %s after %d seen videos in a row", reel.first_url, self._endings.stop_after_seen)
+        elif reel.progress.has_passed_the_date():
+            logger.info("left %s, whose further videos are from before %s", reel.first_url, self._endings.since)
+        else:
+            return False
+        return True
 
     def _is_new(self, source_id: str) -> bool:
         is_new = source_id not in self._ids
@@ -111,15 +139,14 @@ class Walk:
             self._ahead += self._unvisited([lead.place.inner(url)])
         return is_inner
 
-    def _plan(self, step: _Step, found: Discovery) -> None:
-        reel = step.reel or _Reel(found.place.url, found)
+    def _plan(self, step: _Step, reel: _Reel, found: Discovery) -> None:
         members = {*(lead.candidate.source_id for lead in found.leads), *(place.url for place in found.inner)}
         if step.turn is None or members - reel.members:
             self._go_on_from(step, reel, found)
         else:
             self._go_past(step.turn, reel, found, is_empty=not members)
         reel.members |= members
-        inner = self._unvisited(found.inner)
+        inner = [replace(it, listed_in=reel.progress) if it.place.series else it for it in self._unvisited(found.inner)]
         following = [] if step.place.series else self._following(reel)
         # A page's videos are followed by its next page's; a page of albums by what is in them.
         self._ahead.extendleft(reversed([*following, *inner] if found.leads else [*inner, *following]))
@@ -148,6 +175,7 @@ class Walk:
             ):
                 logger.warning(tr("profile: %s"), missed)
         reel.last, reel.repeated, reel.empty = found, 0, 0
+        reel.progress.pages += 1
         reel.position = Position(before.pages_before, before.rows_before, found.rows)
         in_series = step.turn is not None and step.turn.pager.sureness is Sureness.SERIES
         reel.series[:0] = (
@@ -166,12 +194,16 @@ class Walk:
             position = reel.position = Position(
                 reel.position.pages_before + 1, reel.position.rows_before + reel.position.rows_here, found.rows
             )
+            reel.progress.pages += 1
             onward = list(self._turns.named_by(found.listing, found.groups, position, turn.pager))
             if is_empty and not has_rows_of_others and not any(self._is_unvisited(later.url) for later in onward):
                 logger.warning(tr("the listing names %s as its next page, and that lists no video"), turn.url)
             reel.turns = chain(onward, reel.turns)
 
     def _following(self, reel: _Reel) -> list[_Step]:
+        if reel.progress.has_all_pages:
+            logger.info("read no more of %s than max_pages, which is %d", reel.first_url, reel.progress.pages)
+            return []
         is_in_series = any(pager.sureness is Sureness.SERIES for pager in reel.pagers)
         if reel.repeated < _MOST_REPEATED + 2 * is_in_series and reel.empty < _MOST_EMPTY * (1 + 2 * is_in_series):
             for turn in chain(reel.turns, _drained(reel.series)):

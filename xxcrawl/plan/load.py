@@ -129,8 +129,14 @@ def _laid_over(source: Mapping[str, Any], config: Mapping[str, Any]) -> dict[str
         result[key] = {**source[key], **value} if both_tables else value
     if source.get("feeds") and isinstance(config.get("url"), str) and "feeds" not in config:
         before, after = origin(compile_profile(source).url), origin(typed_url(config["url"]))
-        result["feeds"] = [{**feed, "url": _moved(feed["url"], before, after)} for feed in source["feeds"]]
+        result["feeds"] = [_moved_feed(feed, before, after) for feed in source["feeds"]]
     return result
+
+
+def _moved_feed(feed: Mapping[str, Any], before: str, after: str) -> dict[str, Any]:
+    if "url" in feed:
+        return {**feed, "url": _moved(feed["url"], before, after)}
+    return {**feed, "urls": [_moved(url, before, after) for url in Table(feed, "", None).texts("urls")]}
 
 
 def _moved(url: str, before: str, after: str) -> str:

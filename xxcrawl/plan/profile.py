@@ -19,14 +19,16 @@ from xxcrawl.plan.hooks import Hook, compile_hooks
 from xxcrawl.plan.model import PLAN_KEYS, Plan
 from xxcrawl.plan.table import Table, refusal, unknown
 from xxcrawl.text import one_line
-from xxcrawl.urls import sendable, typed_url
+from xxcrawl.urls import is_within, origin, sendable, typed_url
 
 KEYS = (
     *("name", "url", "feeds", "episodes", "store", "offline"),
+    *("mirrors", "stop_after_seen", "max_pages", "tags"),
     *("user_agent", "timeout", "delay", "concurrency", "media_concurrency", "headers", "cookies"),
     *(*PLAN_KEYS, "media", "filter", "hooks"),
 )
 MOST_FEEDS = 64
+_MOST_LISTINGS, _MOST_MIRRORS, _MOST_TAGS = 64, 16, 100
 _FEED_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
 _HEADER_TARGETS = ("pages", "media", "covers")
 
@@ -35,7 +37,11 @@ _HEADER_TARGETS = ("pages", "media", "covers")
 class Feed:
     id: str
     label: str
-    url: str
+    urls: tuple[str, ...]  # of listings that take turns
+
+    @property
+    def url(self) -> str:
+        return self.urls[0]
 
 
 @dataclass(frozen=True)
@@ -43,6 +49,10 @@ class Profile:
     source: Mapping[str, Any]  # as written: what a bundle carries
     name: str
     feeds: tuple[Feed, ...]  # the first is crawled
+    mirrors: tuple[str, ...]  # origins
+    stop_after_seen: int
+    max_pages: int
+    tags: tuple[str, ...]
     episodes: bool
     store: str
     offline: bool
@@ -61,6 +71,10 @@ class Profile:
     @property
     def url(self) -> str:
         return self.feeds[0].url if self.feeds else ""
+
+    @property
+    def urls(self) -> tuple[str, ...]:
+        return self.feeds[0].urls if self.feeds else ()
 
     @property
     def has_credentials(self) -> bool:
@@ -83,7 +97,11 @@ def compile_profile(source: Mapping[str, Any]) -> Profile:
     return Profile(
         source=source,
         name=one_line(table.text("name")),
-        feeds=tuple(replace(feed, url=sendable(feed.url)) for feed in feeds),
+        feeds=tuple(replace(feed, urls=tuple(dict.fromkeys(map(sendable, feed.urls)))) for feed in feeds),
+        mirrors=_mirrors(table, [url, *(link for feed in feeds for link in feed.urls)]),
+        stop_after_seen=table.count("stop_after_seen"),
+        max_pages=table.count("max_pages"),
+        tags=tuple(filter(None, map(one_line, _at_most(_MOST_TAGS, table, "tags")))),
         episodes=table.flag("episodes"),
         store=table.text("store"),
         offline=_offline(table),
@@ -103,16 +121,48 @@ def compile_profile(source: Mapping[str, Any]) -> Profile:
 
 def _feeds(profile: Table, base_url: str) -> list[Feed]:
     feeds: list[Feed] = []
-    for table in profile.tables("feeds", ("id", "label", "url")):
-        feed_id, link = table.required_text("id"), table.required_text("url")
+    for table in profile.tables("feeds", ("id", "label", "url", "urls")):
+        feed_id = table.required_text("id")
         if not _FEED_ID.fullmatch(feed_id) or any(feed.id == feed_id for feed in feeds):
             raise refusal(table.path_of("id"), tr("must be unique, and up to 64 letters, digits, _ and -"))
         if not 0 < len(label := one_line(table.text("label", feed_id))) <= 80:
             raise refusal(table.path_of("label"), tr("must have 1 to 80 characters"))
-        feeds.append(Feed(feed_id, label, _absolute(table.path_of("url"), join(base_url, link) or link)))
+        feeds.append(Feed(feed_id, label, _listings(table, base_url)))
     if len(feeds) > MOST_FEEDS:
         raise refusal("feeds", tr("the host takes at most {most_feeds}", most_feeds=MOST_FEEDS))
-    return feeds or ([Feed("default", "default", base_url)] if base_url else [])
+    return feeds or ([Feed("default", "default", (base_url,))] if base_url else [])
+
+
+def _listings(feed: Table, base_url: str) -> tuple[str, ...]:
+    key = "urls" if "urls" in feed.data else "url"
+    path = feed.path_of(key)
+    if key == "urls" and "url" in feed.data:
+        raise refusal(path, 'a feed takes "url" or "urls", not both')
+    links = _at_most(_MOST_LISTINGS, feed, key) if key == "urls" else [feed.required_text(key)]
+    if not links or not all(map(str.strip, links)):
+        raise refusal(path, "needs at least one address, and no empty one")
+    urls = tuple(_absolute(path, join(base_url, link) or link) for link in links)
+    if not any(all(is_within(url, site) for url in urls) for site in (base_url, *urls)):
+        raise refusal(path, "must all be on one site, since two sites may use the same ids; make a crawler for each")
+    return urls
+
+
+def _mirrors(profile: Table, own_urls: list[str]) -> tuple[str, ...]:
+    """One may be given with the path of the listing, as it is copied from a browser."""
+    urls = [_absolute("mirrors", text) for text in _at_most(_MOST_MIRRORS, profile, "mirrors")]
+    paths = {"", *(urlsplit(sendable(url)).path.rstrip("/") for url in own_urls if url)}
+    for url in urls:
+        if urlsplit(url).username:
+            raise refusal("mirrors", "a mirror takes no user name or password")
+        if urlsplit(sendable(url)).path.rstrip("/") not in paths:
+            raise refusal("mirrors", f"a mirror has the same paths as the site, so write only {origin(url)}")
+    return tuple(origin(sendable(url)) for url in urls)
+
+
+def _at_most(most: int, table: Table, key: str) -> list[str]:
+    if len(texts := table.texts(key)) > most:
+        raise refusal(table.path_of(key), f"takes at most {most}, not {len(texts)}")
+    return texts
 
 
 def _absolute(path: str, url: str) -> str:

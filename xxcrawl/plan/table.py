@@ -90,6 +90,13 @@ class Table:
             raise refusal(self.path_of(key), tr("must be {bounds}, not {value}", bounds=bounds, value=value))
         return value
 
+    def count(self, key: str) -> int:
+        """A whole number from 1 up; 0 where the key is absent."""
+        value = self.number(key, 0, least=key in self.data)
+        if value != int(value):
+            raise refusal(self.path_of(key), f"must be a whole number, not {value}")
+        return int(value)
+
     def date(self, key: str) -> str:
         value = str(self.data.get(key, ""))
         try:

@@ -1,7 +1,7 @@
 """Write the one .py file to upload to 91.
 
 With neither --protocol nor -o, it writes NAME-v3.py and NAME-v2.py, since hosts differ in what they accept.
-It needs no network.
+Several addresses of one site make one crawler, in which the listings take turns. It needs no network.
 """
 
 from __future__ import annotations
@@ -16,6 +16,7 @@ from xxcrawl.errors import UsageError
 from xxcrawl.files import write_whole
 from xxcrawl.language import later, tr
 from xxcrawl.text import one_line, without_logins
+from xxcrawl.urls import typed_url
 
 if TYPE_CHECKING:
     from xxcrawl.plan.profile import Profile
@@ -30,6 +31,7 @@ HOSTS = {
 
 def configure(parser: argparse.ArgumentParser) -> None:
     shared.add_site(parser)
+    parser.add_argument("more", metavar="URL", nargs="*", help=tr("further listings of the same site"))
     parser.add_argument("-o", "--output", metavar="FILE", type=Path, help=tr("the file to write; alone, it means v2"))
     parser.add_argument("--name", default="", help=tr("the name on the admin page (default: the site's host name)"))
     parser.add_argument("--protocol", choices=HOSTS, help=tr("the version of the crawler protocol"))
@@ -71,7 +73,7 @@ def run(options: argparse.Namespace) -> int:
 def _profile(options: argparse.Namespace) -> Profile:
     from xxcrawl.bundle.reopening import profile_to_pack, with_inert_hooks
 
-    profile = profile_to_pack(options.site)
+    profile = _of_several([options.site, *options.more]) if options.more else profile_to_pack(options.site)
     source = {**profile.source, **({"name": options.name} if options.name.strip() else {})}
     if options.feed:
         chosen = profile.with_feed(options.feed).feeds[0].id
@@ -79,13 +81,30 @@ def _profile(options: argparse.Namespace) -> Profile:
     return with_inert_hooks(source)
 
 
-def _rebuild_command(options: argparse.Namespace, version: str) -> str:
-    """It leaves out folders, so that the same site gives the same bytes wherever it is built."""
+def _of_several(sites: list[str]) -> Profile:
+    from xxcrawl.plan.profile import compile_profile
+
+    if file := next(filter(_is_file, sites), ""):
+        raise UsageError(
+            f"{file}: a profile or a bundle stands alone; give its feed several listings with urls = [...]"
+        )
+    urls = list(map(typed_url, sites))
+    try:
+        return compile_profile({"url": urls[0], "feeds": [{"id": "default", "urls": urls}]})
+    except UsageError as error:
+        raise UsageError(f"the addresses of the listings: {str(error).partition(': ')[2]}") from None
+
+
+def _is_file(site: str) -> bool:
     from xxcrawl.plan.load import names_a_bundle
 
-    site = options.site.strip()
-    is_file = Path(site).suffix == ".toml" or names_a_bundle(site)
-    words = ["xxcrawl", "bundle", Path(site).name if is_file else without_logins(site)]
+    return Path(site.strip()).suffix == ".toml" or names_a_bundle(site)
+
+
+def _rebuild_command(options: argparse.Namespace, version: str) -> str:
+    """It leaves out folders, so that the same site gives the same bytes wherever it is built."""
+    sites = map(str.strip, (options.site, *options.more))
+    words = ["xxcrawl", "bundle", *(Path(site).name if _is_file(site) else without_logins(site) for site in sites)]
     for flag, value in ("--protocol", version), ("--name", one_line(options.name)), ("--feed", options.feed):
         words += [flag, value] if value else []
     return shlex.join(words)

@@ -112,9 +112,8 @@ def _loosened(draft: Draft, stated: Mapping[str, Any]) -> Iterator[Draft]:
         *(left_to_the_run(draft, *part) for part in parts),
         left_to_the_run(left_to_the_run(draft, *parts[2]), *parts[3]),
     ]
-    if len(stated.get("feeds", ())) > 1 and "source" in draft.keys.get("listing", {}).keys() - stated.get(
-        "listing", {}
-    ):
+    has_several = len(feeds := stated.get("feeds", ())) > 1 or any("urls" in feed for feed in feeds)
+    if has_several and "source" in draft.keys.get("listing", {}).keys() - stated.get("listing", {}):
         drafts = drafts[-2:]  # that address would stand in for every feed's
     elif not draft.expected:
         drafts = [draft]  # only an example can save it
