@@ -153,7 +153,9 @@ class Resolver:
         item, media, file = await self.verifier.item(visit, video, find.source, find.keeps_order)
         find.learn()
         if self.profile.filter.rejects_height(file.height or media.height):
-            raise CrawlError(Reason.FILTERED, f"its best copy has {item.quality}, less than filter.min_height")
+            raise CrawlError(
+                Reason.FILTERED, tr("its best copy has {quality}, less than filter.min_height", quality=item.quality)
+            )
         if await self._is_spent(file, find):
             item.media_url = await self._unspent(visit, media, file)
         return Resolved(item, visit.trace)

@@ -9,6 +9,7 @@ from itertools import chain, zip_longest
 from xxcrawl.crawl.discover import Discovery
 from xxcrawl.crawl.walk import Walk
 from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.language import tr
 from xxcrawl.learn.leads import Lead
 
 logger = logging.getLogger(__name__)
@@ -65,12 +66,12 @@ class Rota:
             must_wait = self._host_retries and error.reason is Reason.RATE_LIMITED
             if walk.first or is_last_hope or must_wait or error.reason is Reason.PROXY:
                 raise
-            logger.warning("left out the listing %s (%s): %s", walk.url, error.reason.value, error)
+            logger.warning(tr("left out the listing %s (%s): %s"), walk.url, error.reason.value, error)
             self._faults[walk] = error
             walk.end()
             return []
         if self._walks[1:] and not walk.has_more and not walk.has_listed:
-            logger.warning("no video found in the listing %s", walk.url)
+            logger.warning(tr("no video found in the listing %s"), walk.url)
         return leads
 
     def _is_new(self, lead: Lead) -> bool:

@@ -70,15 +70,20 @@ class Server:
         await self._channel.written()
 
     def _out_of_time(self, command: Command) -> CrawlError:
-        causes = "; ".join(self._session.fetcher.hindrances()) or "the site did not answer"
-        message = f"stopped by the time limit of the {command.type} command, {command.seconds:.0f} s: {causes}"
+        causes = "; ".join(self._session.fetcher.hindrances()) or tr("the site did not answer")
+        message = tr(
+            "stopped by the time limit of the {command} command, {seconds:.0f} s: {causes}",
+            command=command.type,
+            seconds=command.seconds,
+            causes=causes,
+        )
         return CrawlError(Reason.TIMEOUT, message)
 
     def _tell_what_slowed_it(self, stop: Command) -> None:
         """The host keeps the time of a task, and knows nothing of the site's terms."""
         is_cut_short = self._walk.has_more and len(self._offered) > 1 and stop.fields.get("reason") != "target_reached"
         if is_cut_short and (causes := self._session.fetcher.hindrances()):
-            logger.warning("stopped early by the host; %s", "; ".join(causes))
+            logger.warning(tr("stopped early by the host; %s"), "; ".join(causes))
 
     def _is_seen(self, candidate: Candidate) -> bool:
         """The host shows what it has by not asking for it."""

@@ -116,9 +116,9 @@ class Walk:
 
     def _has_enough(self, reel: _Reel) -> bool:
         if reel.progress.has_enough_seen():
-            logger.info("left %s after %d seen videos in a row", reel.first_url, self._endings.stop_after_seen)
+            logger.info(tr("left %s after %d seen videos in a row"), reel.first_url, self._endings.stop_after_seen)
         elif reel.progress.has_passed_the_date():
-            logger.info("left %s, whose further videos are from before %s", reel.first_url, self._endings.since)
+            logger.info(tr("left %s, whose further videos are from before %s"), reel.first_url, self._endings.since)
         else:
             return False
         return True
@@ -202,7 +202,7 @@ class Walk:
 
     def _following(self, reel: _Reel) -> list[_Step]:
         if reel.progress.has_all_pages:
-            logger.info("read no more of %s than max_pages, which is %d", reel.first_url, reel.progress.pages)
+            logger.info(tr("read no more of %s than max_pages, which is %d"), reel.first_url, reel.progress.pages)
             return []
         is_in_series = any(pager.sureness is Sureness.SERIES for pager in reel.pagers)
         if reel.repeated < _MOST_REPEATED + 2 * is_in_series and reel.empty < _MOST_EMPTY * (1 + 2 * is_in_series):

@@ -18,6 +18,7 @@ from scrapy.http import Response
 
 from xxcrawl import limits
 from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.language import tr
 from xxcrawl.net.fetcher import Fetcher, checked
 from xxcrawl.net.intent import Intent, Purpose
 from xxcrawl.net.notices import is_elsewhere, new_home_in
@@ -94,7 +95,7 @@ class SiteFetcher(Fetcher):
             return ""
         if new_home := new_home_in(Page(outcome.url, outcome.body, header(outcome, "Content-Type"))):
             self._warn_of_move(outcome.url, new_home)
-            return f"{outcome.url} holds only a notice"
+            return tr("{url} holds only a notice", url=outcome.url)
         if not fault and _has_moved(outcome):
             self._warn_of_move(_meta(outcome, "redirect_urls")[0], origin(outcome.url))
         return str(fault or "")
@@ -103,7 +104,7 @@ class SiteFetcher(Fetcher):
         if new_home not in self._moves:
             self._moves.add(new_home)
             logger.warning(
-                "the site %s seems to have moved to %s; if so, put that address in the profile's url or mirrors",
+                tr("the site %s seems to have moved to %s; if so, put that address in the profile's url or mirrors"),
                 origin(old_url),
                 new_home,
             )
@@ -117,9 +118,9 @@ class SiteFetcher(Fetcher):
             outcome = await self._at(address, url, intent)
             refusal = outcome if isinstance(outcome, CrawlError) else refusal_in(outcome)
             if why := self._fault_in(outcome, url) or refusal:
-                logger.warning("the mirror %s is of no use: %s", address, why)
+                logger.warning(tr("the mirror %s is of no use: %s"), address, why)
             else:
-                logger.warning("%s is down, so %s is used in its place: %s", self._current, address, fault)
+                logger.warning(tr("%s is down, so %s is used in its place: %s"), self._current, address, fault)
                 self._current = address
                 return
 

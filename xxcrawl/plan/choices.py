@@ -6,6 +6,7 @@ import datetime
 import re
 from dataclasses import dataclass
 
+from xxcrawl.language import tr
 from xxcrawl.plan.table import Table, compiled, refusal
 from xxcrawl.read.video import Candidate, Facts
 
@@ -65,7 +66,9 @@ class MediaChoice:
         table = profile.table("media", cls.__dataclass_fields__.keys() - {"min_height"})
         height, min_height = int(table.number("height", 0)), profile.table("filter").count("min_height")
         if 0 < height < min_height:
-            raise refusal(table.path_of("height"), f"must be at least filter.min_height, which is {min_height}")
+            raise refusal(
+                table.path_of("height"), tr("must be at least filter.min_height, which is {height}", height=min_height)
+            )
         include, exclude = (
             tuple(compiled(table.path_of(key), pattern) for pattern in table.texts(key))
             for key in ("include", "exclude")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import base64
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -137,14 +137,20 @@ def _listings(feed: Table, base_url: str) -> tuple[str, ...]:
     key = "urls" if "urls" in feed.data else "url"
     path = feed.path_of(key)
     if key == "urls" and "url" in feed.data:
-        raise refusal(path, 'a feed takes "url" or "urls", not both')
+        raise refusal(path, tr('a feed takes "url" or "urls", not both'))
     links = _at_most(_MOST_LISTINGS, feed, key) if key == "urls" else [feed.required_text(key)]
     if not links or not all(map(str.strip, links)):
-        raise refusal(path, "needs at least one address, and no empty one")
+        raise refusal(path, tr("needs at least one address, and no empty one"))
     urls = tuple(_absolute(path, join(base_url, link) or link) for link in links)
-    if not any(all(is_within(url, site) for url in urls) for site in (base_url, *urls)):
-        raise refusal(path, "must all be on one site, since two sites may use the same ids; make a crawler for each")
+    if not are_of_one_site(urls, base_url):
+        raise refusal(
+            path, tr("must all be on one site, since two sites may use the same ids; make a crawler for each")
+        )
     return urls
+
+
+def are_of_one_site(urls: Sequence[str], base_url: str = "") -> bool:
+    return any(all(is_within(url, site) for url in urls) for site in (base_url, *urls))
 
 
 def _mirrors(profile: Table, own_urls: list[str]) -> tuple[str, ...]:
@@ -153,15 +159,17 @@ def _mirrors(profile: Table, own_urls: list[str]) -> tuple[str, ...]:
     paths = {"", *(urlsplit(sendable(url)).path.rstrip("/") for url in own_urls if url)}
     for url in urls:
         if urlsplit(url).username:
-            raise refusal("mirrors", "a mirror takes no user name or password")
+            raise refusal("mirrors", tr("a mirror takes no user name or password"))
         if urlsplit(sendable(url)).path.rstrip("/") not in paths:
-            raise refusal("mirrors", f"a mirror has the same paths as the site, so write only {origin(url)}")
+            raise refusal(
+                "mirrors", tr("a mirror has the same paths as the site, so write only {origin}", origin=origin(url))
+            )
     return tuple(origin(sendable(url)) for url in urls)
 
 
 def _at_most(most: int, table: Table, key: str) -> list[str]:
     if len(texts := table.texts(key)) > most:
-        raise refusal(table.path_of(key), f"takes at most {most}, not {len(texts)}")
+        raise refusal(table.path_of(key), tr("takes at most {most}, not {count}", most=most, count=len(texts)))
     return texts
 
 

@@ -94,7 +94,7 @@ class Table:
         """A whole number from 1 up; 0 where the key is absent."""
         value = self.number(key, 0, least=key in self.data)
         if value != int(value):
-            raise refusal(self.path_of(key), f"must be a whole number, not {value}")
+            raise refusal(self.path_of(key), tr("must be a whole number, not {value}", value=value))
         return int(value)
 
     def date(self, key: str) -> str:

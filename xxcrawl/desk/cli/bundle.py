@@ -82,17 +82,20 @@ def _profile(options: argparse.Namespace) -> Profile:
 
 
 def _of_several(sites: list[str]) -> Profile:
-    from xxcrawl.plan.profile import compile_profile
+    from xxcrawl.plan.profile import are_of_one_site, compile_profile
 
     if file := next(filter(_is_file, sites), ""):
         raise UsageError(
-            f"{file}: a profile or a bundle stands alone; give its feed several listings with urls = [...]"
+            tr(
+                "{file}: a profile or a bundle stands alone; give its feed several listings with urls = [...]",
+                file=file,
+            )
         )
-    urls = list(map(typed_url, sites))
-    try:
-        return compile_profile({"url": urls[0], "feeds": [{"id": "default", "urls": urls}]})
-    except UsageError as error:
-        raise UsageError(f"the addresses of the listings: {str(error).partition(': ')[2]}") from None
+    if not are_of_one_site(urls := list(map(typed_url, sites))):
+        raise UsageError(
+            tr("The listings must all be on one site, since two sites may use the same ids; make a crawler for each.")
+        )
+    return compile_profile({"url": urls[0], "feeds": [{"id": "default", "urls": urls}]})
 
 
 def _is_file(site: str) -> bool:
