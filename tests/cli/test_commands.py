@@ -82,6 +82,14 @@ def test_inspect_says_what_a_page_has_where_the_profile_misses(xxcrawl, site, tm
     assert "at reading the listing: listing.rows" in ran.stdout and "3 times li.clip" in ran.stdout
 
 
+@pytest.mark.parametrize(("status", "suggests_a_header"), [(404, False), (403, True)])
+def test_a_header_is_suggested_only_for_a_refused_file(site, capsys, status, suggests_a_header):
+    site.cdn.routes["/2.mp4"] = Reply(status=status)
+    assert cli.main(["inspect", site.url]) == 0
+    said = capsys.readouterr().out
+    assert ("[headers.media]" in said, "gone or broken" in said) == (suggests_a_header, not suggests_a_header)
+
+
 def test_every_fault_has_advice_and_a_remedy_in_the_docs():
     remedies = (ROOT / "docs" / "errors.md").read_text("utf-8")
     assert all(advice_on(reason) and f"| {reason.value} |" in remedies for reason in Reason)

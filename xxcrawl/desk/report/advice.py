@@ -18,7 +18,7 @@ _ANYWHERE = {
         later("Run `xxcrawl learn` on the site. If you have the address of one video's file, give it with --media.")
     ),
     Reason.BAD_MEDIA: later(
-        "If it plays in a browser, its server wants a header: set Referer or Origin in [headers.media]."
+        "Nothing, if other videos work: this one's file is gone or broken. If none works, run `xxcrawl inspect`."
     ),
     Reason.UNSUPPORTED: later("Nothing: 91 imports plain files and finished HLS streams without DRM."),
     Reason.TRIAL: later("Nothing: the site shows guests only a part of it."),
@@ -40,6 +40,7 @@ _ANYWHERE = {
     Reason.NOT_STORED: later("Crawl once without `offline`, so that the store has it."),
     Reason.INTERNAL: later("Report it, with the page saved from a browser."),
 }
+_REFUSED_FILE = later("If it plays in a browser, its server wants a header: set Referer or Origin in [headers.media].")
 _WHEN_LEARNING = {
     Reason.NO_VIDEO: later("Give the page that lists the videos, or the address of one video's file with --media."),
     Reason.NOT_FOUND: later("Check the address in a browser."),
@@ -49,6 +50,10 @@ _WHEN_LEARNING = {
 
 def advice_for_learning(reason: Reason) -> str:
     return tr(_WHEN_LEARNING.get(reason) or _ANYWHERE[reason])
+
+
+def advice_on_refused_file() -> str:
+    return tr(_REFUSED_FILE)
 
 
 def advice_on(reason: Reason, in_listing: bool = False) -> str:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from xxcrawl.desk.report.advice import advice_on
+from xxcrawl.desk.report.advice import advice_on, advice_on_refused_file
 from xxcrawl.desk.report.inspection import Inspection, Sample
 from xxcrawl.language import tr
+from xxcrawl.learn.leads import NoWorkingFile
 from xxcrawl.learn.visits import Verdict
 from xxcrawl.text import clock, one_line, shorten
 
@@ -72,7 +73,8 @@ def sample_lines(sample: Sample) -> Iterator[Line]:
         )
     if sample.fault:
         yield tr("FAILED"), tr("at {step}: {fault}", step=sample.step, fault=sample.fault)
-        yield tr("try"), advice_on(sample.fault.reason)
+        is_refused = isinstance(sample.fault, NoWorkingFile) and sample.fault.is_refusal
+        yield tr("try"), advice_on_refused_file() if is_refused else advice_on(sample.fault.reason)
 
 
 def measures(sample: Sample) -> str:
