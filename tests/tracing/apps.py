@@ -199,12 +199,14 @@ class FirstPageInMarkup(App):
 
 
 class Signed(App):
-    """The script signs each request for a file."""
+    """The script signs each request for a file. A card's teaser plays first, and its address is plain."""
 
     script = """
     const sign = (id) => (id * 2654435761).toString(16) + 'e7';
-    get('/rows').then((reply) => main.append(...reply.rows.map((row) => card(row.title, row.image, async () =>
-      play((await get(`/file?id=${row.id}&sig=${sign(row.id)}`)).url)))));"""
+    get('/rows').then((reply) => main.append(...reply.rows.map((row) => card(row.title, row.image, async () => {
+      play(row.teaser);
+      play((await get(`/file?id=${row.id}&sig=${sign(row.id)}`)).url);
+    }))));"""
 
     def routes(self):
         def file(asked):
@@ -214,6 +216,7 @@ class Signed(App):
             )
 
         rows = [{"id": n, "title": title, "image": self.still(n)} for n, title in self.titles.items()]
+        rows = [{**row, "teaser": self.file(row["id"]).replace("high", "low")} for row in rows]
         return {"/rows": {"rows": rows}, "/file": file}
 
 

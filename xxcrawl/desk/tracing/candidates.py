@@ -37,14 +37,19 @@ class Candidate:
         return all(slot.where is not Where.ADDRESS for _, slot in self.written().untraced)
 
     @property
+    def is_plain(self) -> bool:
+        return any(not chain.is_doubtful(self.tracer.recording.loops) for chain in self.chains)
+
+    @property
     def merit(self) -> tuple[float, ...]:
+        """Of two ways that hold for as many cards, the later file is the video: adverts and previews come before it."""
         recording = self.tracer.recording
-        is_plain = any(not chain.is_doubtful(recording.loops) for chain in self.chains)
-        rows = {(chain.shelf.members(chain.shelf.page)[chain.row]) for chain in self.chains}
+        rows = {chain.shelf.members(chain.shelf.page)[chain.row] for chain in self.chains}
         was_clicked = any(recording.opening_of(chain.file) for chain in self.chains)
         shown = round(self.shelf.share_shown(recording))
-        steps = len(self.chains[0].steps) if self.chains else 0
-        return is_plain, was_clicked, self.turning.is_seen, len(rows), shown, len(self.shelf.rows), -steps
+        last_file = max(chain.file.index for chain in self.chains)
+        steps = len(self.chains[0].steps)
+        return was_clicked, self.turning.is_seen, len(rows), shown, len(self.shelf.rows), last_file, -steps
 
 
 def candidates_in(recording: Recording, stated_id: Rule = None) -> list[Candidate]:
@@ -63,8 +68,13 @@ def candidates_in(recording: Recording, stated_id: Rule = None) -> list[Candidat
         if chain.shelf.exchange not in of_videos:
             by_list[json.dumps([shape_of(chain.shelf.exchange), chain.shelf.rule])].append(chain)
     found = [candidate for alike in by_list.values() for candidate in _of_one_list(alike, tracer, of_videos)]
+    doubtful = {chain.file for chain in chains if chain.is_doubtful(recording.loops)}
+    doubtful -= {chain.file for chain in chains if not chain.is_doubtful(recording.loops)}
+    has_played = any(file not in doubtful and file.url not in recording.loops for file in recording.files)
+    # Where the video itself played and can't be traced, its preview is no answer.
+    found = [candidate for candidate in found if candidate.is_plain or not has_played]
     found.sort(key=lambda candidate: candidate.merit, reverse=True)
-    found += _without_files([shelf for same in shelves.values() for shelf in same], tracer)
+    found = found or _without_files([shelf for same in shelves.values() for shelf in same], tracer, has_played)
     for candidate in found if stated_id else ():
         candidate.columns.keep_id(stated_id)
     return found
@@ -94,10 +104,11 @@ def _of_one_list(chains: list[Chain], tracer: Tracer, of_videos: set[Exchange]) 
     return list(alike.values())
 
 
-def _without_files(shelves: list[Shelf], tracer: Tracer) -> list[Candidate]:
+def _without_files(shelves: list[Shelf], tracer: Tracer, has_played: bool) -> list[Candidate]:
     """The list that the cards showed, if its rows lead anywhere. A run then looks for the files as on any site."""
     recording = tracer.recording
     leading = [shelf for shelf in shelves if len(shelf.rows) > 1 and {"link", "media"} & shelf.proposed.keys()]
+    leading = [shelf for shelf in leading if not (has_played and "media" in shelf.proposed)]
     ranked = sorted(
         leading, key=lambda shelf: (-round(shelf.share_shown(recording)), shelf.is_markup, -len(shelf.rows))
     )

@@ -84,11 +84,14 @@ def chain_to(file: Exchange, shelf: Shelf, tracer: Tracer) -> Chain | None:
     opening = recording.opening_of(file)
     first = max(shelf.exchange.index + 1, opening.exchanges.start if opening else 0)
     between = [source for source in recording.sources if first <= source.index < file.index]
-    chains = (_chain(shelf, row, between, file, tracer) for row in range(len(shelf.spots)))
+    barred = {shelf.exchange, *shelf.requests_for_rows(recording)}
+    chains = (_chain(shelf, row, between, file, tracer, barred) for row in range(len(shelf.spots)))
     return max(filter(None, chains), key=lambda chain: chain.merit, default=None)
 
 
-def _chain(shelf: Shelf, row: int, between: list[Exchange], file: Exchange, tracer: Tracer) -> Chain | None:
+def _chain(
+    shelf: Shelf, row: int, between: list[Exchange], file: Exchange, tracer: Tracer, barred: set[Exchange]
+) -> Chain | None:
     """Forwards, each request that repeats one of the video's own values; then backwards, those that were needed."""
     own = list(shelf.spots[row])
     marks = {spot.value for spot in own if spot.is_key}
@@ -99,7 +102,7 @@ def _chain(shelf: Shelf, row: int, between: list[Exchange], file: Exchange, trac
         said = f"{exchange.url}\n{exchange.said}"
         if not any(mark in said and any(spans_of(mark, said)) for mark in marks):
             continue
-        found = tracer.wordings(exchange, own, barred=(*wordings, shelf.exchange))
+        found = tracer.wordings(exchange, own, barred=(*wordings, *barred))
         if not any(spot.value in marks for wording in found.values() for spot in wording.spots if spot in own):
             continue
         for source in _asked_anew(found, between, tracer):

@@ -69,7 +69,7 @@ class Browser:
         return self.profile.url + "".join(typed.strip().partition("#")[1:])
 
     async def _drafts(self, recording: Recording) -> AsyncIterator[Draft]:
-        self.progress(f"Tracing {len(recording.files)} files back through {len(recording.sources)} requests.")
+        self.progress("Tracing the files that played back to their rows.")
         source = self.profile.source
         own = {"name": crawler_name(self.profile), **{key: source[key] for key in source if key not in PLAN_KEYS}}
         stated_id = source.get("listing", {}).get("id")

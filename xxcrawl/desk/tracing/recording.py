@@ -68,6 +68,8 @@ class Exchange:
         if self.reply and self.use is not Use.MEDIA:
             return self.reply.is_video or kind_of("", self.reply.content_type) in (Kind.VIDEO, Kind.PLAYLIST)
         kind = kind_of(self.url)
+        if self.use is Use.DATA:  # an API may take a file's name, so only a reply would tell
+            return kind is Kind.PLAYLIST
         return kind in (Kind.VIDEO, Kind.PLAYLIST) or (self.use is Use.MEDIA and kind is not Kind.AUDIO)
 
     @cached_property

@@ -18,7 +18,8 @@ from xxcrawl.net.fetcher import Fetcher
 from xxcrawl.net.intent import Intent
 from xxcrawl.net.refusals import header, refusal_in
 from xxcrawl.parse.address import address_of
-from xxcrawl.parse.filekinds import Kind, extension, kind_of
+from xxcrawl.parse.fileheads import is_video_file
+from xxcrawl.parse.filekinds import extension
 from xxcrawl.parse.page import Page
 from xxcrawl.store.browser import headers_to_pass
 from xxcrawl.urls import origin
@@ -97,12 +98,14 @@ class Relay:
         self._recording.exchanges.append(exchange)
         if exchange.use is Use.PICTURE and not (self._shows_pictures and self._requests < MOST_REQUESTS // 2):
             return _Answer(200, {"content-type": "image/svg+xml"}, Page(url, _PICTURE))
-        is_file = exchange.use is Use.MEDIA or kind_of(url) is Kind.VIDEO or extension(url) in SEGMENT_EXTENSIONS
+        is_file = exchange.use is Use.MEDIA or extension(url) in SEGMENT_EXTENSIONS
         is_wanted = exchange.use is not Use.OTHER or kind == "stylesheet" or extension(url) in ("js", "mjs")
         if (is_file and exchange.use is not Use.PAGE) or not is_wanted or self._requests >= MOST_REQUESTS:
             return None
         if (answer := await self._unless_dead(exchange, body)) is None:
             return None
+        if exchange.use is Use.DATA and is_video_file(answer.page.body[:1024]):
+            return None  # the downloader has stopped at its start
         if exchange.use is Use.PAGE and answer.page.url != url:
             # Chromium would follow a redirect past the relay, so the page moves by itself.
             self._redirected[answer.page.url] = answer

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -75,6 +76,12 @@ class Shelf:
         rows = run(rule or self.rule, page, page)
         return [self.text(naming, row) or one_line(text_of(row)) for row in rows]
 
+    def requests_for_rows(self, recording: Recording) -> set[Exchange]:
+        """Those that name one of its rows. What their replies hold is one video's, and not for all."""
+        keys = {spot.value for spots in self.spots for spot in spots if spot.is_key and len(spot.value) > 3}
+        later = (source for source in recording.sources if source.index > self.exchange.index and not source.is_code)
+        return {source for source in later if not keys.isdisjoint(re.split(r"[^\w-]+", source.said))}
+
     def share_shown(self, recording: Recording) -> float:
         """Of its rows, those that a card on the screen showed."""
         shown = sum(
@@ -118,5 +125,6 @@ def _has_twin(element: HtmlElement) -> bool:
 
 
 def _lists_of_file_names(page: Page) -> Iterator[Rule]:
-    paths = Counter(leaf.path for leaf in leaves(page.data, 5000) if is_media_url(str(leaf.value)))
+    names = (leaf for leaf in leaves(page.data, 5000) if is_media_url(str(leaf.value)))
+    paths = Counter(leaf.path for leaf in names if not leaf.path or isinstance(leaf.record.get(leaf.path[-1]), list))
     return ({"at": ".".join(path)} for path, count in paths.most_common(1) if count > 1 and len(path) < 3)

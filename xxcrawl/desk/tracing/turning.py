@@ -159,9 +159,9 @@ def _between(before: Sheet, after: Exchange, tracer: Tracer) -> Turning | None:
     for slot, pieces in counted.items():
         turning.wordings[slot] = tracer.completed(slot, pieces, after)
     _from_zero(turning)
-    kinds = {"page": "counts the pages", "offset": "counts the rows", "cursor": "comes from the page before"}
-    names = " and ".join(slot.name or "a number in the address" for slot in counted)
-    turning.evidence = f"{names} {kinds[min(turning.counters)]}"
+    kinds = {"page": "the page's number", "offset": "the count of rows", "cursor": "a value of the page before"}
+    names = " and ".join(slot.name or "the address" for slot in counted)
+    turning.evidence = f"{kinds[min(turning.counters)]} goes in {names}"
     return turning
 
 

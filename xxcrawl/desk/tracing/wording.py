@@ -20,6 +20,7 @@ _RUN = re.compile(r"[\w.~+=-]{8,}", re.ASCII)
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _ESCAPES = re.compile(r"(?:%[0-9A-Fa-f]{2})+|.", re.DOTALL)
 _SHORT = 4  # a value with fewer letters is often equal to another by chance
+_SHORT_REPLY_BYTES = 5000
 _CLOCK_SECONDS = 120
 
 
@@ -97,7 +98,7 @@ class Tracer:
     def spots(self, exchange: Exchange, by_name: bool = False) -> list[Spot]:
         if (exchange, by_name) not in self._spots:
             assert exchange.reply
-            is_long_code = exchange.is_code and len(exchange.reply.body) > 20_000
+            is_long_code = exchange.is_code and len(exchange.reply.body) > 4 * _SHORT_REPLY_BYTES
             self._spots[exchange, by_name] = [] if is_long_code else spots_in_reply(exchange, exchange.reply, by_name)
         return self._spots[exchange, by_name]
 
@@ -207,7 +208,7 @@ class Tracer:
         if host == self.site:
             return Field("base"), text.removeprefix(host)
         for source in self._before(exchange, barred):
-            for spot in self.spots(source, by_name=True):
+            for spot in self._spots_if_it_has(source, host):
                 is_start = spot.value.startswith(host) and text.startswith(spot.value) and not spot.is_part
                 if is_start and spot.value != exchange.url and spot.rule:
                     return Taken(spot), text.removeprefix(spot.value)
@@ -253,11 +254,18 @@ class Tracer:
             self._shared[key] = next(filter(None, (self._spot_in(source, value) for source in sources)), None)
         return self._shared[key]
 
+    def _spots_if_it_has(self, source: Exchange, value: str) -> list[Spot]:
+        """A short reply is read in any case, since it may hold the value in a coding."""
+        assert source.reply
+        longest_word = max(re.split(r"\W", value), key=len)
+        may_have = len(source.reply.body) < _SHORT_REPLY_BYTES or longest_word in source.reply.text
+        return self.spots(source, by_name=True) if may_have else []
+
     def _spot_in(self, source: Exchange, value: str) -> Spot | None:
         assert source.reply
         if any(value in slot.value for slot in slots_of(source)) and source.use is not Use.PAGE:
             return None  # it only repeats what it was sent
-        spots = (*self.spots(source, by_name=True), *spots_beside_reply(source, source.reply))
+        spots = (*self._spots_if_it_has(source, value), *spots_beside_reply(source, source.reply))
         found = (spot for spot in spots if spot.value == value and spot.rule)
         return next(found, None) or spot_in_text(value, source, source.reply)
 

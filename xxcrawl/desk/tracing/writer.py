@@ -116,7 +116,7 @@ class Writer:
     def _video(self, chain: Chain, stated: dict[str, Rule]) -> dict[str, Any]:
         """Backwards, so that a reply is asked for only if a later request has taken a value from it."""
         holder, media = self._media(chain)
-        self._note("media", media, f"the browser played the file that this names, after {len(chain.steps)} requests")
+        self._note("media", media, "the browser played the file that this names")
         tables: list[dict[str, Any]] = []
         video: dict[str, Any] = {}
         for step in reversed([step for step in chain.wordings if step is not chain.file]):
@@ -244,7 +244,9 @@ class Writer:
                 tables.append({"url": "{url}"})
             fields = self._fields.get(source)
             tables.append(_with_fields(request, fields, {}))
-            why = f"later requests need {', '.join(fields)} from its reply" if fields else "later requests need it"
+            why = (
+                f"later requests need {', '.join(fields)} from its reply" if fields else "the next request builds on it"
+            )
             self._note("link" if "link" in request else "url", request.get("link") or request["url"], why)
         return tables
 
