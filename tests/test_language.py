@@ -1,4 +1,5 @@
 import ast
+import json
 import re
 import string
 
@@ -6,6 +7,12 @@ import pytest
 
 from tests import catalogue
 from xxcrawl import language
+from xxcrawl.desk import cli
+from xxcrawl.desk.admin.api import LogLine
+from xxcrawl.desk.admin.runs import last_run_in_log, run_of_task
+from xxcrawl.desk.host import Job, read_script, run_script
+from xxcrawl.errors import CrawlError, Reason, UsageError, with_reason
+from xxcrawl.plan.load import load_profile
 
 CHINESE = re.compile("[一-鿿]")
 
@@ -63,3 +70,106 @@ def test_the_locale_chooses_the_language(monkeypatch, variables, expected):
     for name in "LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG":
         monkeypatch.setenv(name, variables.get(name, ""))
     assert language.of_the_user() == expected
+
+
+@pytest.mark.parametrize("command", cli.COMMANDS)
+def test_help_is_chinese_down_to_argparses_words_and_then_english_again(command, capsys):
+    def help_text(*options):
+        with pytest.raises(SystemExit):
+            cli.main([command, *options, "--help"])
+        return capsys.readouterr().out.rpartition("\n  xxcrawl ")[0]  # the example is the same in both
+
+    chinese = help_text("--lang", "zh")
+    assert chinese.startswith("用法：")
+    assert not re.search(r"\b(options|arguments|the|default)\b", chinese)
+    assert not CHINESE.search(help_text())
+
+
+def test_lang_overrides_the_locale_on_either_side_of_the_command(xxcrawl, monkeypatch):
+    monkeypatch.setenv("LANGUAGE", "zh_CN")
+    assert "缺少必需的参数" in xxcrawl("bundle").stderr
+    for arguments in ("--lang", "en", "profile", "no.py"), ("profile", "no.py", "--lang=en"):
+        assert xxcrawl(*arguments).stderr.startswith("can't use the bundle no.py")
+    wrong = xxcrawl("profile", "no.py", "--lang", "fr")
+    assert (wrong.returncode, "--lang：必须是" in wrong.stderr) == (2, True)
+
+
+def test_a_learned_profile_differs_only_in_its_comments(xxcrawl, new_site, tmp_path):
+    site, lines = new_site(8, per_page=4), {}
+    for name in "en", "zh":
+        assert xxcrawl("learn", site.url, "--no-browser", "-o", f"{name}.toml", "--lang", name).returncode == 0
+        lines[name] = (tmp_path / f"{name}.toml").read_text("utf-8").splitlines()
+    for english, chinese in zip(lines["en"], lines["zh"], strict=True):
+        assert CHINESE.search(chinese) if english.startswith("#") else chinese == english
+
+
+def test_the_contact_sheet_is_chinese(xxcrawl, site, tmp_path):
+    assert xxcrawl("inspect", site.url, "--html", "sheet.html", "--lang", "zh").returncode == 0
+    sheet = (tmp_path / "sheet.html").read_text("utf-8")
+    assert '<html lang="zh">' in sheet
+    assert "前 3 个视频中有 3 个可以下载" in sheet
+
+
+def test_json_and_the_store_are_the_same_in_chinese(xxcrawl, site, tmp_path):
+    del site.web.routes["/watch/2"]
+    english, chinese = (xxcrawl("crawl", site.url, "--json", "--lang", name).stdout for name in ("en", "zh"))
+    assert chinese == english
+    assert [json.loads(line)["source_id"] for line in chinese.splitlines()] == ["1", "3"]
+    site.web.routes["/robots.txt"] = "User-agent: *\nDisallow: /watch/3"
+    assert "禁止访问" in xxcrawl("crawl", site.url, "--store", "kept", "--lang", "zh").stderr
+    assert xxcrawl("fetch", f"{site.web.origin}/watch/3", "--store", "kept", "--lang", "zh").returncode == 1
+    stored = "".join(path.read_text("utf-8") for path in (tmp_path / "kept").rglob("*.ndjson"))
+    assert "robots.txt bars" in stored
+    assert not CHINESE.search(stored)
+    assert "\\u" not in stored
+
+
+def test_status_reads_the_log_of_a_chinese_bundle(site, host_python, tmp_path):
+    path = tmp_path / "kites.py"
+    assert cli.main(["bundle", site.url, "-o", str(path), "--lang", "zh"]) == 0
+    assert path.stat().st_size <= 1.13 * 2**20
+
+    def last_run(ending):
+        log = run_script(read_script(path), tmp_path, Job(10, python=[host_python])).stderr.splitlines()
+        lines = [f"[scriptcrawler:script] drive=k {line}" for line in log]
+        lines = ["[scriptcrawler] drive=k start crawl", *lines, f"[scriptcrawler] drive=k {ending}"]
+        return last_run_in_log("k", [LogLine(at="", message=line) for line in lines])
+
+    del site.web.routes["/watch/2"]
+    [skipped] = last_run("crawl done target=9 new=2 skipped=0").skipped
+    assert (skipped.source_id, skipped.reason, "返回 HTTP 404" in skipped.message) == ("2", Reason.NOT_FOUND, True)
+    del site.web.routes["/videos"]
+    failure = last_run("crawl failed: exit status 1").failure
+    assert (failure.reason, "返回 HTTP 404" in failure.message) == (Reason.NOT_FOUND, True)
+
+
+@pytest.mark.parametrize("reason", Reason)
+def test_status_finds_the_reason_in_a_chinese_error_of_v3(reason):
+    with language.speaking("zh"):
+        assert CHINESE.search(reason.label)
+        message = with_reason(CrawlError(reason, language.tr("it has no page")))
+        failure = run_of_task({"state": "failed", "message": message}, {}).failure
+    assert (failure.reason, failure.message) == (reason, "它没有页面")
+
+
+def test_translations_keep_the_words_that_the_host_looks_for():
+    for english, chinese in pairs():
+        assert chinese.startswith("failed: ") == english.startswith("failed: "), english
+
+
+@pytest.mark.parametrize("line", ["name = “风筝”", 'name = "风筝”', "name = ‘风筝’ # x", "tags = [\n「风筝」]"])
+@pytest.mark.parametrize("ending", ["", "\n", "\r\ndelay = 1\r\n"])
+def test_chinese_quotation_marks_in_a_profile_are_named(tmp_path, line, ending):
+    path = tmp_path / "kites.toml"
+    path.write_bytes(f'url = "https://example.test/"\n{line}{ending}'.encode())
+    with pytest.raises(UsageError, match=f"line {2 + line.count(chr(10))} has the Chinese quotation marks"):
+        load_profile(path)
+    with language.speaking("zh"), pytest.raises(UsageError, match="中文引号"):
+        load_profile(path)
+
+
+def test_chinese_quotation_marks_within_a_text_are_not_blamed(tmp_path):
+    path = tmp_path / "kites.toml"
+    path.write_text('url = "https://example.test/"\nname = "“风筝”" oops # “x”\n', "utf-8")
+    with pytest.raises(UsageError, match="not valid TOML"):
+        load_profile(path)

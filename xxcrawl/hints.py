@@ -9,6 +9,8 @@ from __future__ import annotations
 import re
 from enum import Enum, IntEnum
 
+from xxcrawl.language import later
+
 
 def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
@@ -31,12 +33,12 @@ ACT_LABEL = _pattern(r"点赞|收藏|举报|报错|投票|删除|退出|注销|�
 class Doubt(Enum):
     """Why a clip may not be its page's own video."""
 
-    ADVERT = "an advert"
-    PREVIEW = "a preview"
-    RELATED = "another video"
-    AUDIO = "audio"
-    DECORATION = "decoration"
-    LOOP = "a muted looping clip"
+    ADVERT = later("an advert")
+    PREVIEW = later("a preview")
+    RELATED = later("another video")
+    AUDIO = later("audio")
+    DECORATION = later("decoration")
+    LOOP = later("a muted looping clip")
 
 
 # In the name of a key or a class.

@@ -131,7 +131,7 @@ class Discoverer:
                 return found
             chosen = await self._chooser.among_spares(listing, place)
             if not chosen and (found := await among(listing.feeds)):
-                logger.warning("%s lists no video, so its feed is read, which may have only the newest", place.url)
+                logger.warning(tr("%s lists no video, so its feed is read, which may have only the newest"), place.url)
                 return found
         if not chosen and (
             likeliest := [g for g in listing.groups[:1] if g.candidates and (g.looks_like_cards or not place.depth)]

@@ -137,9 +137,9 @@ class Chooser:
         return Chosen(videos, albums)
 
     def _note(self, group: Group, finding: Finding, runner_up: Group | None = None) -> None:
-        other = f"{runner_up.size} {runner_up.kind}" if runner_up else ""
+        other = _described(runner_up) if runner_up else ""
         key = "rows" if "rows" in group.rows.rules else "format"
-        self.notebook.note(key, group.rows.rules[key], f"{group.size} {group.kind}: {finding.evidence}", other)
+        self.notebook.note(key, group.rows.rules[key], f"{_described(group)}: {finding.evidence}", other)
 
     async def _second_page(self, listing: Listing, groups: list[Group], place: Place) -> Page | None:
         """The page after this one, if groups compete. It would be read next in any case."""
@@ -190,3 +190,9 @@ def _competing(groups: list[Group], listing: Listing) -> list[Group]:
 def _ids(group: Group, page: Page) -> set[str]:
     candidates = group.candidates if page is group.page else group.rows.read(page).candidates
     return {id_for_whole_link(found.detail_url) if found.detail_url else found.source_id for found in candidates}
+
+
+def _described(group: Group) -> str:
+    noun, space, shape = group.kind.partition(" ")
+    nouns = {"cards": tr("cards"), "links": tr("links"), "rows": tr("rows")}
+    return f"{group.size} {nouns.get(noun, noun)}{space}{shape}"

@@ -74,7 +74,7 @@ class OwnFile:
             files = [found for found in files if self._is_borne_out(found, lead, witnesses)]
         await self._compare_bytes(stop, files, witnesses)
         objections = {found: self._objection(found, lead, witnesses) for found in files}
-        reasons = {found: objections.get(found) or (found.doubt.value if found.doubt else "") for found in proposed}
+        reasons = {found: objections.get(found) or (tr(found.doubt.value) if found.doubt else "") for found in proposed}
         lost = (Verdict(f.clip.copies[0].url, f.clip.copies[0].evidence, why) for f, why in reasons.items() if why)
         stop.visit.trace.lost += (
             [] if in_doubt else [verdict for verdict in lost if verdict not in stop.visit.trace.lost]

@@ -158,10 +158,10 @@ def page_title(own: str, account: Account, is_common: IsCommon) -> Facts:
             False,
         ),
         (trimmed(account.declared), account.video.facts.evidence.get("title", ""), False),
-        (_borne_out(headings, social) if account.social == account.bare else "", "heading", False),
+        (_borne_out(headings, social) if account.social == account.bare else "", tr("heading"), False),
         (social, "og:title", False),
-        (_borne_out(headings, bare), "heading", False),
-        (headings[0] if headings and not _SEPARATOR.search(account.bare if bare else "") else "", "heading", True),
+        (_borne_out(headings, bare), tr("heading"), False),
+        (headings[0] if headings and not _SEPARATOR.search(account.bare if bare else "") else "", tr("heading"), True),
         (_without_last_part(bare) if ends_in_site else bare, "<title>", True),
         (own, tr("the video's own record"), True),
     )

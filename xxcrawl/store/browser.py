@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from xxcrawl import USER_AGENT
 from xxcrawl.errors import XxcrawlError
+from xxcrawl.language import tr
 from xxcrawl.parse.page import Page
 from xxcrawl.store.shells import is_blank, needs_javascript
 
@@ -60,14 +61,20 @@ async def chromium(program: str = "", is_shown: bool = False) -> AsyncIterator[B
     wanted = program or os.environ.get(PROGRAM_VARIABLE)
     places = [wanted] if wanted else [*_PROGRAMS, *map(os.path.expandvars, _USUAL_PLACES)]
     found = next(filter(None, map(shutil.which, places)), None)
-    install = f"install Chromium (on PATH, or named by {PROGRAM_VARIABLE})"
+    install = tr("install Chromium (on PATH, or named by {program_variable})", program_variable=PROGRAM_VARIABLE)
     try:
         from playwright.async_api import Error, async_playwright
     except ImportError:
-        extra = 'run pip install ".[browser]" in xxcrawl\'s folder'
-        raise BrowserFault(f"the browser is missing: {extra}{'' if found else f', and {install}'}") from None
+        extra = tr('run pip install ".[browser]" in xxcrawl\'s folder')
+        raise BrowserFault(
+            tr(
+                "the browser is missing: {extra}{text}",
+                extra=extra,
+                text="" if found else tr(", and {install}", install=install),
+            )
+        ) from None
     if not found:
-        raise BrowserFault(f"{wanted or 'the browser'} is missing: {install}")
+        raise BrowserFault(tr("{wanted} is missing: {install}", wanted=wanted or tr("the browser"), install=install))
     try:
         async with async_playwright() as playwright:
             launch = playwright.chromium.launch(
@@ -76,7 +83,7 @@ async def chromium(program: str = "", is_shown: bool = False) -> AsyncIterator[B
             async with await launch as browser:
                 yield browser
     except Error as error:
-        raise BrowserFault(f"the browser failed: {error.message.splitlines()[0]}") from None
+        raise BrowserFault(tr("the browser failed: {splitlines}", splitlines=error.message.splitlines()[0])) from None
 
 
 def headers_to_pass(headers: Mapping[str, str]) -> dict[str, str]:
@@ -93,7 +100,7 @@ async def render(shell: Page, load: Loader, program: str = "") -> bytes:
     async with chromium(program) as browser:
         page = await _Visit(shell, load).settled(browser)
     if is_blank(page):
-        raise BrowserFault("nothing with it either")
+        raise BrowserFault(tr("nothing with it either"))
     return page.body
 
 
@@ -111,7 +118,7 @@ class _Visit:
             await asyncio.wait_for(self._watch(browser), _SECONDS)
         except asyncio.TimeoutError:
             if needs_javascript(self._shown) or is_blank(self._shown):
-                raise BrowserFault(f"its scripts gave no text in {_SECONDS} s") from None
+                raise BrowserFault(tr("its scripts gave no text in {seconds} s", seconds=_SECONDS)) from None
         return self._shown
 
     async def _watch(self, browser: Browser) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from xxcrawl.errors import CrawlError
+from xxcrawl.language import in_english
 from xxcrawl.net.fetcher import Fetcher, checked
 from xxcrawl.net.intent import Intent, Purpose
 from xxcrawl.net.refusals import wall_in
@@ -60,7 +61,7 @@ class Downloader:
         try:
             rendered = await render(shell, functools.partial(self._load, shell.url, faults), self._chromium)
         except BrowserFault as fault:
-            message = loggable(f"{shell.url} shows nothing without JavaScript, and {fault}")
+            message = loggable(f"{shell.url} shows nothing without JavaScript, and {in_english(fault)}")
             capture, rendered = replace(capture, outcome="failed", reason="browser", message=message), None
         if faults:
             raise faults[0]
