@@ -80,4 +80,4 @@ def test_without_chromium_the_message_says_what_to_install(site, fetch, monkeypa
 
 def test_without_the_extra_the_message_says_what_to_install(site, fetch, monkeypatch):
     monkeypatch.setitem(sys.modules, "playwright.async_api", None)
-    assert 'pip install ".[browser]"' in fetch(site.serve("/app", SHELL)).fault
+    assert f'{sys.executable} -m pip install "playwright' in fetch(site.serve("/app", SHELL)).fault

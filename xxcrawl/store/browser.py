@@ -15,6 +15,7 @@ from xxcrawl import USER_AGENT
 from xxcrawl.errors import XxcrawlError
 from xxcrawl.language import tr
 from xxcrawl.parse.page import Page
+from xxcrawl.store.extras import install_command
 from xxcrawl.store.shells import is_blank, needs_javascript
 
 if TYPE_CHECKING:
@@ -65,7 +66,7 @@ async def chromium(program: str = "", is_shown: bool = False) -> AsyncIterator[B
     try:
         from playwright.async_api import Error, async_playwright
     except ImportError:
-        extra = tr('run pip install ".[browser]" in xxcrawl\'s folder')
+        extra = tr("run `{command}`", command=install_command("browser"))
         raise BrowserFault(
             tr(
                 "the browser is missing: {extra}{text}",

@@ -13,6 +13,7 @@ from xxcrawl.desk.cli.storing import add_chromium, add_store
 from xxcrawl.errors import XxcrawlError
 from xxcrawl.language import tr
 from xxcrawl.logs import log_to_stderr
+from xxcrawl.store.extras import install_command
 
 EXAMPLE = "xxcrawl mcp --store ~/crawl"
 
@@ -28,7 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     if not importlib.util.find_spec("mcp"):
-        raise XxcrawlError(tr('the MCP SDK is missing: run pip install ".[mcp]" in xxcrawl\'s folder'))
+        raise XxcrawlError(tr("the MCP SDK is missing: run `{command}`", command=install_command("mcp")))
     from xxcrawl.store.server import build_server
     from xxcrawl.store.store import Store
 
