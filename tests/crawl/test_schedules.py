@@ -295,10 +295,10 @@ def test_on_v3_the_dates_of_filtered_videos_still_end_the_next_task(talk, new_si
 
 
 def test_on_v3_the_deadline_names_a_crawl_delay(talk, site):
-    site.web.routes["/robots.txt"] = b"User-agent: *\nCrawl-delay: 20\n"
-    with talk(site.url, {"limits": Limits(command=8)}) as script:
+    site.web.routes["/robots.txt"] = b"User-agent: *\nCrawl-delay: 50\n"
+    with talk(site.url, {"limits": Limits(command=25)}) as script:
         script.discover(None, 24)
-    assert re.search("time limit .* sets a Crawl-delay of 20 s", script.run.events[-1]["message"])
+    assert re.search("time limit .* sets a Crawl-delay of 50 s", script.run.events[-1]["message"])
 
 
 def test_learning_again_keeps_the_keys(xxcrawl, new_site, tmp_path):
