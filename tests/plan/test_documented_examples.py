@@ -114,6 +114,14 @@ def test_hop(site, with_play_api, items_of):
     assert hop.headers["X-Requested-With"] == "XMLHttpRequest" and "/watch/" in hop.headers["Referer"]
 
 
+def test_two_players(site, items_of, caplog):
+    site.web.routes["/house-advert.mp4"] = MP4
+    site.play(2, '<video src="/house-advert.mp4"></video><iframe src="/frame"></iframe>')
+    site.web.routes["/frame"] = f'<script>var player = {{file: "{site.cdn.origin}/2.mp4"}};</script>'
+    assert files(items_of("Two players")) == ALL
+    assert "has changed" not in caplog.text
+
+
 def test_hook(with_play_api, items_of):
     items = items_of("Hook")
     assert (files(items), items["1"]["author"], items["1"]["title"]) == (ALL, "Kite Club", "Flight 1")
