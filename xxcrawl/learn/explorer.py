@@ -173,7 +173,7 @@ class Explorer:
         if self._has_credentials and hop.is_data and hop.promise < Promise.LIKELY:
             return False
         witnesses = await self._visits.witnesses(stop.visit, stop.way)
-        if self._visits.evidence.is_common(("hop", hop.url)):
+        if self._visits.evidence.is_common(hop.mark):
             return False
         return hop.promise >= Promise.OWN or any(other.link == hop.link for w in witnesses for other in w.reading.hops)
 
@@ -254,4 +254,5 @@ def _why_no_video(stop: Stop) -> CrawlError:
     return NoVideo(
         tr("no video found on the page {url}{further}{behind}", url=page.url, further=further, behind=behind or lost),
         page,
+        has_others_files=bool(lost),
     )

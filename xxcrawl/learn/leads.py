@@ -50,10 +50,11 @@ class Source:
 class NoVideo(CrawlError):
     """A page shows no video of its own. It may be an album, so the fault carries it."""
 
-    def __init__(self, message: str, page: Page, holds_videos: bool = False) -> None:
+    def __init__(self, message: str, page: Page, holds_videos: bool = False, has_others_files: bool = False) -> None:
         super().__init__(Reason.NO_VIDEO, message)
         self.page = page.unparsed()
         self.holds_videos = holds_videos  # it names the files of several videos
+        self.has_others_files = has_others_files  # it has adverts, or its neighbours' clips
 
 
 class NoWorkingFile(CrawlError):

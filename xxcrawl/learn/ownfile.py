@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from xxcrawl.errors import CrawlError
@@ -52,7 +53,7 @@ class OwnFile:
         self._evidence: Evidence = visits.evidence
         self._probe = probe
         self._wanted = wanted
-        self._advert_slots: set[str] = set()
+        self._advert_slots: dict[int, set[str]] = defaultdict(set)  # by the number of hops to their page
         self._rereadings: dict[str, asyncio.Task[list[FileProposal]]] = {}
 
     async def contenders(self, stop: Stop, in_doubt: bool = False) -> list[FileProposal]:
@@ -66,14 +67,14 @@ class OwnFile:
             )
         proposed = [found for found in map(self._admitted, stop.reading.files) if found.clip.copies]
         files = [found for found in proposed if not found.is_ruled_out and _is_in_doubt(found) == in_doubt]
-        if len(files) == 1 and not in_doubt and _is_tied(files[0], lead) and not self._objection(files[0], lead, []):
+        if len(files) == 1 and not in_doubt and _is_tied(files[0], lead) and not self._objection(files[0], stop, []):
             witnesses = []
         else:
             witnesses = await self._visits.witnesses(stop.visit, stop.way) if files else []
         if in_doubt:
-            files = [found for found in files if self._is_borne_out(found, lead, witnesses)]
+            files = [found for found in files if self._is_borne_out(found, stop, witnesses)]
         await self._compare_bytes(stop, files, witnesses)
-        objections = {found: self._objection(found, lead, witnesses) for found in files}
+        objections = {found: self._objection(found, stop, witnesses) for found in files}
         reasons = {found: objections.get(found) or (tr(found.doubt.value) if found.doubt else "") for found in proposed}
         lost = (Verdict(f.clip.copies[0].url, f.clip.copies[0].evidence, why) for f, why in reasons.items() if why)
         stop.visit.trace.lost += (
@@ -95,9 +96,10 @@ class OwnFile:
         slot = slot_of(found.rules[0])
         return not _is_tied(found, lead) and any(self._evidence.is_common((slot, c.address)) for c in found.clip.copies)
 
-    def _objection(self, found: FileProposal, lead: Lead, witnesses: list[Witness]) -> str:
+    def _objection(self, found: FileProposal, stop: Stop, witnesses: list[Witness]) -> str:
         """Why the file is not this card's own; "" if nothing says so."""
-        if slot_of(found.rules[0]) in self._advert_slots:
+        lead = stop.visit.lead
+        if slot_of(found.rules[0]) in self._advert_slots[len(stop.way)]:
             return tr("this place holds an advert on other videos' pages")
         if _is_tied(found, lead):
             return ""
@@ -122,12 +124,14 @@ class OwnFile:
                 return tr("on other videos' pages this place holds another file than their own")
         return ""
 
-    def _is_borne_out(self, found: FileProposal, lead: Lead, witnesses: list[Witness]) -> bool:
+    def _is_borne_out(self, found: FileProposal, stop: Stop, witnesses: list[Witness]) -> bool:
         """A name misleads if the siblings have a file of their own in the same place, and none in a better one."""
         for witness in witnesses:
             files = [other for other in witness.reading.files if not self._is_shared(other, witness.visit.lead)]
             if any(
-                not other.is_ruled_out and not _is_in_doubt(other) and slot_of(other.rules[0]) not in self._advert_slots
+                not other.is_ruled_out
+                and not _is_in_doubt(other)
+                and slot_of(other.rules[0]) not in self._advert_slots[len(stop.way)]
                 for other in files
             ):
                 return False
@@ -136,7 +140,7 @@ class OwnFile:
     async def _compare_bytes(self, stop: Stop, files: list[FileProposal], witnesses: list[Witness]) -> None:
         """An advert's address may change at every view. Its bytes recur, or it changes where the video's stays."""
         lead = stop.visit.lead
-        rivals = [found for found in files if not self._objection(found, lead, witnesses)][:_MOST_MEASURED]
+        rivals = [found for found in files if not self._objection(found, stop, witnesses)][:_MOST_MEASURED]
         for witness in witnesses[:2]:
             theirs = [
                 f
@@ -151,7 +155,7 @@ class OwnFile:
             recurs = await asyncio.gather(*(self._have_one_content(stop, mine, witness, same) for mine, same in pairs))
             has_other = not all(recurs) or len(theirs) > len(pairs)
             if has_other or (pairs and await self._rotate(stop, rivals)):
-                self._advert_slots |= {
+                self._advert_slots[len(stop.way)] |= {
                     slot_of(mine.rules[0])
                     for (mine, _), does in zip(pairs, recurs, strict=True)
                     if does and not _is_tied(mine, lead) and self._has_slot_to_itself(mine, stop)
@@ -214,14 +218,14 @@ class OwnFile:
     async def _steady(self, stop: Stop, files: list[FileProposal]) -> list[FileProposal]:
         """Without the files whose addresses change when the page is read again, unless all do."""
         if (
-            self._advert_slots
+            self._advert_slots[len(stop.way)]
             or len(self._visits.samples(stop.visit.lead.kind)) < 2
             or stop.visit not in self._visits.samples(stop.visit.lead.kind)
         ):
             return files
         steady = await self._unchanged(stop, files)
         if steady:
-            self._advert_slots |= {
+            self._advert_slots[len(stop.way)] |= {
                 slot_of(f.rules[0]) for f in files if f not in steady and self._has_slot_to_itself(f, stop)
             }
         return steady or files

@@ -167,7 +167,9 @@ class Roles:
         likely = [g for g in listing.groups[:2] if g.region < Region.SIDE and (g.is_sure or not g.is_spare)]
         for group in likely or [g for g in listing.all_groups if g.region is Region.CONTENT and g.size > 1][:1]:
             links = [found.detail_url for found in group.candidates]
-            is_a_list = len(links) > 1 or any(url and group.is_sure for url in links) or group.looks_like_cards
+            is_a_list = len(links) > 1 or (all(links) and (group.is_sure or group.looks_like_cards))
+            if fault.has_others_files and not any(links):
+                continue
             if links and is_a_list and known.isdisjoint(links) and not await self._is_on_siblings_pages(lead, group):
                 leads = leads_of(
                     self.ids.settled(group.candidates),

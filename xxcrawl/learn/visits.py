@@ -126,7 +126,7 @@ class Visit:
         covers = (cover.url for found in (reading.video, reading.empty_player) for cover in found.covers)
         titles = (found.clip.facts.title for found in reading.files[:3] if not found.doubt)
         is_first_reader = self._visits.first_readers.setdefault(hash(page.url), id(self)) == id(self)
-        hops = (("hop", hop.url) for hop in reading.hops if is_first_reader)
+        hops = (hop.mark for hop in reading.hops if is_first_reader)
         self._visits.evidence.note(
             self.lead, (*files, *covers, *titles, *hops, *reading.account.texts(self.lead.title))
         )

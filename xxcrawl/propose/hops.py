@@ -67,6 +67,11 @@ class HopProposal:
         return self.urls[0]
 
     @property
+    def mark(self) -> tuple[str, ...]:
+        """Equal on the pages that share it. A value's place counts, since a neighbour's list may name it too."""
+        return ("value", repr(self.link), self.url) if self.is_value else ("hop", self.url)
+
+    @property
     def rules(self) -> dict[str, Any]:
         """As a hop of a profile."""
         return {"link": self.link, **({"headers": _SCRIPT_HEADERS} if self.is_data else {})}

@@ -37,7 +37,7 @@ from xxcrawl.read.pagelinks import (
 from xxcrawl.read.shapes import shape_of
 
 _ENOUGH = 4
-_LONGEST_SIGN = 9  # in bytes
+_LONGEST_SIGN = 4  # in bytes
 _CONTROLS_AT_AN_END = 3000
 _LIKE_ROWS_AT_AN_END = 8
 _ROW_TAGS = ("div", "nav", "p", "ul", "select", "header", "footer")
