@@ -30,7 +30,7 @@ def links(targets):
 OWN = {"1": "1.mp4", "2": "2.mp4", "3": "3.mp4"}
 
 
-@pytest.mark.parametrize("seed", [2, 6, 7, 9, 12, 14, 16, 20, 22, 25, 29, 32, 36, 41, 43, 49, 59, 109, 126, 159])
+@pytest.mark.parametrize("seed", [2, 6, 7, 9, 12, 14, 16, 20, 22, 25, 29, 32, 36, 41, 43, 49, 59, 106, 109, 126, 159])
 def test_an_invented_site_is_right_in_every_field(seed):
     with site_for(seed) as site:
         assert site.faults(crawl(site.url).items) == [], site.traits
@@ -121,6 +121,12 @@ def test_a_number_that_links_to_a_cards_comments_is_no_pager(site):
     site.web.routes["/"] = html("Blog", f"<ul>{''.join(cards)}</ul>".replace("/watch/", "/?post="))
     site.web.routes |= {f"/?post={n}": site.web.routes[f"/watch/{n}"] for n in site.ids}
     assert sorted(files(crawl(site.web.origin + "/")).values()) == list(OWN.values())
+
+
+def test_a_video_that_two_lists_have_goes_out_once(site):
+    rows = links({f"/watch/{n}": f"Flight {n}" for n in site.ids})
+    site.web.routes["/videos"] = html("All", rows + rows.replace("ul>", "ol>").replace("<a ", '<a class="again" '))
+    assert files(crawl(site.url)) == OWN
 
 
 def test_a_pager_that_counts_down(new_site):

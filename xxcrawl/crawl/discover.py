@@ -254,8 +254,11 @@ class Discoverer:
         for group in chosen.videos:
             self.ids.settled(group.candidates)  # a clash between two groups counts for both
         leads = [lead for group in chosen.videos for lead in self._leads_of(group, place)]
-        wanted = set(map(id, distinct([lead.candidate for lead in leads])))
-        leads = [lead for lead in leads if id(lead.candidate) in wanted]
+        firsts = {(lead.candidate.source_id, lead.candidate.detail_url): lead for lead in reversed(leads)}
+        leads = [
+            replace(firsts[kept.source_id, kept.detail_url], candidate=kept)
+            for kept in distinct([lead.candidate for lead in leads])
+        ]
         albums = [
             *(url for group in found.groups for url in group.entries.albums),
             *found.listing.albums,
