@@ -29,6 +29,9 @@ class Worker:
             self._tasks.get()()
 
 
+_idle_workers: list[Worker] = []  # starting a thread costs about as much as a short request
+
+
 def in_thread(work: Callable[[], T], worker: Worker | None = None) -> asyncio.Future[T]:
     """Like `asyncio.to_thread`, whose workers are joined at exit: one stuck connect or read would hang it."""
     loop = asyncio.get_running_loop()
@@ -38,19 +41,23 @@ def in_thread(work: Callable[[], T], worker: Worker | None = None) -> asyncio.Fu
         if not future.done():
             setter(outcome)
 
+    try:
+        chosen = worker or _idle_workers.pop()
+    except IndexError:
+        chosen = Worker()
+
     def run() -> None:
         outcome: tuple[Callable[[Any], None], object]
         try:
             outcome = future.set_result, work()
         except Exception as error:
             outcome = future.set_exception, error
+        if not worker:
+            _idle_workers.append(chosen)
         with contextlib.suppress(RuntimeError):  # the loop has closed
             loop.call_soon_threadsafe(settle, *outcome)
 
-    if worker:
-        worker.put(run)
-    else:
-        threading.Thread(target=run, daemon=True).start()
+    chosen.put(run)
     return future
 
 

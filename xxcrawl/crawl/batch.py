@@ -58,7 +58,8 @@ class Batch:
         budget = self._session.budget or float("inf")
         in_hand = len(self._resolving) + len(self._ready)
         challenges = self._tally.challenges_in_a_row  # with one, knock no more often than it takes to be sure
-        most_in_hand = limits.CHALLENGES_IN_A_ROW - challenges if challenges else limits.VIDEOS_AHEAD
+        usual = self._session.discoverer.visits.most_at_once
+        most_in_hand = limits.CHALLENGES_IN_A_ROW - challenges if challenges else usual
         while self._listed and self._tally.emitted + in_hand < budget:
             if self._is_passed_over(self._listed[0]):
                 self._listed.popleft()

@@ -82,6 +82,8 @@ class Discoverer:
 
     async def later_page(self, place: Place, before: Discovery, first_url: str) -> Discovery:
         """The rules of the page before run first. Where they give fewer rows, those of the same kinds are proposed."""
+        if before.listing.page.is_large:
+            before.listing.let_go(before.groups)
         with contained(place.url):
             page = await self.listings.page(place)
             found = await read(

@@ -13,7 +13,6 @@ from xxcrawl.parse.page import Page
 from xxcrawl.tasks import Worker, in_thread
 
 T = TypeVar("T")
-_QUICK_BYTES = 500_000
 _reader_of_large_pages = Worker()
 
 
@@ -38,6 +37,6 @@ async def read(page: Page, reader: Callable[[Page], T]) -> T:
 
     Its tree is let go afterwards, unless the result holds it.
     """
-    if len(page.body) < _QUICK_BYTES:
+    if not page.is_large:
         return reader(page)
     return await in_thread(lambda: reader(page.unparsed()), _reader_of_large_pages)

@@ -31,6 +31,7 @@ Way = tuple[dict[str, Any], ...]  # the hops from a video's page, as a profile w
 _WITNESSES = 2
 _PATIENCE_SECONDS = 2  # for a second witness, once the first has answered
 _PAGES_KEPT = 8
+_BYTES_UNDER_WAY = 24 << 20
 
 
 @dataclass(frozen=True)
@@ -172,6 +173,7 @@ class Visits:
         self._samples: dict[str, list[Visit]] = defaultdict(list)  # the first of each kind, kept for the whole run
         self._siblings: dict[str, deque[Lead]] = defaultdict(lambda: deque(maxlen=200))
         self._kept: dict[str, Page] = {}
+        self._page_sizes: deque[int] = deque(maxlen=limits.VIDEOS_AHEAD)
 
     def listed(self, leads: Sequence[Lead]) -> None:
         self.evidence.listed(leads)
@@ -195,7 +197,14 @@ class Visits:
         if call.method == "GET" and (kept := self.take(url)):
             return kept
         headers = {"Referer": checked(source.player_url), **dict(call.headers)}
-        return await self._fetcher.page(url, source.named_by, headers, call.method, call.body)
+        page = await self._fetcher.page(url, source.named_by, headers, call.method, call.body)
+        self._page_sizes.append(len(page.body))
+        return page
+
+    @property
+    def most_at_once(self) -> int:
+        """Each video under way holds its pages, so there are fewer where those have lately been huge."""
+        return max(min(limits.VIDEOS_AHEAD, _BYTES_UNDER_WAY // max([1, *self._page_sizes])), 2)
 
     def of(self, lead: Lead) -> Visit:
         key = lead.candidate.source_id, lead.candidate.detail_url

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import functools
 import ipaddress
 import socket
 import time
@@ -85,6 +86,7 @@ class AddressGuard:
         return addresses
 
 
+@functools.lru_cache(256)
 def is_private(address: str) -> bool:
     parsed: Address = ipaddress.ip_address(address)
     if isinstance(parsed, ipaddress.IPv6Address):
@@ -97,6 +99,7 @@ def _host(url: str) -> str:
     return unquote(urlsplit(url).hostname or "").rstrip(".")
 
 
+@functools.lru_cache(256)
 def _literal(host: str) -> str:
     with contextlib.suppress(ValueError):
         return str(ipaddress.ip_address(host))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import http.client
+import io
 import os
 import socket
 import ssl
@@ -117,11 +118,12 @@ class Exchange:
             response.read(1)  # only the read after a short one tells that the body was cut
         if self.stops_at_max or (self.stops_at_video and is_video_file(start)):
             return start, len(start) == wanted and response.length_remaining != 0 and not response.isclosed()
-        body = bytearray(start)
-        while len(body) + (response.length_remaining or 0) <= self.max_bytes:
+        body = io.BytesIO()  # which hands its bytes over without a copy
+        body.write(start)
+        while body.tell() + (response.length_remaining or 0) <= self.max_bytes:
             if not (chunk := response.read(_CHUNK_BYTES)):
-                return bytes(body), False
-            body += chunk
+                return body.getvalue(), False
+            body.write(chunk)
         raise BodyTooLarge
 
 

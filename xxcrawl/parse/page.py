@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any, TypeVar
 from urllib.parse import quote
-from weakref import WeakKeyDictionary
 
 import lxml.html
 from scrapy.http import TextResponse
@@ -27,6 +26,7 @@ _PATH = re.compile(r"([^/]*//[^/?]*)(/[^?]*)")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _CODE_START = re.compile(r"\s*(?:(?:var|let|const) |window\.|document\.write|eval\(|[\w$.]{1,60} ?(?:= ?[\"'{\[]|\())")
 _BARE_VALUE_LENGTH = 20_000
+_LARGE_BYTES = 500_000
 
 
 class Page:
@@ -49,6 +49,15 @@ class Page:
         page = Page(self.url, self.body, self.content_type, self.link_header)
         page.cuts, page.file_shapes = self.cuts, self.file_shapes
         return page
+
+    @cached_property
+    def readings(self) -> dict[object, Any]:
+        """What `once_a_page` has kept."""
+        return {}
+
+    @property
+    def is_large(self) -> bool:
+        return len(self.body) >= _LARGE_BYTES
 
     @cached_property
     def is_video(self) -> bool:
@@ -124,8 +133,14 @@ class Page:
 
 def once_a_page(read: Callable[[Page], T]) -> Callable[[Page], T]:
     """Keeps a reading for as long as its page lives, and no longer: it may hold the page's tree."""
-    readings: WeakKeyDictionary[Page, T] = WeakKeyDictionary()
-    return lambda page: readings[page] if page in readings else readings.setdefault(page, read(page))
+    return lambda page: page.readings[read] if read in page.readings else page.readings.setdefault(read, read(page))
+
+
+def forget(owner: object) -> None:
+    """Drops the values of its cached properties."""
+    for name, member in vars(type(owner)).items():
+        if isinstance(member, cached_property):
+            vars(owner).pop(name, None)
 
 
 def join(base: str, link: str) -> str:

@@ -54,7 +54,7 @@ class Group:
 
     def on(self, page: Page) -> Group:
         """The same rules on another page."""
-        group = replace(self, page=page, table=None)
+        group = replace(self, page=page, table=None, make_rules=dict)  # which would hold this page's tree
         group.rows = self.rows
         return group
 

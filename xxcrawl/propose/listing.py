@@ -17,7 +17,7 @@ from xxcrawl import hints, software
 from xxcrawl.hints import Target
 from xxcrawl.language import in_english, tr
 from xxcrawl.parse.address import address_of
-from xxcrawl.parse.page import Page
+from xxcrawl.parse.page import Page, forget
 from xxcrawl.parse.values import data_of, leaves
 from xxcrawl.plan.expression import Rule, run, then
 from xxcrawl.plan.paging import PAGING_KEYS, Position
@@ -52,6 +52,14 @@ class Listing:
         self._stated = stated if stated and (stated.stated.expressions or stated.skip) else None
         known = ((name, rules_of(page)) for name, rules_of in software.LISTINGS.items() if not page.is_video)
         self.software, self._known = next(((name, rules) for name, rules in known if rules), ("", {}))
+
+    def let_go(self, groups: list[Group]) -> None:
+        """Frees the page's tree, and keeps the rules and rows of `groups`. The rest is read again if it is needed."""
+        for group in (*groups, *self._pinned.values()):
+            group.entries  # noqa: B018
+            group.make_rules = dict
+        forget(self)
+        forget(self.page)
 
     @cached_property
     def format(self) -> str:
@@ -166,7 +174,7 @@ class Listing:
 
     @property
     def albums(self) -> tuple[str, ...]:
-        return tuple(url for group in self.all_groups[:1] if self.format for url in group.entries.albums)
+        return tuple(url for group in self.all_groups[:1] for url in group.entries.albums) if self.format else ()
 
     def pagers(self, groups: list[Group]) -> Iterator[PagerProposal]:
         """The ways on from `groups`, the sure ones first."""
