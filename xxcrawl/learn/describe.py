@@ -43,7 +43,7 @@ class Describer:
         card = replace(candidate.video, media=())
         if (page := find.page) is None:
             return merged(stated, card, own)
-        account = await read(page, account_of)
+        account = await read(page, lambda page: account_of(page, may_skim=True))
         self._evidence.note(
             visit.lead,
             (*account.texts(visit.lead.title), own.facts.title, *(c.url for c in (*own.covers, *account.video.covers))),

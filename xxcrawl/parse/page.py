@@ -13,6 +13,7 @@ from scrapy.http import TextResponse
 
 from xxcrawl.parse.cuts import Cuts
 from xxcrawl.parse.fileheads import is_playlist, is_video_file
+from xxcrawl.parse.outline import Outline
 from xxcrawl.parse.parsers import parsed_html, parsed_json, parsed_m3u
 from xxcrawl.parse.scripts import Scripts, code_as_data
 from xxcrawl.parse.xmldoc import Element, as_data, xml_root
@@ -82,6 +83,28 @@ class Page:
     @cached_property
     def tree(self) -> lxml.html.HtmlElement:
         return parsed_html(self.text, self.cuts)
+
+    @cached_property
+    def _outline(self) -> tuple[Outline, lxml.html.HtmlElement] | None:
+        try:
+            return (outline := Outline(self.text)), parsed_html(outline.markup(), self.cuts)
+        except ValueError:
+            return None
+
+    @property
+    def outline(self) -> lxml.html.HtmlElement:
+        """A tree with at least the page's title, <meta>, JSON-LD, players, and first headings and pictures."""
+        return self.tree if "tree" in vars(self) or not self._outline else self._outline[1]
+
+    def tree_for(self, css: str) -> lxml.html.HtmlElement:
+        """A tree with every match of a selector. What stands around the matches may be missing."""
+        if "tree" in vars(self) or not Outline.may_serve(css) or not self._outline:
+            return self.tree
+        outline, tree = self._outline
+        if outline.has_all(css):
+            return tree
+        stretch = outline.around(css)
+        return parsed_html(stretch, self.cuts) if 0 < len(stretch) < len(self.text) * 0.7 else self.tree
 
     @cached_property
     def elements_by_id(self) -> dict[str, lxml.html.HtmlElement]:

@@ -86,24 +86,26 @@ class Compiler:
                 raise unknown(path, tr("field"), name, known)
         return template
 
-    def _stages(self, path: str, written: object) -> tuple[Stage, ...]:
+    def _stages(self, path: str, written: object, is_first: bool = True) -> tuple[Stage, ...]:
         table = Table(written, path, (*_ACTIONS, "attr", "then"))
         actions = [key for key in table.data if key in _ACTIONS]
         if len(actions) != 1:
             raise refusal(
                 path, tr('needs exactly one of {actions}; further steps go in "then"', actions=", ".join(_ACTIONS))
             )
-        stages = [self._stage(table, actions[0])]
         later = table.data.get("then", [])
-        for step in later if isinstance(later, list) else [later]:
+        later = later if isinstance(later, list) else [later]
+        stages = [self._stage(table, actions[0], not (is_first and all(map(_stays_inside, later))))]
+        for step in later:
             then = table.path_of("then")
-            stages += [_transform(then, step)] if isinstance(step, str) else self._stages(then, step)
+            stages += [_transform(then, step)] if isinstance(step, str) else self._stages(then, step, is_first=False)
         return tuple(stages)
 
-    def _stage(self, table: Table, action: str) -> Stage:
+    def _stage(self, table: Table, action: str, needs_context: bool) -> Stage:
         path = table.path_of(action)
         if action in ("css", "xpath"):
-            return _each(steps.selector_step(path, action, table.text(action), table.text("attr")))
+            needs_context |= action == "xpath"
+            return _each(steps.selector_step(path, action, table.text(action), table.text("attr"), needs_context))
         if "attr" in table.data:
             raise refusal(table.path_of("attr"), tr('goes only with "css" or "xpath"'))
         if action in ("header", "cookie") and not path.startswith("setup"):
@@ -160,6 +162,11 @@ def then(rule: Rule, *further: object) -> Rule:
 
 def one_of(rules: list[Rule]) -> Rule:
     return rules if rules[1:] else rules[0]
+
+
+def _stays_inside(step: object) -> bool:
+    """Whether a step reads no more of the page than the element that it is given."""
+    return step == "files" or (isinstance(step, Mapping) and step.keys() <= {"files", "at", "nth", "regex", "replace"})
 
 
 def _as_copies(parts: list[list[Any]]) -> list[Any]:

@@ -52,7 +52,9 @@ def text_of(value: Any) -> str:
     return value.url if isinstance(value, Cover) else json.dumps(value, ensure_ascii=False)
 
 
-def selector_step(path: str, language: str, query: str, attribute: str) -> Step:
+def selector_step(path: str, language: str, query: str, attribute: str, needs_context: bool = True) -> Step:
+    """`needs_context` says that a later step may look outside the elements that match."""
+
     def matches(root: Element) -> list[Any]:
         if language == "css" and isinstance(root, HtmlElement):
             return select_by_css(root, query)
@@ -62,7 +64,8 @@ def selector_step(path: str, language: str, query: str, attribute: str) -> Step:
         ]
 
     def select(value: Any, scope: Scope) -> Iterable[Any]:
-        found = matches(_markup(value))
+        may_skim = not needs_context and isinstance(value, Page) and value.xml is None
+        found = (matches(value.tree_for(query)) if may_skim else []) or matches(_markup(value))
         if attribute:
             return [node.get(attribute) for node in found if isinstance(node, Element) and attribute in node.attrib]
         return [str(int(node)) if isinstance(node, bool) else node for node in found]

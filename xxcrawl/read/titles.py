@@ -26,6 +26,7 @@ MAX_TITLE_LENGTH = 1000
 MAX_HEADINGS = 8
 _SEPARATOR = re.compile(r" (?:[-–—·•»«:/~]|::|--) | ?[|｜] ?|(?<=[^\x00-\x7f])[-_]+|[-_]+(?=[^\x00-\x7f])")
 _FILE_NAME = re.compile(rf"^(?:[^\W\d]+:(?=\S))?(.+)\.(?i:m3u8|{'|'.join(VIDEO_EXTENSIONS)})$")
+_MICRODATA = re.compile(r"item[tT]ype\s*=[^<>]{0,300}ideoObject")
 _META_FACTS = {
     "author": ("author", "article:author", "og:video:director", "video:director"),
     "tags": ("keywords", "news_keywords"),
@@ -63,22 +64,23 @@ class Account:
                 yield statement.replace(card_title, "{}")
 
 
-def account_of(page: Page) -> Account:
+def account_of(page: Page, may_skim: bool = False) -> Account:
+    """With `may_skim`, a page that nothing else has parsed is read from its outline."""
     if isinstance(record := page.data, dict):
         fields = plain_fields(record)
         video = Video(facts_in(fields, "data"), covers=tuple(covers_in(fields, page, "data")))
         return Account(video, video.facts.title)
     if record is not None:
         return Account()
-    tree = page.tree
+    tree = page.outline if may_skim and not _has_microdata(page) else page.tree
     pairs = [(meta_name(tag), (tag.get("content") or tag.get("value") or "").strip()) for tag in tree.iter("meta")]
     meta = {name: value for name, value in reversed(pairs) if value}
     fields = {key: next(filter(None, map(meta.get, names)), None) for key, names in _META_FACTS.items()}
     fields["tags"] = [value for name, value in pairs if name in _META_TAGS] or fields["tags"]
     covers = (cover for name in _META_IMAGES if name in meta for cover in cover_at(page, meta[name], name, True))
-    declared = _declared(page)
+    declared = _declared(page, tree)
     headings = [*islice(tree.iter("h1"), MAX_HEADINGS), *islice(tree.iter("h2", "h3", "h4"), 2 * MAX_HEADINGS)]
-    sites = _site_names(page, [meta.get(name, "") for name in _META_SITE], headings)
+    sites = _site_names(page, tree, [meta.get(name, "") for name in _META_SITE], headings)
     texts = (text_of(tag, MAX_TITLE_LENGTH) for tag in headings if not _links_home(tag.find("a"), tag.getparent()))
     return Account(
         merged(declared, Video(facts_in(plain_fields(fields), "<meta>"), covers=tuple(covers))),
@@ -90,20 +92,24 @@ def account_of(page: Page) -> Account:
     )
 
 
-def _declared(page: Page) -> Video:
+def _has_microdata(page: Page) -> bool:
+    return "ideoObject" in page.text and bool(_MICRODATA.search(page.text))
+
+
+def _declared(page: Page, tree: HtmlElement) -> Video:
     """What schema.org says of the page's video, if it describes only one."""
     if not any(name in page.text for name in schema.TYPE_NAMES):
         return Video()
-    holders = page.tree.xpath("//script[contains(@type, 'ld+json')] | //*[contains(@itemtype, 'ideoObject')]")
+    holders = tree.xpath("//script[contains(@type, 'ld+json')] | //*[contains(@itemtype, 'ideoObject')]")
     clips = [clip for holder in holders[:50] for clip in schema.declared_in(holder, page) if not clip.doubt]
     if len({clip.facts.title for clip in clips} - {""}) > 1:
         return Video()
     return merged(*(Video(clip.facts, covers=tuple(clip.covers)) for clip in clips))
 
 
-def _site_names(page: Page, stated: list[str], headings: list[HtmlElement]) -> set[str]:
+def _site_names(page: Page, tree: HtmlElement, stated: list[str], headings: list[HtmlElement]) -> set[str]:
     labels = page.url.partition("//")[2].partition("/")[0].partition(":")[0].removeprefix("www.").split(".")
-    logos = [image.get("alt", "") for image in islice(page.tree.iter("img"), 3) if _links_home(image.getparent())]
+    logos = [image.get("alt", "") for image in islice(tree.iter("img"), 3) if _links_home(image.getparent())]
     logos += [text_of(tag) for tag in headings[:2] if tag.tag == "h1" and _links_home(tag.find("a"))]
     names = (*stated, *logos, "".join(labels), "".join(labels[:-1]), "".join(labels[-2:]), "".join(labels[-2:-1]))
     return set(map(comparable, names)) - {""}
