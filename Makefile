@@ -16,6 +16,7 @@ lint: .venv/.dev
 
 bench: .venv/.dev .venv-host/.installed
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/scale.py
 
 soak: .venv/.dev .venv-host/.installed
 	$(BIN)/python benchmarks/soak.py

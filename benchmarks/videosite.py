@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import functools
 import json
 import multiprocessing
 import re
@@ -9,11 +10,13 @@ import zlib
 from dataclasses import dataclass
 from importlib import resources
 
-PER_PAGE = 20
 MEDIA = resources.files("xxcrawl.desk.demo") / "media"
 FILES = {"mp4": (MEDIA / "720p.mp4").read_bytes(), "jpg": (MEDIA / "cover.jpg").read_bytes()}
 MENU = "".join(f'<li><a href="/tag/{n}">Topic {n}</a></li>' for n in range(30))
 TEXT = "<p>The wind rose at noon, and the kites went up one after another over the harbour wall.</p>" * 40
+REMARK = (
+    "<p>风筝在天上飞 🪁 " + "The wind rose at noon. " * 20 + "</p>"
+)  # an emoji makes Python's text four times as large
 FAULTS = {  # three addresses in thirty
     0: lambda reply: b"",
     1: lambda reply: b"HTTP/1.1 502 Bad Gateway\r\nContent-Length: 0\r\nConnection: close\r\n\r\n",
@@ -36,6 +39,15 @@ def cards(numbers, cdn):
     )
 
 
+def feed(numbers, cdn):
+    entries = "".join(
+        f"<item><title>Flight {n}</title><link>/watch/{n}</link>"
+        f'<enclosure url="{cdn}/{n}/720.mp4" type="video/mp4"/></item>'
+        for n in numbers
+    )
+    return f'<rss version="2.0"><channel><title>Kite Club</title>{entries}</channel></rss>'.encode()
+
+
 def players(n, cdn):
     low, high = f"{cdn}/{n}/360.mp4", f"{cdn}/{n}/720.mp4"
     linked = json.dumps(
@@ -48,9 +60,23 @@ def players(n, cdn):
     }
 
 
-def video_page(n, cdn, player="tag"):
+@functools.cache
+def filler(kind):
+    """What stands on a page beside its videos: "full" has a real page's 120 kB, and "huge" 10 MiB."""
+    if kind != "full":
+        return REMARK * ((10 << 20) // len(REMARK.encode())) * (kind == "huge")
+    menus = "".join(f'<li class="m"><a href="/tag/{n}" title="Topic {n}"><i></i>Topic {n}</a></li>' for n in range(300))
+    talk = "".join(
+        f'<div class="say"><a href="/user/u{n}"><img src="/u/{n}.png"></a><p>{"A fine day for it. " * 16}</p></div>'
+        for n in range(130)
+    )
+    state = json.dumps({f"key{n}": f"A phrase of the interface, number {n}" for n in range(850)})
+    return f"<footer><ul>{menus}</ul></footer>{talk}<script>window.words = {state}</script>"
+
+
+def video_page(n, cdn, player="tag", size=""):
     related = f'<aside class="related">{cards(range(n + 1, n + 13), cdn)}</aside>'
-    return page(f"Flight {n}", f"<h1>Flight {n}</h1>{players(n, cdn)[player]}{TEXT}{related}")
+    return page(f"Flight {n}", f"<h1>Flight {n}</h1>{players(n, cdn)[player]}{TEXT}{related}{filler(size)}")
 
 
 @dataclass
@@ -58,15 +84,22 @@ class Site:
     videos: int
     latency: float = 0
     is_flaky: bool = False  # a tenth of the addresses fail the first time
+    per_page: int = 20
+    page_size: str = ""  # of a video's page, as `filler` names it
+    listing_size: str = ""
+    is_feed: bool = False
 
     def body_at(self, target, cdn):
         if listing := re.fullmatch(r"/videos(?:\?page=(\d+))?", target):
             number = int(listing[1] or 1)
-            last = min(number * PER_PAGE, self.videos)
+            last = min(number * self.per_page, self.videos)
             pager = f'<a rel="next" href="/videos?page={number + 1}">Next</a>' if last < self.videos else ""
-            return page("Videos", f"<div>{cards(range((number - 1) * PER_PAGE + 1, last + 1), cdn)}</div>{pager}")
+            numbers = range((number - 1) * self.per_page + 1, last + 1)
+            if self.is_feed:
+                return feed(numbers, cdn)
+            return page("Videos", f"<div>{cards(numbers, cdn)}</div>{pager}{filler(self.listing_size)}")
         if target.startswith("/watch/"):
-            return video_page(int(target.removeprefix("/watch/")), cdn)
+            return video_page(int(target.removeprefix("/watch/")), cdn, size=self.page_size)
         return FILES.get(target.rpartition(".")[2], b"User-agent: *\nDisallow: /private\n")
 
     async def serve(self, ports, site_requests):

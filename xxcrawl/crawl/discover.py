@@ -49,6 +49,11 @@ class Discovery:
     def groups(self) -> list[Group]:
         return [*self.chosen.videos, *self.chosen.albums]
 
+    def let_go(self) -> None:
+        """A large page's tree would otherwise lie beside the next one's."""
+        if self.listing.page.is_large:
+            self.listing.let_go(self.groups)
+
     @property
     def rows(self) -> int:
         return sum(group.entries.rows for group in self.groups)
@@ -82,8 +87,6 @@ class Discoverer:
 
     async def later_page(self, place: Place, before: Discovery, first_url: str) -> Discovery:
         """The rules of the page before run first. Where they give fewer rows, those of the same kinds are proposed."""
-        if before.listing.page.is_large:
-            before.listing.let_go(before.groups)
         with contained(place.url):
             page = await self.listings.page(place)
             found = await read(

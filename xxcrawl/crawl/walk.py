@@ -104,7 +104,10 @@ class Walk:
             if step.turn and not is_same_listing(step.turn, found.listing.page):
                 found.leads, found.inner = [], []
             reel = step.reel or _Reel(found.place.url, found, Progress(self._endings))
+            before = reel.last
             self._plan(step, reel, found)
+            before.let_go()
+            found.let_go()
         leads = [lead for lead in found.leads if self._is_new(lead.candidate.source_id)]
         self._tally.left_out.update(lead.candidate.source_id for lead in leads if self._discoverer.is_filtered(lead))
         if step.listed_in:  # a series counts as one video, its latest

@@ -73,7 +73,7 @@ def refusal_in(response: Response) -> CrawlError | None:
 
 def wall_in(page: Page) -> CrawlError | None:
     """The wall that answered 200. Ask only of a page that gave no video: a video may have such words in its title."""
-    text = page.text[:_WALL_BYTES]
+    text = page.start(_WALL_BYTES)
     if _reads_as_challenge(text):
         return _challenge(page.url)
     has_password_box = re.search(r"""type=["']?password""", text, re.IGNORECASE)

@@ -80,6 +80,11 @@ class Page:
     def text(self) -> str:
         return self._response.text
 
+    def start(self, length: int) -> str:
+        """The text's first characters, without the memory that all of a large page's would take."""
+        page = Page(self.url, self.body[: 4 * length].rpartition(b">")[0], self.content_type) if self.is_large else self
+        return page.text[:length]
+
     @cached_property
     def tree(self) -> lxml.html.HtmlElement:
         return parsed_html(self.text, self.cuts)

@@ -153,12 +153,9 @@ class Listing:
             return [group for group in self.all_groups if not group.is_spare][: group_proposals.MAX_OFFERED]
         best = group_proposals.offered(self.all_groups, is_paged=False)
         pager = self._sure_pager(best)
-        is_in_shelf = (
-            pager is not None
-            and pager.control is not None
-            and any(self._around.region_of(e) == hints.Region.SHELF for e in pager.control.iterancestors())
+        best = group_proposals.offered(
+            self.all_groups, self._continued or (pager is not None and not pager.is_in_shelf)
         )
-        best = group_proposals.offered(self.all_groups, self._continued or (pager is not None and not is_in_shelf))
         if self._continued:
             return [group for group in best if not group.is_spare or group.region != hints.Region.SIDE]
         is_paged = pager is not None and not pager.paging.computes

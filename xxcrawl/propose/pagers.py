@@ -67,7 +67,7 @@ class PagerProposal:
     rules: dict[str, Any]
     evidence: str
     sureness: Sureness
-    control: HtmlElement | None = None
+    is_in_shelf: bool = False  # its control stands among videos from elsewhere
     is_ordered: bool = False  # a series of letters, dates or numbers, and not of words that may be categories
     was_guess: bool = False
 
@@ -158,13 +158,16 @@ class Pagers:
                 yield PagerProposal(proposal.rules, proposal.evidence, Sureness.GUESS)
         yield from self._guesses(rows, card_urls)
 
+    def _is_in_shelf(self, element: HtmlElement) -> bool:
+        return any(self._around.region_of(outer) is Region.SHELF for outer in element.iterancestors())
+
     def _offer(
         self, weight: int, control: _Control, evidence: str, rules: dict[str, Any] | None = None
     ) -> tuple[int, PagerProposal]:
         is_aside = any(self._around.region_of(outer) is Region.SIDE for outer in control.element.iterancestors())
         rules = rules or {"next": self._rule_for(control)}
         return weight + _ENOUGH * control.continues - 5 * is_aside, PagerProposal(
-            rules, evidence, Sureness.SURE, control.element
+            rules, evidence, Sureness.SURE, self._is_in_shelf(control.element)
         )
 
     def _by_label(self, control: _Control) -> tuple[int, PagerProposal] | None:
@@ -246,7 +249,7 @@ class Pagers:
             if number and is_next and hints.NOT_NEXT_CLASSES.isdisjoint(_marks_of(element)):
                 template = next(self._summed_addresses(), "")
                 rules = {"page_url": template} if template else {"page_parameter": "page"}
-                yield PagerProposal(rules, tr("a script's page number"), Sureness.SURE, element)
+                yield PagerProposal(rules, tr("a script's page number"), Sureness.SURE, self._is_in_shelf(element))
                 return
 
     def _summed_addresses(self) -> Iterator[str]:
