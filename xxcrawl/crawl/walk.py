@@ -68,6 +68,7 @@ class Walk:
         self._ahead = deque([_Step(Place(url))])
         self._visited: set[tuple[Address, bool]] = {(address_of(url), False)}
         self._ids: set[str] = set()
+        self.first: Discovery | None = None
         self.latest: Discovery | None = None
         self.second_url = ""  # of the first listing, once it has proved to be one of its pages
 
@@ -97,7 +98,7 @@ class Walk:
             self._pass_over(step, error)
             return []
         self._ahead.popleft()
-        self.latest = found
+        self.first, self.latest = self.first or found, found
         self._tally.listing_pages += 1
         self._visited.add((address_of(found.place.url), bool(step.place.series)))
         with contained(found.place.url):

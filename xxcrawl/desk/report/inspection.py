@@ -86,7 +86,7 @@ async def _list(session: Session, inspection: Inspection, count: int) -> None:
         if not walk.has_more or (len(inspection.samples) >= count and is_paging_known):
             break
         leads = await walk.next_page()
-        inspection.first_page, inspection.second_url = inspection.first_page or walk.latest, walk.second_url
+        inspection.first_page, inspection.second_url = walk.first, walk.second_url
         wanted = [lead for lead in leads if not session.discoverer.is_filtered(lead)]
         inspection.filtered += len(leads) - len(wanted)
         inspection.samples += map(Sample, wanted[: count - len(inspection.samples)])
