@@ -107,6 +107,8 @@ class Walk:
             reel = step.reel or _Reel(found.place.url, found, Progress(self._endings))
             before = reel.last
             self._plan(step, reel, found)
+            if not step.reel and found.listing.page.is_large:
+                reel.turns = iter(list(reel.turns))  # all will be asked for, and its tree is about to go
             before.let_go()
             found.let_go()
         leads = [lead for lead in found.leads if self._is_new(lead.candidate.source_id)]
