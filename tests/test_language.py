@@ -37,6 +37,21 @@ def test_every_message_has_a_translation():
     assert not [message.id for message in catalogue.read() if message.id and message.fuzzy]
 
 
+def test_no_sentence_reaches_an_error_the_log_or_the_screen_without_tr():
+    outlets = re.compile(
+        r"(Xxcrawl|Usage|Crawl|Store|Breach|ArgumentType)Error|refusal|print|progress|warn(ing)?|breach"
+    )
+    bare = []
+    for path in (catalogue.ROOT / "xxcrawl").rglob("*.py"):
+        for call in (node for node in ast.walk(ast.parse(path.read_text("utf-8"))) if isinstance(node, ast.Call)):
+            texts = [keyword.value for keyword in call.keywords if keyword.arg == "help"]
+            texts += call.args if outlets.fullmatch(ast.unparse(call.func).rpartition(".")[2]) else []
+            parts = [part for text in texts for part in (text.values if isinstance(text, ast.JoinedStr) else [text])]
+            if any(re.search("[a-z]{2} [a-z]{2}", str(part.value)) for part in parts if isinstance(part, ast.Constant)):
+                bare.append(f"{path.relative_to(catalogue.ROOT)}:{call.lineno}")
+    assert not bare, "wrap these in `tr`, as docs/commands.md shows"
+
+
 def test_a_translation_has_the_placeholders_of_its_message():
     assert not [pair for pair in pairs() if pair[1] and placeholders(pair[0]) != placeholders(pair[1])]
 
@@ -141,6 +156,8 @@ def test_status_reads_the_log_of_a_chinese_bundle(site, host_python, tmp_path):
     del site.web.routes["/videos"]
     failure = last_run("crawl failed: exit status 1").failure
     assert (failure.reason, "返回 HTTP 404" in failure.message) == (Reason.NOT_FOUND, True)
+    loader = path.read_text("utf-8").partition("PAYLOAD = ")[0]
+    assert all(CHINESE.search(words) for words in re.findall('"failed: (.+)', loader) or [""])
 
 
 @pytest.mark.parametrize("reason", Reason)

@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 from xxcrawl import __version__, language
 from xxcrawl.bundle import payload
 from xxcrawl.errors import UsageError, XxcrawlError
-from xxcrawl.language import tr
+from xxcrawl.language import later, tr
 from xxcrawl.plan.profile import Profile
 from xxcrawl.protocol.job import V3
 from xxcrawl.text import one_line
@@ -23,6 +23,13 @@ from xxcrawl.urls import site_name
 
 MOST_BYTES = 2 << 20
 _MOST_NAME_CHARACTERS = 80
+# The loader says these before a catalogue is unpacked, so they are translated in its text.
+LOADER_WORDS = (
+    later("this script needs Python 3.10 or later, and the host has"),
+    later("this host lacks the Python package {package} (Debian's {debian_name})"),
+    later("the script can't unpack itself into HOME or the temporary folder: {error}"),
+    later("the script is damaged, and must be uploaded again: {error}"),
+)
 
 
 def crawler_name(profile: Profile) -> str:
@@ -115,6 +122,8 @@ def _rest(spoken: str) -> str:
     packages = ", ".join(f"{name} {version}" for name, version in payload.PINNED.items())
     notice = f"A zip in lzma and base64. It holds xxcrawl, and with their licences under LICENCES/: {packages}."
     loader = resources.files(__package__).joinpath("loader.py").read_text(encoding="utf-8")
+    for words in LOADER_WORDS:
+        loader = loader.replace(words, tr(words))
     return (
         f"{loader}\n\n{textwrap.fill(notice, 120, initial_indent='# ', subsequent_indent='# ')}\n"
         f'DIGEST = "{hashlib.sha256(packed).hexdigest()[:32]}"\nPAYLOAD = b"""\n{lines}\n"""\n\n'
