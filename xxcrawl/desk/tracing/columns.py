@@ -16,6 +16,7 @@ from xxcrawl.desk.tracing.slots import Slot, Where
 from xxcrawl.desk.tracing.spots import Spot, in_base64
 from xxcrawl.desk.tracing.wording import Need, Taken, Tracer, Wording, Wordings
 from xxcrawl.errors import UsageError
+from xxcrawl.language import tr
 from xxcrawl.parse.address import words_of
 from xxcrawl.parse.filekinds import VIDEO_EXTENSIONS, is_media_url
 from xxcrawl.plan.expression import Rule, one_of, then
@@ -58,7 +59,7 @@ class Columns:
     def keep_id(self, rule: Rule) -> None:
         with contextlib.suppress(UsageError):  # it builds on a field that is gone
             if all(self._shelf.text(rule, row) for row in self._shelf.rows):
-                self.rules["id"] = rule, "as before"
+                self.rules["id"] = rule, tr("as before")
 
     def page_of(self, chain: Chain) -> Exchange | None:
         """The video's own page, where the way starts with one."""
@@ -68,16 +69,16 @@ class Columns:
     def _link(self) -> tuple[Any, str] | None:
         for chain in self._chains:
             if page := self.page_of(chain):
-                return Assembled(page, chain.wordings[page]), "the browser opened this page for the row"
+                return Assembled(page, chain.wordings[page]), tr("the browser opened this page for the row")
         for chain in self._chains:
             opening = self._tracer.recording.opening_of(chain.file)
             if opening and opening.address not in (self._tracer.recording.url, chain.file.url):
                 shown = Exchange(chain.file.index, Use.OTHER, opening.address)
                 wordings = self._tracer.wordings(shown, chain.shelf.spots[chain.row])
                 if _is_of_row(wordings):
-                    return Assembled(shown, wordings), "the browser showed this address for the row"
+                    return Assembled(shown, wordings), tr("the browser showed this address for the row")
         link = self._shelf.proposed.get("link")
-        return (link, "the row's link") if link and not self._chains else None
+        return (link, tr("the row's link")) if link and not self._chains else None
 
     def _id(self, has_link: bool) -> tuple[Any, str] | None:
         """The key that a run would take by itself, or none if the link gives it. Else the one that requests carry."""
@@ -87,15 +88,15 @@ class Columns:
         own = shelf.text(shelf.proposed.get("id"), shelf.rows[row])
         for spot in keys:
             if spot.value == own and not spot.is_part and not is_address(own):
-                return spot.rule, "the row's own key"
+                return spot.rule, tr("the row's own key")
         if has_link or own:
             return None
         for spot in self._chains[0].spots if self._chains else ():
             if spot in keys and not is_address(spot.value) and "?" not in spot.value:
                 spot = next((plain for plain in keys if in_base64(plain).value == spot.value), spot)
-                return spot.rule, "the value by which the browser asked for the video"
+                return spot.rule, tr("the value by which the browser asked for the video")
         named = (spot for spot in keys if len(spot.names) == 1 and _last_word(spot) in _KEY_WORDS)
-        return next(((spot.rule, "each row has its own") for spot in named if not spot.is_part), None)
+        return next(((spot.rule, tr("each row has its own")) for spot in named if not spot.is_part), None)
 
     def _title(self) -> tuple[Any, str] | None:
         """In markup, each run compares the card with its page."""
@@ -105,7 +106,7 @@ class Columns:
         proposed = shelf.proposed.get("title")
         rows = shelf.rows[:_ROWS_COMPARED]
         if proposed and (not shown or any(shelf.text(proposed, row) in shown for row in rows)):
-            return proposed, "the cards show it" if shown else "of the row's texts, it reads most like a title"
+            return proposed, tr("the cards show it") if shown else tr("of the row's texts, it reads most like a title")
         columns: dict[tuple[str, ...], list[Spot]] = defaultdict(list)
         for spot in (spot for spots in shelf.spots for spot in spots):
             text = one_line(spot.value)
@@ -114,8 +115,8 @@ class Columns:
         named = (spots for names, spots in columns.items() if hints.NOT_TITLE.isdisjoint(words_of(" ".join(names))))
         best = max(named, key=lambda spots: sum(1 + merit_as_title(spot.value) for spot in spots), default=None)
         if best and best[0].rule:
-            return best[0].rule, "the cards show it"
-        return (proposed, "of the row's texts, it reads most like a title") if proposed else None
+            return best[0].rule, tr("the cards show it")
+        return (proposed, tr("of the row's texts, it reads most like a title")) if proposed else None
 
     def _without_extension(self, title: tuple[Any, str] | None) -> tuple[Any, str] | None:
         if title is None or not any(is_media_url(self._shelf.text(title[0], row)) for row in self._shelf.rows[:20]):
@@ -140,7 +141,7 @@ class Columns:
                     votes[form] += 1
         for form, count in votes.most_common(1):
             if count > 1 or len(shelf.rows) == 1:
-                return found[form], f"the browser showed this picture for {count} rows"
+                return found[form], tr("the browser showed this picture for {count} rows", count=count)
         return None
 
     def _skip(self) -> tuple[Any, str] | None:
@@ -148,12 +149,12 @@ class Columns:
         for spot in self._shelf.spots[self._chains[0].row] if self._chains and not self._shelf.is_markup else ():
             is_kind = _last_word(spot) in _KIND_WORDS
             if is_kind and spot.value.lower().startswith("video") and not spot.is_part and spot.rule:
-                return then(spot.rule, {"regex": "(?i)^(?!video).+"}), "the rows that played are called videos"
+                return then(spot.rule, {"regex": "(?i)^(?!video).+"}), tr("the rows that played are called videos")
         for spot in self._chains[0].spots if self._chains else ():
             others = (other for spots in self._shelf.spots for other in spots if other.names == spot.names)
             is_mixed = any(not other.is_part and not is_media_url(other.value) for other in others)
             if spot.source is None and is_media_url(spot.value) and is_mixed and not spot.is_part:
-                return then(spot.rule, {"regex": _NO_VIDEO_FILE}), "some rows name folders or other files"
+                return then(spot.rule, {"regex": _NO_VIDEO_FILE}), tr("some rows name folders or other files")
         return None
 
 

@@ -20,6 +20,7 @@ from xxcrawl.desk.tracing.trials import Outcome, Trials
 from xxcrawl.desk.tracing.visitor import Manner, record
 from xxcrawl.desk.tracing.writer import Written
 from xxcrawl.errors import CrawlError
+from xxcrawl.language import tr
 from xxcrawl.plan.model import PLAN_KEYS
 from xxcrawl.plan.profile import Profile
 
@@ -58,7 +59,10 @@ class Browser:
                             if fuller.profile().plan.paging.has_way:
                                 yield fuller
                     except CrawlError as error:
-                        remark = f"The page has a button for more, and only its first videos were learned: {error}."
+                        remark = tr(
+                            "The page has a button for more, and only its first videos were learned: {error}.",
+                            error=error,
+                        )
                         draft = replace(draft, remarks=(*draft.remarks, *[remark] * has_scripted_pager(page)))
             yield draft
 
@@ -69,25 +73,31 @@ class Browser:
         return self.profile.url + "".join(typed.strip().partition("#")[1:])
 
     async def _drafts(self, recording: Recording) -> AsyncIterator[Draft]:
-        self.progress("Tracing the files that played back to their rows.")
+        self.progress(tr("Tracing the files that played back to their rows."))
         source = self.profile.source
         own = {"name": crawler_name(self.profile), **{key: source[key] for key in source if key not in PLAN_KEYS}}
         stated_id = source.get("listing", {}).get("id")
         candidates = candidates_in(recording, stated_id)
         failures: list[CrawlError] = []
         for candidate in [candidate for candidate in candidates if candidate.is_traced][:_MOST_TRIED]:
-            self.progress("Repeating the requests without a browser, and leaving out those that are not needed.")
+            self.progress(tr("Repeating the requests without a browser, and leaving out those that are not needed."))
             written, outcome = await Trials(own, self.proxy).leanest(candidate)
             if outcome.fault:
                 failures.append(outcome.fault)
                 continue
             draft = _draft(own, written, outcome)
             if stated_id and stated_id != written.keys["listing"].get("id"):
-                remark = "The earlier rule for ids gives none now. The new ids may differ from those on the host."
+                remark = tr("The earlier rule for ids gives none now. The new ids may differ from those on the host.")
                 draft = replace(draft, remarks=(remark,))
             if not outcome.has_turned and recording.cards_shown > max(outcome.listed, len(candidate.shelf.rows)):
-                shown = f"The browser showed {recording.cards_shown} cards, and the rules list {outcome.listed} videos"
-                draft = replace(draft, remarks=(*draft.remarks, f"{shown}: no rule for further pages was found."))
+                shown = tr(
+                    "The browser showed {cards_shown} cards, and the rules list {listed} videos",
+                    cards_shown=recording.cards_shown,
+                    listed=outcome.listed,
+                )
+                draft = replace(
+                    draft, remarks=(*draft.remarks, tr("{shown}: no rule for further pages was found.", shown=shown))
+                )
             yield draft
         raise dead_end(recording, candidates, failures)
 

@@ -13,6 +13,7 @@ from urllib.parse import unquote, urlencode
 from xxcrawl.desk.tracing.recording import USES, Exchange, Recording, Use, cookies_in
 from xxcrawl.errors import UsageError
 from xxcrawl.files import read_text
+from xxcrawl.language import later, tr
 from xxcrawl.parse.address import address_of
 from xxcrawl.parse.page import Page, join
 from xxcrawl.urls import site_name
@@ -20,7 +21,7 @@ from xxcrawl.urls import site_name
 MOST_BYTES = 200 << 20
 MOST_REQUESTS = 20_000
 _SHORTEST_SECRET = 6
-_AGAIN = "save it again from the browser's network panel"
+_AGAIN = later("save it again from the browser's network panel")
 _USES_BY_DESTINATION = {**USES, "iframe": Use.PAGE, "empty": Use.DATA, "video": Use.MEDIA}
 _USES_BY_TYPE = {"html": Use.PAGE, "image/": Use.PICTURE, "script": Use.SCRIPT, "css": Use.OTHER, "font": Use.OTHER}
 
@@ -33,11 +34,27 @@ def read_har(path: Path, url: str) -> Recording:
         try:
             _add(entry, recording, redirected)
         except (KeyError, TypeError, AttributeError, ValueError):
-            raise UsageError(f"the HAR {path} is damaged at its request {number}; {_AGAIN}") from None
+            raise UsageError(
+                tr(
+                    "the HAR {path} is damaged at its request {number}; {text}",
+                    path=path,
+                    number=number,
+                    text=tr(_AGAIN),
+                )
+            ) from None
     if not any(address_of(exchange.url).is_on_site_of(address_of(url)) for exchange in recording.exchanges):
-        raise UsageError(f"the HAR {path} has no request to {site_name(url)}; open the network panel, then load {url}")
+        raise UsageError(
+            tr(
+                "the HAR {path} has no request to {site_name}; open the network panel, then load {url}",
+                path=path,
+                site_name=site_name(url),
+                url=url,
+            )
+        )
     if not any(exchange.reply and exchange.reply.body for exchange in recording.sources):
-        raise UsageError(f"the HAR {path} has requests but not their replies; {_AGAIN}, with content")
+        raise UsageError(
+            tr("the HAR {path} has requests but not their replies; {text}, with content", path=path, text=tr(_AGAIN))
+        )
     return recording
 
 
@@ -47,17 +64,28 @@ def _entries(path: Path) -> list[Any]:
         entries = json.loads(text)["log"]["entries"]
     except json.JSONDecodeError as error:
         if not text.lstrip().startswith("{"):
-            raise UsageError(f"{path} is no HAR, since it is not JSON; {_AGAIN}") from None
-        raise UsageError(f"the HAR {path} is cut short or damaged at line {error.lineno}; {_AGAIN}") from None
+            raise UsageError(tr("{path} is no HAR, since it is not JSON; {text}", path=path, text=tr(_AGAIN))) from None
+        raise UsageError(
+            tr(
+                "the HAR {path} is cut short or damaged at line {lineno}; {text}",
+                path=path,
+                lineno=error.lineno,
+                text=tr(_AGAIN),
+            )
+        ) from None
     except RecursionError:
-        raise UsageError(f"the HAR {path} is nested too deeply; {_AGAIN}") from None
+        raise UsageError(tr("the HAR {path} is nested too deeply; {text}", path=path, text=tr(_AGAIN))) from None
     except (KeyError, TypeError, ValueError):
         entries = None
     if not isinstance(entries, list):
-        raise UsageError(f'{path} is no HAR, since it has no list "log.entries"; {_AGAIN}')
+        raise UsageError(tr('{path} is no HAR, since it has no list "log.entries"; {text}', path=path, text=tr(_AGAIN)))
     if len(entries) > MOST_REQUESTS:
         raise UsageError(
-            f"the HAR {path} has more than the limit of {MOST_REQUESTS:,} requests; record a shorter visit"
+            tr(
+                "the HAR {path} has more than the limit of {most_requests:,} requests; record a shorter visit",
+                path=path,
+                most_requests=MOST_REQUESTS,
+            )
         )
     return entries
 

@@ -12,6 +12,7 @@ from typing import Any
 from urllib.parse import parse_qsl, quote
 
 from xxcrawl.desk.tracing.recording import Exchange, Use
+from xxcrawl.language import later
 
 # A crawl sends its own, or they say nothing to a site.
 _BROWSERS_OWN = re.compile(
@@ -25,11 +26,11 @@ _MOST_DEPTH = 20
 
 class Where(Enum):
     ADDRESS = "address"  # up to its query
-    QUERY = "parameter"
-    FORM = "form field"
-    JSON = "JSON field"
-    BODY = "body"
-    HEADER = "header"
+    QUERY = later("parameter")
+    FORM = later("form field")
+    JSON = later("JSON field")
+    BODY = later("body")
+    HEADER = later("header")
 
 
 @dataclass(frozen=True)

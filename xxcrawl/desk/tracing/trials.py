@@ -11,6 +11,7 @@ from xxcrawl.desk.learn.survey import sampled, spread, survey
 from xxcrawl.desk.tracing.candidates import Candidate
 from xxcrawl.desk.tracing.writer import REQUEST, Written
 from xxcrawl.errors import CrawlError, Reason, UsageError
+from xxcrawl.language import tr
 from xxcrawl.learn.leads import Lead
 from xxcrawl.parse.filekinds import file_name
 from xxcrawl.plan.profile import compile_profile
@@ -102,9 +103,9 @@ class Trials:
         if faults and len(items) < min(2, len(samples)):  # one may be the very video whose values the rules hold
             return replace(outcome, fault=faults[0])
         if written.untraced and not _lists_what_was_seen(candidate, found.leads):
-            return replace(outcome, fault=CrawlError(Reason.PROFILE, "they list other videos than the browser saw"))
+            return replace(outcome, fault=CrawlError(Reason.PROFILE, tr("they list other videos than the browser saw")))
         if candidate.turning.is_seen and not found.has_turned:
             return replace(
-                outcome, fault=CrawlError(Reason.PROFILE, "the browser got a second page, and the rules none")
+                outcome, fault=CrawlError(Reason.PROFILE, tr("the browser got a second page, and the rules none"))
             )
         return outcome

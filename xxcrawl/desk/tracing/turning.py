@@ -15,6 +15,7 @@ from xxcrawl.desk.tracing.shelves import Shelf
 from xxcrawl.desk.tracing.slots import Slot, Where, shape_of, slots_of
 from xxcrawl.desk.tracing.spots import Spot, rule_of
 from xxcrawl.desk.tracing.wording import Field, Piece, Tracer, Wording, Wordings, cut, is_token, spans_of
+from xxcrawl.language import tr
 from xxcrawl.parse.address import plain_name
 from xxcrawl.parse.page import Page, join
 from xxcrawl.parse.values import leaves
@@ -59,7 +60,7 @@ def turning_of(shelf: Shelf, tracer: Tracer, of_videos: set[Exchange]) -> Turnin
     pages = _pages_of(shelf, tracer, of_videos)
     for position, (before, after) in enumerate(pairwise(pages)):
         if after.exchange.use is Use.PAGE and (rules := _by_link(before, after)):
-            return Turning(pages[0], rules=rules, evidence="the browser followed this link", is_seen=True)
+            return Turning(pages[0], rules=rules, evidence=tr("the browser followed this link"), is_seen=True)
         if turning := _between(before, after.exchange, tracer):
             turning.first, turning.is_seen = pages[0], True
             turning.row_rules = [after.rule] * (after.rule != pages[0].rule)
@@ -143,7 +144,7 @@ def _between(before: Sheet, after: Exchange, tracer: Tracer) -> Turning | None:
             address: Wording((Field("cursor"),)),
             **{slot: wording for slot, wording in tracer.wordings(after).items() if slot.where not in _IN_ADDRESS},
         }
-        turning.rules, turning.evidence = {"cursor": rule}, "each reply names the next one's address"
+        turning.rules, turning.evidence = {"cursor": rule}, tr("each reply names the next one's address")
         return turning
     for slot in (slot for slot in changed if (slot not in counted and before.page.data is not None) or not counted):
         if (
@@ -159,9 +160,13 @@ def _between(before: Sheet, after: Exchange, tracer: Tracer) -> Turning | None:
     for slot, pieces in counted.items():
         turning.wordings[slot] = tracer.completed(slot, pieces, after)
     _from_zero(turning)
-    kinds = {"page": "the page's number", "offset": "the count of rows", "cursor": "a value of the page before"}
-    names = " and ".join(slot.name or "the address" for slot in counted)
-    turning.evidence = f"{kinds[min(turning.counters)]} goes in {names}"
+    kinds = {
+        "page": tr("the page's number"),
+        "offset": tr("the count of rows"),
+        "cursor": tr("a value of the page before"),
+    }
+    names = tr(" and ").join(slot.name or tr("the address") for slot in counted)
+    turning.evidence = tr("{kinds} goes in {names}", kinds=kinds[min(turning.counters)], names=names)
     return turning
 
 
@@ -259,7 +264,7 @@ def _unseen(shelf: Shelf, first: Sheet, tracer: Tracer) -> Turning:
             is_offset = name in hints.OFFSET_KEYS
             wordings = {**tracer.wordings(exchange), slot: Wording((Field("offset" if is_offset else "page"),))}
             rules = {"first_page": 0} if slot.value == "0" and not is_offset else {}
-            evidence = f"the name {slot.name} suggests a counter"
+            evidence = tr("the name {name} suggests a counter", name=slot.name)
             return Turning(first, exchange, wordings, rules, [], evidence, starts_later=slot.value == "2")
     pagers = DataPagers(shelf.table, first.page).proposals() if shelf.table and exchange.method == "GET" else ()
     for pager in (pager for pager in pagers if pager.sureness is Sureness.SURE):

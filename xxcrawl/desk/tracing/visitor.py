@@ -15,6 +15,7 @@ from xxcrawl.desk.tracing.controls import Thing, are_cards, is_age_check, is_for
 from xxcrawl.desk.tracing.recording import Opening, Recording, Use
 from xxcrawl.desk.tracing.relay import Relay
 from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.language import tr
 from xxcrawl.net.refusals import wall_in
 from xxcrawl.plan.profile import Profile
 from xxcrawl.store.browser import BrowserFault, chromium
@@ -56,8 +57,11 @@ async def record(profile: Profile, url: str, proxy: str, progress: Progress, man
                     with contextlib.suppress(asyncio.TimeoutError):  # what it has recorded may be enough
                         await asyncio.wait_for(visitor.visit(manner), SECONDS)
         except BrowserFault as fault:
-            advice = "Or save a HAR in your own browser, and give it with --har"
-            raise CrawlError(Reason.NO_VIDEO, f"the pages of {url} are not enough, and {fault}. {advice}") from None
+            advice = tr("Or save a HAR in your own browser, and give it with --har")
+            raise CrawlError(
+                Reason.NO_VIDEO,
+                tr("the pages of {url} are not enough, and {fault}. {advice}", url=url, fault=fault, advice=advice),
+            ) from None
     return recording
 
 
@@ -75,19 +79,19 @@ class _Visitor:
 
     async def watch(self) -> None:
         """The user does the clicking."""
-        self._progress("In the window, turn two pages, open three videos and press play on each. Then close it.")
-        self._progress("The videos will not play there: only their addresses are noted.")
+        self._progress(tr("In the window, turn two pages, open three videos and press play on each. Then close it."))
+        self._progress(tr("The videos will not play there: only their addresses are noted."))
         await (await self._context.new_page()).goto(self._recording.url, wait_until="commit")
         while self._context.pages:
             await asyncio.sleep(_QUIET_SECONDS)
 
     async def visit(self, manner: Manner) -> None:
-        self._progress("Opening the site in Chromium.")
+        self._progress(tr("Opening the site in Chromium."))
         await self._context.new_page()
         shelves = await self._load()
         has_turned = bool(shelves) and await self._turn_pages(shelves[0])
         if manner is Manner.IF_PAGES_TURN and not has_turned:
-            raise CrawlError(Reason.NO_VIDEO, "the browser found no further page")
+            raise CrawlError(Reason.NO_VIDEO, tr("the browser found no further page"))
         await self._open_videos()
 
     async def _open_videos(self) -> None:
@@ -101,7 +105,7 @@ class _Visitor:
                 continue
             cards = [card for card in shelves[shelf] if not is_forbidden(card, self._recording.url, is_card=True)]
             position = (attempt * 2 if len(cards) > 4 else attempt) - 1  # rows 1 and 2 have ids that much else has
-            self._progress(f"Opening video {played + 1}.")
+            self._progress(tr("Opening video {played}.", played=played + 1))
             if cards and await self._open(cards[position % len(cards)]):
                 played += 1
                 if played >= min(_VIDEOS, len(cards)):
@@ -153,8 +157,10 @@ class _Visitor:
         if veil := await self._ask("veil()"):
             is_dialog = len(veil["text"]) < 600  # an app's whole frame may be fixed too
             if veil["asks_password"] or (is_dialog and is_age_check(veil["text"])):
-                wall = "a login wall" if veil["asks_password"] else "an age check"
-                raise CrawlError(Reason.LOGIN, f"{self._tab.url} shows {wall}, which xxcrawl does not pass")
+                wall = tr("a login wall") if veil["asks_password"] else tr("an age check")
+                raise CrawlError(
+                    Reason.LOGIN, tr("{url} shows {wall}, which xxcrawl does not pass", url=self._tab.url, wall=wall)
+                )
 
     async def _shelves(self) -> list[list[Thing]]:
         shelves = [[Thing(**card) for card in cards] for cards in await self._ask("shelves()") or ()]

@@ -15,6 +15,7 @@ from xxcrawl.desk.tracing.slots import Slot, Where, request_of, shape_of
 from xxcrawl.desk.tracing.spots import Spot
 from xxcrawl.desk.tracing.turning import Turning
 from xxcrawl.desk.tracing.wording import Field, Need, Piece, Taken, Tracer, Wording, Wordings
+from xxcrawl.language import tr
 from xxcrawl.parse.address import words_of
 from xxcrawl.parse.filekinds import file_name, path_of
 from xxcrawl.parse.page import Page
@@ -95,13 +96,19 @@ class Writer:
                 listing["request"] = later if is_whole else self._request(first, self._tracer.wordings(first))
             later = None if is_whole else later
             self._note(
-                "request", listing["request"], f"the browser's request for the rows; {turning.evidence}".strip("; ")
+                "request",
+                listing["request"],
+                tr("the browser's request for the rows; {evidence}", evidence=turning.evidence).strip("; "),
             )
         if later:
             listing["next_request"] = later
-            self._note("next_request", later, f"the browser's request for a later page; {turning.evidence}")
+            self._note(
+                "next_request",
+                later,
+                tr("the browser's request for a later page; {evidence}", evidence=turning.evidence),
+            )
         listing |= {**turning.rules, "rows": one_of([turning.first.rule, *turning.row_rules])}
-        self._note("rows", listing["rows"], f"{len(turning.first.members)} rows in the first reply")
+        self._note("rows", listing["rows"], tr("{count} rows in the first reply", count=len(turning.first.members)))
         for key, rule in turning.rules.items():
             self._note(key, rule, turning.evidence if key in ("next", "cursor") else "")
         return listing
@@ -116,7 +123,7 @@ class Writer:
     def _video(self, chain: Chain, stated: dict[str, Rule]) -> dict[str, Any]:
         """Backwards, so that a reply is asked for only if a later request has taken a value from it."""
         holder, media = self._media(chain)
-        self._note("media", media, "the browser played the file that this names")
+        self._note("media", media, tr("the browser played the file that this names"))
         tables: list[dict[str, Any]] = []
         video: dict[str, Any] = {}
         for step in reversed([step for step in chain.wordings if step is not chain.file]):
@@ -128,7 +135,7 @@ class Writer:
                 video = _with_fields({}, self._fields.get(step), read)
                 continue
             request = self._request(step, chain.wordings[step], is_relative=step is next(iter(chain.wordings)))
-            self._note("url", request["url"], "the browser's request when a video was opened")
+            self._note("url", request["url"], tr("the browser's request when a video was opened"))
             tables.insert(0, _with_fields(request, self._fields.get(step), read))
         stated |= {} if holder else {"media": media}
         return {"video": video, "hops": tables}
@@ -245,7 +252,9 @@ class Writer:
             fields = self._fields.get(source)
             tables.append(_with_fields(request, fields, {}))
             why = (
-                f"later requests need {', '.join(fields)} from its reply" if fields else "the next request builds on it"
+                tr("later requests need {fields} from its reply", fields=", ".join(fields))
+                if fields
+                else tr("the next request builds on it")
             )
             self._note("link" if "link" in request else "url", request.get("link") or request["url"], why)
         return tables
