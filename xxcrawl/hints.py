@@ -28,6 +28,10 @@ ACTS = word_set(
     "track hit hits ping beacon counter stats ulog"
 )
 ACT_LABEL = _pattern(r"点赞|收藏|举报|报错|投票|删除|退出|注销|购买|关注|订阅|登录|注册|^[顶踩赞]")
+AGE_CHECK = _pattern(
+    r"\b(?:18|21) ?(?:\+|years|or older)|\bover (?:18|21)\b|your age|age verif|adults? only"
+    r"|[满滿] ?(?:18|十八)|18 ?[岁歲歳]|未成年"
+)
 
 
 class Doubt(Enum):

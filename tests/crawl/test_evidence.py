@@ -150,6 +150,18 @@ def test_a_script_posts_its_fields_after_a_405(site):
     assert files(crawl(site.url)) == OWN
 
 
+@pytest.mark.parametrize("control", ['<a href="/yes{}">Tulo</a>', "<button onclick=\"fetch('/yes{}')\">Tulo</button>"])
+def test_an_age_check_is_never_answered(site, control):
+    def box(key=""):
+        return f"<div><p>Are you 18 or older?</p><p>{control.format(key)}</p></div>"
+
+    for n in site.ids:
+        site.play(n, box(f"?v={n}"))
+    site.web.routes["/front"] = html("Front", box())
+    assert not crawl(site.url).items and not crawl(f"{site.web.origin}/front").items
+    assert site.opened and not site.web.asked("/yes")
+
+
 def test_learning_gives_up_and_says_what_it_tried(new_site):
     site = new_site(200, per_page=200)
     for n in site.ids:

@@ -22,7 +22,7 @@ from xxcrawl.propose.surroundings import Surroundings
 from xxcrawl.read.clip import Clip, Prominence
 from xxcrawl.read.copies import is_video_file, look_like_copies
 from xxcrawl.read.ids import id_for_link, id_for_whole_link
-from xxcrawl.read.links import acts_among, is_act, link_of
+from xxcrawl.read.links import acts_among, answers_an_age_check, is_act, link_of
 from xxcrawl.read.pictures import is_picture
 from xxcrawl.read.shapes import Shape, shape_of
 
@@ -78,13 +78,19 @@ def _links(page: Page, around: Surroundings, pager_urls: frozenset[str]) -> Iter
         if not (url and is_page) or url.partition("#")[0] in pager_urls or address_of(url) == here:
             continue
         anchor = _anchor(element, url, "", shape_of(url, page.url), around)
-        if url not in acts and (anchor.is_headline or anchor.is_pictured or not is_act("", text_of(element, 30))):
+        if url not in acts and (anchor.is_headline or anchor.is_pictured or not _is_a_button(anchor)):
             # The video `trip.html` and the album `trip/` have one id, and so may two videos that differ in their slugs.
             address = address_of(url)
             anchor.identity = (
                 (id_for_link(url), address.name) if address.query else (id_for_whole_link(url), address.extension)
             )
             yield anchor
+
+
+def _is_a_button(anchor: Anchor) -> bool:
+    label = text_of(anchor.element, 30)
+    may_be_a_title = len(label) == 30 or (anchor.shape.has_key and hints.AGE_CHECK.search(label))
+    return is_act("", label) or (not may_be_a_title and answers_an_age_check(anchor.element))
 
 
 def _files(page: Page, around: Surroundings) -> Iterator[Anchor]:

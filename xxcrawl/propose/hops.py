@@ -25,7 +25,7 @@ from xxcrawl.propose.identity import Identity
 from xxcrawl.propose.surroundings import Surroundings
 from xxcrawl.read.clips import FRAME_TAGS, meta_name
 from xxcrawl.read.copies import grade_of, pixels
-from xxcrawl.read.links import is_act, is_address, link_of, request_url
+from xxcrawl.read.links import answers_an_age_check, is_act, is_address, link_of, request_url
 from xxcrawl.read.playlinks import has_key, own_key, play_links
 from xxcrawl.read.shapes import shape_of
 
@@ -227,6 +227,8 @@ class _Markup:
                     promise = Promise.LIKELY
                 elif buttons == [url] and any(map(str.isdigit, url.partition("//")[2].partition("/")[2])):
                     promise = Promise.DECLARED
+                if promise <= Promise.OWN and len(links) <= 12 and answers_an_age_check(anchor):
+                    continue
                 if promise or (len(links) <= 12 and peers[shape_of(url).pattern] < 2):  # peers are an album's
                     rule = self._rule_for(anchor, "href" if anchor.get("href", "")[:1] not in "#j" else "")
                     yield HopProposal(
@@ -252,6 +254,9 @@ class _Markup:
                     continue
                 if hop.promise is Promise.ADDRESS and clickables[holder["css"]] > 1:
                     continue
+                is_control = element.tag in ("a", "button") or "onclick" in element.attrib
+                if is_control and (is_act("", text_of(element, 40)) or answers_an_age_check(element)):
+                    break
                 if hop.url in declared or meta_name(element) == "twitter:player":
                     yield HopProposal(hop.urls, hop.link, tr("a declared player"), Promise.DECLARED)
                 elif "location" in words_in(" ".join(leaf.path)) and element.tag == "script":

@@ -24,7 +24,7 @@ from xxcrawl.parse.page import Page
 from xxcrawl.plan.expression import Rule, then
 from xxcrawl.plan.paging import Paging
 from xxcrawl.propose.surroundings import Surroundings
-from xxcrawl.read.links import is_act
+from xxcrawl.read.links import answers_an_age_check, is_act
 from xxcrawl.read.pagelinks import (
     DECORATION,
     label_of,
@@ -289,6 +289,7 @@ class Pagers:
             for c in few
             if address_of(c.url) != self._here and (address_of(c.url).segments or address_of(c.url).query)
         )
+        usable = (c for c in usable if not answers_an_age_check(c.element))
         forward = [c for c in usable if not any(map(hints.BACK_LABEL.fullmatch, _labels(c)))]
         near = [
             c

@@ -13,6 +13,7 @@ from lxml.html import HtmlElement
 
 from xxcrawl import hints
 from xxcrawl.parse.address import MAX_LINK_LENGTH, Address, address_of, words_of
+from xxcrawl.parse.elements import text_of
 from xxcrawl.parse.filekinds import Kind, kind_of
 from xxcrawl.parse.page import Page
 from xxcrawl.parse.values import data_of, leaves
@@ -61,6 +62,16 @@ def is_act(url: str, label: str = "", listing_url: str = "") -> bool:
     label_words = words_of(label) if len(label) <= 24 else ()
     is_labelled = len(label_words) <= _LONGEST_ROUTE and not hints.ACTS.isdisjoint(label_words)
     return is_labelled or not hints.ACTS.isdisjoint(said) or bool(len(label) <= 8 and hints.ACT_LABEL.search(label))
+
+
+def answers_an_age_check(control: HtmlElement) -> bool:
+    """Whether it is one of a few controls in a small box that asks for the visitor's age."""
+    for box in (control, *islice(control.iterancestors(), 2)):
+        if len(list(islice(box.iter("a", "button", "img"), 5))) > 4 or len(text := text_of(box, 400)) == 400:
+            break
+        if hints.AGE_CHECK.search(text):
+            return True
+    return False
 
 
 def acts_among(urls: Iterable[str], listing_url: str) -> set[str]:

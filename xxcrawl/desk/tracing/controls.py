@@ -13,11 +13,6 @@ from xxcrawl.read.links import is_act
 from xxcrawl.text import one_line
 
 _ACT_NAMES = hints.ACTS - {"track", "stats", "counter", "hit", "hits"}  # a slider has a track
-_AGE_CHECK = re.compile(
-    r"\b(?:18|21) ?(?:\+|years|or older)|\bover (?:18|21)\b|your age|age verif|adults? only"
-    r"|[满滿] ?(?:18|十八)|18 ?[岁歲歳]|未成年",
-    re.IGNORECASE,
-)
 _ENTERS = re.compile(r"\b(?:accept|agree|confirm|enter|yes|i am|verify|upgrade|unlock|rent)\b|同意|确认|进入|开通|解锁")
 _LONGEST_LABEL = 12
 _BELOW_THE_CARDS = 250  # pixels
@@ -67,14 +62,14 @@ def are_cards(things: list[Thing]) -> bool:
 def _is_labelled_an_act(thing: Thing) -> bool:
     def says_so(text: str) -> bool:
         words = words_of(re.sub(r"\b(sign|log) (in|up|out)", r"\1\2", text))
-        is_consent = _ENTERS.search(text) or _AGE_CHECK.search(text)
+        is_consent = _ENTERS.search(text) or hints.AGE_CHECK.search(text)
         return is_act("", text) or not _ACT_NAMES.isdisjoint(words) or bool(is_consent)
 
     return any(says_so(text) for text in thing.says if len(text) <= 40)
 
 
 def is_age_check(text: str) -> bool:
-    return bool(_AGE_CHECK.search(text))
+    return bool(hints.AGE_CHECK.search(text))
 
 
 def pagers_among(controls: list[Thing], cards: list[Thing], page_number: int) -> list[Thing]:
