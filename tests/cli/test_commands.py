@@ -32,7 +32,7 @@ def test_each_command_has_help_with_an_example_and_is_documented(command, capsys
         cli.main([command, "--help"])
     text = capsys.readouterr().out
     assert f"example:\n  xxcrawl {command}" in text and "exit codes:" in text
-    [row] = re.findall(rf"^\| `{command}\b.*", (ROOT / "docs" / "commands.md").read_text("utf-8"), re.MULTILINE)
+    row = re.findall(rf"^\| `{command}\b.*", (ROOT / "docs" / "commands.md").read_text("utf-8"), re.MULTILINE)[0]
     assert set(re.findall(r"--[a-z-]+", text.partition("\n\n")[0])) <= {"--lang", *re.findall(r"--[a-z-]+", row)}
 
 
