@@ -81,6 +81,9 @@ class Describer:
             self._notebook.agreed(visit.lead.kind, texts.index(shown[0]))
             return Facts().titled(shown[0], tr("the card's text, which the page shows"))
         self._notebook.agreed(visit.lead.kind, -1)
+        starts = (text.rstrip(".… ") for text in texts if is_cut(text))
+        if cut := await read(page, lambda page: next((start for start in starts if _shows(page, start)), "")):
+            card = card.titled(f"{cut}…", card.evidence.get("title", ""))
         start = comparable(card.title.rstrip(".… ")) if is_cut(card.title) else ""
         if stated.has_whole_title and comparable(stated.title).startswith(start):
             return stated

@@ -30,7 +30,7 @@ from xxcrawl.read.video import is_cut
 from xxcrawl.text import one_line
 
 SAMPLE_ROWS = 24
-_OTHER_TEXTS = 3
+_OTHER_TEXTS = 4
 _TITLE_AND_CLOCK = r"^(.*?\S)[\s|(\[–-]+\d{1,3}:[0-5]\d(?::[0-5]\d)?[)\]]?$"
 _CLOCK_AT_END = r"\s[(\[]?(\d{1,3}:[0-5]\d(?::[0-5]\d)?)[)\]]?$"
 _TELLING_WORDS = hints.TITLE | hints.SUBTITLE | hints.NOT_TITLE

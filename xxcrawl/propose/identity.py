@@ -51,7 +51,10 @@ class Identity:
         if not link.startswith(("http", "/", "?", ".")) and not link.endswith(".html"):
             return False
         url = join(self._url, link)
-        is_alike = bool(url) and not is_media_url(url) and shape_of(url).pattern == shape_of(self._url).pattern
+        mine, theirs = shape_of(self._url).pattern, shape_of(url).pattern
+        # A random key may happen to look like a word.
+        has_one_form = len(url) == len(self._url) and mine.replace("#", "*") == theirs.replace("#", "*")
+        is_alike = bool(url) and not is_media_url(url) and (mine == theirs or has_one_form)
         return is_alike and id_for_whole_link(url) != id_for_whole_link(self._url)
 
     def has_key_in(self, url: str) -> bool:
