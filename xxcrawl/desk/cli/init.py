@@ -34,7 +34,7 @@ def run(options: argparse.Namespace) -> int:
     import asyncio
 
     from xxcrawl.bundle.script import file_stem
-    from xxcrawl.desk.learn.lesson import FINAL, first_proved
+    from xxcrawl.desk.learn.attempts import FINAL, first_proved
     from xxcrawl.desk.learn.output import profile_text, verdict
     from xxcrawl.desk.learn.pages import from_the_pages
     from xxcrawl.desk.report.inspection import inspect

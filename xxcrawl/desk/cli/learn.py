@@ -23,7 +23,7 @@ from xxcrawl.logs import log_to_stderr
 from xxcrawl.text import loggable, one_line
 
 if TYPE_CHECKING:
-    from xxcrawl.desk.learn.lesson import Correction, Source
+    from xxcrawl.desk.learn.attempts import Correction, Source
     from xxcrawl.plan.profile import Profile
 
 EXAMPLE = "xxcrawl learn https://example.test/videos -o kites.toml"
@@ -59,9 +59,9 @@ def run(options: argparse.Namespace) -> int:
     import asyncio
 
     from xxcrawl.desk.learn import output
-    from xxcrawl.desk.learn.asking import with_right_titles
-    from xxcrawl.desk.learn.lesson import first_proved
+    from xxcrawl.desk.learn.attempts import first_proved
     from xxcrawl.desk.learn.renewal import without
+    from xxcrawl.desk.learn.titleprompt import with_right_titles
     from xxcrawl.plan.load import profile_for
     from xxcrawl.plan.profile import compile_profile
 

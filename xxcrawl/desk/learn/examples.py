@@ -9,8 +9,8 @@ from typing import Any
 
 from xxcrawl.crawl.session import Session
 from xxcrawl.desk.learn.draft import Draft, facts_of
+from xxcrawl.desk.learn.listed import ListedVideo, in_rows, open_pages, session_for, videos_on
 from xxcrawl.desk.learn.recipes import Recipe, found_in, is_example, templates_for
-from xxcrawl.desk.learn.specimens import Specimen, in_rows, open_pages, session_for, specimens_on
 from xxcrawl.desk.learn.survey import Progress, sampled, spread, survey
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.language import tr
@@ -30,7 +30,7 @@ _FURTHER_WAYS = 3
 @dataclass(frozen=True)
 class Finding:
     recipe: Recipe
-    teacher: Specimen  # the video that the example is about
+    teacher: ListedVideo  # the video that the example is about
     values: Mapping[str, str]  # of its siblings, by id
     runner_up: Recipe | None = None
 
@@ -41,11 +41,11 @@ async def by_example(draft: Draft, key: str, example: str, proxy: str, progress:
         return draft
     progress(tr("Looking for the rule that gives the value of --{key}.", key=key))
     async with session_for(draft, proxy) as session:
-        specimens = specimens_on((await survey(session, pages=1)).pages)[:_MOST_SEARCHED]
-        search = _Search(session, specimens, key, example)
+        videos = videos_on((await survey(session, pages=1)).pages)[:_MOST_SEARCHED]
+        search = _Search(session, videos, key, example)
         if finding := await search.finding():
             return corrected(draft, finding)
-        for sample in await sampled(session, (specimen.lead for specimen in specimens if draft.expected)):
+        for sample in await sampled(session, (video.lead for video in videos if draft.expected)):
             if is_example(key, facts_of(sample).get(key, ""), example):
                 return draft  # it comes from a standard format, or a file's name
     if search.has_seen_it:
@@ -54,7 +54,7 @@ async def by_example(draft: Draft, key: str, example: str, proxy: str, progress:
         message = tr(
             "--{key}: none of the first page's {count} videos has this value, or the parts of it",
             key=key,
-            count=len(specimens),
+            count=len(videos),
         )
     raise CrawlError(Reason.PROFILE, message)
 
@@ -118,14 +118,14 @@ def _with_route(keys: dict[str, Any], way: Way, rules: Mapping[str, Any], has_ot
 @dataclass
 class _Search:
     session: Session
-    specimens: list[Specimen]
+    videos: list[ListedVideo]
     key: str
     example: str
     has_seen_it: bool = False
 
     async def finding(self) -> Finding | None:
         """What costs no request comes first: the rows, then each video's page, then the pages behind it."""
-        for teacher in self.specimens:
+        for teacher in self.videos:
             if recipes := list(found_in(teacher, None, self.key, self.example)):
                 await open_pages(self.session, [teacher])  # its page may have the same, where other rows cut it short
                 if finding := await self._best(teacher, [*recipes, *found_in(teacher, (), self.key, self.example)]):
@@ -133,8 +133,8 @@ class _Search:
         if self.key != "title" and (finding := await self._by_template(None)):
             return finding
         async for way in self._ways():
-            for start in range(0, len(self.specimens), _AT_ONCE):
-                await open_pages(self.session, some := self.specimens[start : start + _AT_ONCE], way)
+            for start in range(0, len(self.videos), _AT_ONCE):
+                await open_pages(self.session, some := self.videos[start : start + _AT_ONCE], way)
                 for teacher in some:
                     if finding := await self._best(teacher, found_in(teacher, way, self.key, self.example)):
                         return finding
@@ -142,7 +142,7 @@ class _Search:
 
     async def _ways(self) -> AsyncIterator[Way]:
         yield ()
-        first = next((specimen for specimen in self.specimens if specimen.page_at(())), None)
+        first = next((video for video in self.videos if video.page_at(())), None)
         if self.key == "media" and first and (page := first.page_at(())):
             routes = (route.rules.get("hops", ()) for route in self.session.profile.plan.routes)
             known = [tuple({k: rule for k, rule in hop.items() if k != "media"} for hop in hops) for hops in routes]
@@ -155,7 +155,7 @@ class _Search:
         """Nothing says which video the example is about, so the one that explains the most of it comes first."""
         recipes = [
             (teacher, recipe)
-            for teacher in self.specimens
+            for teacher in self.videos
             for recipe in templates_for(teacher, self._siblings_of(teacher), way, self.key, self.example)
         ]
         recipes.sort(key=lambda entry: len(FIELD_NAME.sub(".", entry[1].template)))
@@ -164,13 +164,13 @@ class _Search:
                 return finding
         return None
 
-    def _siblings_of(self, teacher: Specimen) -> list[Specimen]:
+    def _siblings_of(self, teacher: ListedVideo) -> list[ListedVideo]:
         """With the one of the longest title, which a card would cut short."""
-        others = [specimen for specimen in self.specimens if specimen is not teacher]
-        longest = sorted(others, key=lambda specimen: len(specimen.lead.title))[-1:]
+        others = [video for video in self.videos if video is not teacher]
+        longest = sorted(others, key=lambda video: len(video.lead.title))[-1:]
         return list(dict.fromkeys((*spread(others, _SIBLINGS - 1), *longest)))
 
-    async def _best(self, teacher: Specimen, found: Iterable[Recipe]) -> Finding | None:
+    async def _best(self, teacher: ListedVideo, found: Iterable[Recipe]) -> Finding | None:
         recipes, siblings = list(found), self._siblings_of(teacher)
         self.has_seen_it |= any(not recipe.template for recipe in recipes)
         for way in {slot_of(recipe.way): recipe.way for recipe in recipes if recipe.way is not None}.values():
@@ -184,14 +184,14 @@ class _Search:
                 return replace(finding, runner_up=next((other.recipe for other in distinct[n + 1 :]), None))
         return None
 
-    async def _downloads(self, finding: Finding, siblings: list[Specimen]) -> bool:
+    async def _downloads(self, finding: Finding, siblings: list[ListedVideo]) -> bool:
         prober = self.session.prober
         probe, target = (prober.media, "media") if self.key == "media" else (prober.cover, "covers")
 
-        async def works(specimen: Specimen) -> bool:
-            page = specimen.lead.candidate.detail_url or specimen.listing.url
+        async def works(video: ListedVideo) -> bool:
+            page = video.lead.candidate.detail_url or video.listing.url
             try:
-                url = finding.values[specimen.id]
+                url = finding.values[video.id]
                 return bool(url and await probe(url, self.session.verifier.headers_for(target, url, page), page))
             except CrawlError:
                 return False

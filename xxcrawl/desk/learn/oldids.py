@@ -11,9 +11,9 @@ from pathlib import Path
 
 from xxcrawl import engine
 from xxcrawl.desk.learn.draft import Draft
-from xxcrawl.desk.learn.pieces import Span, spans_in
-from xxcrawl.desk.learn.specimens import Reader, Specimen, in_rows, session_for, specimens_on
-from xxcrawl.desk.learn.spots import Spot
+from xxcrawl.desk.learn.extracts import Extract
+from xxcrawl.desk.learn.listed import ListedVideo, Reader, in_rows, session_for, videos_on
+from xxcrawl.desk.learn.substrings import Span, spans_in
 from xxcrawl.desk.learn.survey import Progress, survey
 from xxcrawl.errors import CrawlError, Reason, UsageError
 from xxcrawl.files import read_text
@@ -70,12 +70,12 @@ async def recognised(profile: Profile, old_ids: Set[str], proxy: str = "") -> Re
 async def with_old_ids(draft: Draft, old_ids: Set[str], proxy: str, progress: Progress) -> Draft:
     progress(tr("Looking for the rule that gives the old ids."))
     async with session_for(draft, proxy) as session:
-        specimens = specimens_on((await survey(session, _PAGES, lambda it: len(it.ids) > _MOST_ROWS_SEARCHED)).pages)
+        videos = videos_on((await survey(session, _PAGES, lambda it: len(it.ids) > _MOST_ROWS_SEARCHED)).pages)
     # A row's later episodes take their ids from its first.
-    specimens = list({id(one if one.row is None else one.row): one for one in reversed(specimens)}.values())[::-1]
-    specimens = [one for one in specimens if one.row is not None or not one.lead.candidate.is_episode]
-    already = sum(specimen.id in old_ids for specimen in specimens)
-    rules = [(reader, {one.id: one.text(reader) for one in specimens}) for reader in _readers(specimens, old_ids)]
+    videos = list({id(one if one.row is None else one.row): one for one in reversed(videos)}.values())[::-1]
+    videos = [one for one in videos if one.row is not None or not one.lead.candidate.is_episode]
+    already = sum(video.id in old_ids for video in videos)
+    rules = [(reader, {one.id: one.text(reader) for one in videos}) for reader in _readers(videos, old_ids)]
     # A row without an id would be left out, and two with one id would be taken for one video.
     rules = [(reader, ids) for reader, ids in rules if len(set(ids.values()) - {""}) == len(ids)]
     best = max(rules, key=lambda rule: len(old_ids & set(rule[1].values())), default=None)
@@ -85,11 +85,11 @@ async def with_old_ids(draft: Draft, old_ids: Set[str], proxy: str, progress: Pr
             "it gives {count} of the {count2} old ids, and each of {count3} videos its own",
             count=count,
             count2=len(old_ids),
-            count3=len(specimens),
+            count3=len(videos),
         )
         draft = _renamed(draft, best[0].rule, best[1]).with_evidence("id", best[0].rule, evidence)
     recognition = await recognised(draft.profile(), old_ids, proxy)
-    if not recognition.found and all(one.row is None for one in specimens):
+    if not recognition.found and all(one.row is None for one in videos):
         message = tr("--old-ids: a feed, a sitemap or a folder has no rule for ids; give the site's own listing page")
         raise CrawlError(Reason.PROFILE, message)
     if not recognition.found:
@@ -98,7 +98,7 @@ async def with_old_ids(draft: Draft, old_ids: Set[str], proxy: str, progress: Pr
             tr(
                 "--old-ids: no rule gives these ids to any of the listing's first {count} videos, so the "
                 "host would import them again; check that the ids are this listing's",
-                count=len(specimens),
+                count=len(videos),
             ),
         )
     return replace(draft, remarks=(*draft.remarks, str(recognition)))
@@ -117,44 +117,44 @@ def _renamed(draft: Draft, rule: Rule, new_ids: dict[str, str]) -> Draft:
     )
 
 
-def _readers(specimens: Sequence[Specimen], old_ids: Set[str]) -> Iterator[Reader]:
+def _readers(videos: Sequence[ListedVideo], old_ids: Set[str]) -> Iterator[Reader]:
     """The rules that give some row one of the old ids. The link's come first, since it outlasts the markup."""
     teachers: Counter[tuple[str, str, str]] = Counter()
     frames = {frame: _cores(old_ids, *frame) for frame in _frames(old_ids)}
     hashes = Counter(len(core) for cores in frames.values() for core in cores if _HEX.fullmatch(core))
     lengths = [length for length, _ in hashes.most_common(3)]
     found: dict[str, Reader] = {}
-    for specimen in (specimen for specimen in specimens[:_MOST_ROWS_SEARCHED] if specimen.row is not None):
-        for spot, span, steps, core in _cores_in(specimen, lengths):
+    for video in (video for video in videos[:_MOST_ROWS_SEARCHED] if video.row is not None):
+        for extract, span, steps, core in _cores_in(video, lengths):
             for prefix, suffix in (frame for frame, cores in frames.items() if core in cores):
-                teachers[key := (spot.name, prefix, suffix)] += 1
+                teachers[key := (extract.name, prefix, suffix)] += 1
                 framing = [{"template": f"{prefix}{{value}}{suffix}"}] * bool(prefix or suffix)
-                for reader in islice(specimen.readers_of(spot, None, span), 12) if teachers[key] <= _TEACHERS else ():
+                for reader in islice(video.readers_of(extract, None, span), 12) if teachers[key] <= _TEACHERS else ():
                     reader = reader.then(*steps, *framing, "rewritten")
                     found.setdefault(str(reader.rule), reader)
     yield from sorted(found.values(), key=lambda reader: not reader.reads_link)
 
 
-def _cores_in(specimen: Specimen, hash_lengths: Sequence[int]) -> Iterator[tuple[Spot, Span, list[Rule], str]]:
+def _cores_in(video: ListedVideo, hash_lengths: Sequence[int]) -> Iterator[tuple[Extract, Span, list[Rule], str]]:
     """Each piece of the row that could stand in an id, with the steps that make it so."""
-    for spot in specimen.spots():
-        for span in spans_in(spot.text):
-            piece = spot.text[slice(*span)]
-            if piece.isdecimal() and not _may_number_videos(spot):
+    for extract in video.extracts():
+        for span in spans_in(extract.text):
+            piece = extract.text[slice(*span)]
+            if piece.isdecimal() and not _may_number_videos(extract):
                 continue
             cases = {piece.upper(): ["upper"], piece.lower(): ["lower"], piece: []}
-            yield from ((spot, span, [*steps], rewritten(text)) for text, steps in cases.items())
-            for name in _HASHES if hash_lengths and (span[1] == len(spot.text) or spot.name == "link") else ():
-                digest = OF_EACH[name](piece, specimen.listing)
+            yield from ((extract, span, [*steps], rewritten(text)) for text, steps in cases.items())
+            for name in _HASHES if hash_lengths and (span[1] == len(extract.text) or extract.name == "link") else ():
+                digest = OF_EACH[name](piece, video.listing)
                 for whole, length in product(digest, hash_lengths):
                     cut = [{"regex": f"^.{{{length}}}"}] * (length < len(whole))
-                    yield spot, span, [name, *cut], whole[:length]
+                    yield extract, span, [name, *cut], whole[:length]
 
 
-def _may_number_videos(spot: Spot) -> bool:
+def _may_number_videos(extract: Extract) -> bool:
     """A count of views, or a place in the list, would match a long run of old numbers by chance."""
-    is_named_so = any(word.endswith("id") or word in ("key", "pk") for word in words_in(spot.name))
-    return is_named_so or (bool(spot.name) and not _NUMBERS_ALONE.fullmatch(spot.text))
+    is_named_so = any(word.endswith("id") or word in ("key", "pk") for word in words_in(extract.name))
+    return is_named_so or (bool(extract.name) and not _NUMBERS_ALONE.fullmatch(extract.text))
 
 
 def _frames(old_ids: Set[str]) -> list[tuple[str, str]]:

@@ -9,9 +9,9 @@ from itertools import islice
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
-from xxcrawl.desk.learn.pieces import Span, spans_in
-from xxcrawl.desk.learn.specimens import Reader, Specimen
-from xxcrawl.desk.learn.spots import Spot
+from xxcrawl.desk.learn.extracts import Extract
+from xxcrawl.desk.learn.listed import ListedVideo, Reader
+from xxcrawl.desk.learn.substrings import Span, spans_in
 from xxcrawl.learn.visits import Way, slot_of
 from xxcrawl.parse.words import comparable
 from xxcrawl.plan.templates import fill
@@ -28,7 +28,7 @@ _CHANGES: dict[str, Callable[[str], str]] = {
 _MOST_PARTS = 4
 _RIVALS_FOR_A_PART = 3
 _MOST_TEMPLATES = 8
-_MOST_SPOTS = 1500
+_MOST_EXTRACTS = 1500
 
 
 @dataclass(frozen=True)
@@ -42,9 +42,9 @@ class Recipe:
         """Where its last part is read; None if the row has them all."""
         return next((part.way for part in self.parts if part.way is not None), None)
 
-    def value(self, specimen: Specimen) -> str:
-        texts = [specimen.text(part) for part in self.parts]
-        if not all(texts) or (page := specimen.page_at(self.way)) is None:
+    def value(self, video: ListedVideo) -> str:
+        texts = [video.text(part) for part in self.parts]
+        if not all(texts) or (page := video.page_at(self.way)) is None:
             return ""
         text = fill(self.template, dict(zip(self._names, texts, strict=True))) if self.template else texts[0]
         return one_line(text) if self.key == "title" else page.join(text)
@@ -75,27 +75,27 @@ def is_example(key: str, value: str, example: str) -> bool:
     return is_same_path and (names_its_file or mine.query == theirs.query)
 
 
-def found_in(specimen: Specimen, way: Way | None, key: str, example: str) -> Iterator[Recipe]:
+def found_in(video: ListedVideo, way: Way | None, key: str, example: str) -> Iterator[Recipe]:
     """Whole values first."""
-    page = specimen.page_at(way)
-    spots = list(specimen.spots(way))
+    page = video.page_at(way)
+    extracts = list(video.extracts(way))
     if key == "title":
-        hits = [(spot, span) for spot in spots if (span := _span_of(example, spot.text))]
+        hits = [(extract, span) for extract in extracts if (span := _span_of(example, extract.text))]
         hits.sort(key=lambda hit: (len(hit[0].text) - hit[1][1] + hit[1][0], bool(hit[0].name)))
     else:
-        hits = [(s, (0, len(s.text))) for s in spots if page and is_example(key, page.join(s.text), example)]
-    for spot, span in hits[:8]:
-        yield from (Recipe(key, (reader,)) for reader in islice(specimen.readers_of(spot, way, span), 12))
+        hits = [(s, (0, len(s.text))) for s in extracts if page and is_example(key, page.join(s.text), example)]
+    for extract, span in hits[:8]:
+        yield from (Recipe(key, (reader,)) for reader in islice(video.readers_of(extract, way, span), 12))
 
 
 def templates_for(
-    specimen: Specimen, siblings: Sequence[Specimen], way: Way | None, key: str, example: str
+    video: ListedVideo, siblings: Sequence[ListedVideo], way: Way | None, key: str, example: str
 ) -> Iterator[Recipe]:
     """The example with the video's own values taken out, longest first. What its siblings share stays as it is."""
     example = one_line(example)
-    known = [(spot, where) for where in (None, *[way] * (way is not None)) for spot in specimen.spots(where)]
+    known = [(extract, where) for where in (None, *[way] * (way is not None)) for extract in video.extracts(where)]
     for target in dict.fromkeys((example.partition("?")[0] if key != "title" else example, example)):
-        parts = _parts_of(target, specimen, siblings, known[:_MOST_SPOTS])
+        parts = _parts_of(target, video, siblings, known[:_MOST_EXTRACTS])
         for chosen in islice(_choices(parts, target), _MOST_TEMPLATES):
             template = target
             for n, (text, _) in enumerate(chosen, 1):
@@ -109,23 +109,23 @@ _Part = tuple[str, Reader]  # the text that it stands for in the example
 
 
 def _parts_of(
-    target: str, specimen: Specimen, siblings: Sequence[Specimen], spots: Sequence[tuple[Spot, Way | None]]
+    target: str, video: ListedVideo, siblings: Sequence[ListedVideo], extracts: Sequence[tuple[Extract, Way | None]]
 ) -> list[_Part]:
-    ways = {slot_of(way): way for _, way in spots}.values()
-    shared = {spot.text for other in siblings[:1] for way in ways for spot in other.spots(way)}
-    hits: dict[str, list[tuple[Spot, Way | None, Span, str]]] = {}
-    for spot, way in (entry for entry in spots if entry[0].text not in shared):
-        for span in spans_in(spot.text):
-            forms = {change(spot.text[slice(*span)]): name for name, change in reversed(_CHANGES.items())}
+    ways = {slot_of(way): way for _, way in extracts}.values()
+    shared = {extract.text for other in siblings[:1] for way in ways for extract in other.extracts(way)}
+    hits: dict[str, list[tuple[Extract, Way | None, Span, str]]] = {}
+    for extract, way in (entry for entry in extracts if entry[0].text not in shared):
+        for span in spans_in(extract.text):
+            forms = {change(extract.text[slice(*span)]): name for name, change in reversed(_CHANGES.items())}
             for text, name in forms.items():
                 if text in target and _marked(target, text, "\0") != target:
-                    hits.setdefault(text, []).append((spot, way, span, name))
+                    hits.setdefault(text, []).append((extract, way, span, name))
     parts = []
     for text in sorted(hits, key=len, reverse=True)[:40]:
         readers = (
             reader.then(name) if name else reader
-            for spot, way, span, name in hits[text][:3]
-            for reader in islice(specimen.readers_of(spot, way, span), 12)
+            for extract, way, span, name in hits[text][:3]
+            for reader in islice(video.readers_of(extract, way, span), 12)
         )
         merits = [(reader, [other.text(reader) for other in siblings]) for reader in readers]
         merits = [(reader, theirs) for reader, theirs in merits if set(theirs) - {"", text}]

@@ -19,8 +19,8 @@ _BELOW_THE_CARDS = 250  # pixels
 
 
 @dataclass(frozen=True)
-class Thing:
-    """An element, as `eyes.js` describes it."""
+class ShownElement:
+    """An element, as `elements.js` describes it."""
 
     number: int
     text: str
@@ -43,40 +43,40 @@ class Thing:
         return [one_line(text).lower() for text in (self.text, self.label) if text.strip()]
 
 
-def is_forbidden(thing: Thing, listing_url: str, is_card: bool = False) -> bool:
+def is_forbidden(element: ShownElement, listing_url: str, is_card: bool = False) -> bool:
     """Whether pressing it might like, buy, sign in or agree to something. A card's title may say anything."""
-    if is_act(thing.href, "", listing_url) and thing.href.startswith("http"):
+    if is_act(element.href, "", listing_url) and element.href.startswith("http"):
         return True
-    return not is_card and (_is_labelled_an_act(thing) or not _ACT_NAMES.isdisjoint(words_of(thing.names)))
+    return not is_card and (_is_labelled_an_act(element) or not _ACT_NAMES.isdisjoint(words_of(element.names)))
 
 
-def are_cards(things: list[Thing]) -> bool:
+def are_cards(elements: list[ShownElement]) -> bool:
     """A toolbar's buttons stand in a row too, and some of them sign in or delete."""
-    is_text_only = not any(thing.has_picture for thing in things)
-    labels = [thing for thing in things if len(thing.text) <= _LONGEST_LABEL]
+    is_text_only = not any(element.has_picture for element in elements)
+    labels = [element for element in elements if len(element.text) <= _LONGEST_LABEL]
     return not is_text_only or not (
-        sum(thing.is_button for thing in labels) == len(things) or any(map(_is_labelled_an_act, labels))
+        sum(element.is_button for element in labels) == len(elements) or any(map(_is_labelled_an_act, labels))
     )
 
 
-def _is_labelled_an_act(thing: Thing) -> bool:
+def _is_labelled_an_act(element: ShownElement) -> bool:
     def says_so(text: str) -> bool:
         words = words_of(re.sub(r"\b(sign|log) (in|up|out)", r"\1\2", text))
         is_consent = _ENTERS.search(text) or hints.AGE_CHECK.search(text)
         return is_act("", text) or not _ACT_NAMES.isdisjoint(words) or bool(is_consent)
 
-    return any(says_so(text) for text in thing.says if len(text) <= 40)
+    return any(says_so(text) for text in element.says if len(text) <= 40)
 
 
 def is_age_check(text: str) -> bool:
     return bool(hints.AGE_CHECK.search(text))
 
 
-def pagers_among(controls: list[Thing], cards: list[Thing], page_number: int) -> list[Thing]:
+def pagers_among(controls: list[ShownElement], cards: list[ShownElement], page_number: int) -> list[ShownElement]:
     """The likeliest first. In an unknown language, a control that stands just below the cards may be one."""
     end = max(card.bottom for card in cards)
 
-    def promise(control: Thing) -> int:
+    def promise(control: ShownElement) -> int:
         words = set(words_of(control.names))
         texts = [text.strip(" ›»>→.…") or text for text in control.says]
         is_below = end - 5 <= control.top <= end + _BELOW_THE_CARDS
@@ -101,8 +101,8 @@ def has_scripted_pager(page: Page) -> bool:
     return any(hints.NEXT_LABEL.fullmatch(label) or hints.MORE_LABEL.fullmatch(label) for label in labels)
 
 
-def play_buttons_among(controls: list[Thing]) -> list[Thing]:
-    def promise(control: Thing) -> int:
+def play_buttons_among(controls: list[ShownElement]) -> list[ShownElement]:
+    def promise(control: ShownElement) -> int:
         words = set(words_of(control.names))
         if any(hints.PLAY_LABEL.fullmatch(text) or text in ("▶", "►", "▷", "▶️") for text in control.says):
             return 3

@@ -13,7 +13,7 @@ from xxcrawl.desk.learn.draft import Draft
 from xxcrawl.desk.learn.survey import Progress
 from xxcrawl.desk.tracing.candidates import candidates_in
 from xxcrawl.desk.tracing.controls import has_scripted_pager
-from xxcrawl.desk.tracing.deadends import dead_end
+from xxcrawl.desk.tracing.diagnosis import dead_end
 from xxcrawl.desk.tracing.har import read_har
 from xxcrawl.desk.tracing.recording import Recording
 from xxcrawl.desk.tracing.trials import Outcome, Trials
@@ -89,7 +89,7 @@ class Browser:
             if stated_id and stated_id != written.keys["listing"].get("id"):
                 remark = tr("The earlier rule for ids gives none now. The new ids may differ from those on the host.")
                 draft = replace(draft, remarks=(remark,))
-            if not outcome.has_turned and recording.cards_shown > max(outcome.listed, len(candidate.shelf.rows)):
+            if not outcome.has_turned and recording.cards_shown > max(outcome.listed, len(candidate.row_list.rows)):
                 shown = tr(
                     "The browser showed {cards_shown} cards, and the rules list {listed} videos",
                     cards_shown=recording.cards_shown,

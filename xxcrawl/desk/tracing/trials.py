@@ -42,8 +42,8 @@ class Outcome:
 
 def _lists_what_was_seen(candidate: Candidate, leads: list[Lead]) -> bool:
     """A value that had to be left out may be what chose the list."""
-    first = candidate.turning.first
-    seen = {one_line(spot.value) for spot in candidate.tracer.spots(first.exchange)} | set(first.members)
+    first = candidate.paging.first
+    seen = {one_line(extract.value) for extract in candidate.tracer.extracts(first.exchange)} | set(first.members)
     common = sum(not seen.isdisjoint({lead.title, lead.candidate.source_id} - {""}) for lead in leads)
     return 2 * common >= min(len(first.members), len(leads))
 
@@ -104,7 +104,7 @@ class Trials:
             return replace(outcome, fault=faults[0])
         if written.untraced and not _lists_what_was_seen(candidate, found.leads):
             return replace(outcome, fault=CrawlError(Reason.PROFILE, tr("they list other videos than the browser saw")))
-        if candidate.turning.is_seen and not found.has_turned:
+        if candidate.paging.is_seen and not found.has_turned:
             return replace(
                 outcome, fault=CrawlError(Reason.PROFILE, tr("the browser got a second page, and the rules none"))
             )

@@ -11,7 +11,14 @@ from typing import TYPE_CHECKING, Any
 
 from xxcrawl import engine
 from xxcrawl.desk.learn.survey import Progress
-from xxcrawl.desk.tracing.controls import Thing, are_cards, is_age_check, is_forbidden, pagers_among, play_buttons_among
+from xxcrawl.desk.tracing.controls import (
+    ShownElement,
+    are_cards,
+    is_age_check,
+    is_forbidden,
+    pagers_among,
+    play_buttons_among,
+)
 from xxcrawl.desk.tracing.recording import Opening, Recording, Use
 from xxcrawl.desk.tracing.relay import Relay
 from xxcrawl.errors import CrawlError, Reason
@@ -48,7 +55,7 @@ async def record(profile: Profile, url: str, proxy: str, progress: Progress, man
                     user_agent=profile.user_agent, service_workers="block", accept_downloads=False, no_viewport=is_shown
                 )
                 await context.route("**/*", relay.answer)
-                await context.add_init_script(files(__package__).joinpath("eyes.js").read_text("utf-8"))
+                await context.add_init_script(files(__package__).joinpath("elements.js").read_text("utf-8"))
                 context.on("page", lambda tab: tab.on("websocket", lambda _: relay.note_live_connection()))
                 visitor = _Visitor(context, relay, recording, progress)
                 if is_shown:
@@ -88,22 +95,22 @@ class _Visitor:
     async def visit(self, manner: Manner) -> None:
         self._progress(tr("Opening the site in Chromium."))
         await self._context.new_page()
-        shelves = await self._load()
-        has_turned = bool(shelves) and await self._turn_pages(shelves[0])
+        groups = await self._load()
+        has_turned = bool(groups) and await self._turn_pages(groups[0])
         if manner is Manner.IF_PAGES_TURN and not has_turned:
             raise CrawlError(Reason.NO_VIDEO, tr("the browser found no further page"))
         await self._open_videos()
 
     async def _open_videos(self) -> None:
-        played, shelf, misses = 0, 0, 0
+        played, group, misses = 0, 0, 0
         for attempt in range(_MOST_OPENED):
             # The first card is opened from a later page, whose rows may have come another way than the first page's.
-            shelves = await (self._load() if attempt else self._shelves())
-            if shelf >= len(shelves):
+            groups = await (self._load() if attempt else self._card_groups())
+            if group >= len(groups):
                 if attempt:
                     break
                 continue
-            cards = [card for card in shelves[shelf] if not is_forbidden(card, self._recording.url, is_card=True)]
+            cards = [card for card in groups[group] if not is_forbidden(card, self._recording.url, is_card=True)]
             position = (attempt * 2 if len(cards) > 4 else attempt) - 1  # rows 1 and 2 have ids that much else has
             self._progress(tr("Opening video {played}.", played=played + 1))
             if cards and await self._open(cards[position % len(cards)]):
@@ -111,7 +118,7 @@ class _Visitor:
                 if played >= min(_VIDEOS, len(cards)):
                     break
             elif not played and (misses := misses + 1) % 3 == 0:
-                shelf += 1
+                group += 1
 
     async def _ask(self, question: str, frame: Frame | None = None) -> Any:
         """None while the page is between two addresses."""
@@ -122,8 +129,8 @@ class _Visitor:
         except Error:
             return None
 
-    async def _things(self, question: str, frame: Frame | None = None) -> list[Thing]:
-        return [Thing(**described) for described in await self._ask(question, frame) or ()]
+    async def _elements(self, question: str, frame: Frame | None = None) -> list[ShownElement]:
+        return [ShownElement(**described) for described in await self._ask(question, frame) or ()]
 
     async def _settle(self) -> None:
         """Until no request is out and the page stands still. One that never does is taken as it is."""
@@ -137,7 +144,7 @@ class _Visitor:
             if time.monotonic() - max(still_since, self._relay.last_active) > _QUIET_SECONDS:
                 return
 
-    async def _load(self) -> list[list[Thing]]:
+    async def _load(self) -> list[list[ShownElement]]:
         from playwright.async_api import Error
 
         for tab in self._context.pages[1:]:
@@ -149,9 +156,9 @@ class _Visitor:
         while True:
             await self._settle()
             await self._stop_at_a_wall()
-            shelves = await self._shelves()
-            if (shelves and not shelves[0][0].is_aside) or time.monotonic() > deadline:
-                return shelves
+            groups = await self._card_groups()
+            if (groups and not groups[0][0].is_aside) or time.monotonic() > deadline:
+                return groups
 
     async def _stop_at_a_wall(self) -> None:
         if veil := await self._ask("veil()"):
@@ -162,20 +169,20 @@ class _Visitor:
                     Reason.LOGIN, tr("{url} shows {wall}, which xxcrawl does not pass", url=self._tab.url, wall=wall)
                 )
 
-    async def _shelves(self) -> list[list[Thing]]:
-        shelves = [[Thing(**card) for card in cards] for cards in await self._ask("shelves()") or ()]
-        shelves = list(filter(are_cards, shelves))
-        lines = (line for cards in shelves[:1] for card in cards for line in card.text.splitlines())
+    async def _card_groups(self) -> list[list[ShownElement]]:
+        groups = [[ShownElement(**card) for card in cards] for cards in await self._ask("cardGroups()") or ()]
+        groups = list(filter(are_cards, groups))
+        lines = (line for cards in groups[:1] for card in cards for line in card.text.splitlines())
         self._recording.card_texts.update(map(one_line, lines))
-        return shelves
+        return groups
 
-    async def _turn_pages(self, cards: list[Thing]) -> bool:
+    async def _turn_pages(self, cards: list[ShownElement]) -> bool:
         known = {(card.text, card.picture) for card in cards}
 
         async def has_new_cards() -> bool:
             nonlocal cards
             await self._settle()
-            shown = next(iter(await self._shelves()), [])
+            shown = next(iter(await self._card_groups()), [])
             new = {(card.text, card.picture) for card in shown} - known
             known.update(new)
             self._recording.cards_shown = len(known)
@@ -187,7 +194,7 @@ class _Visitor:
             asked = self._replies()
             await self._ask("scroll()")
             if not await has_new_cards():
-                controls = await self._things("controls()")
+                controls = await self._elements("controls()")
                 for pager in self._harmless(pagers_among(controls, cards, turns + 1))[:_MOST_PRESSES]:
                     if await self._press(pager) and await has_new_cards():
                         break
@@ -201,27 +208,27 @@ class _Visitor:
     def _replies(self) -> int:
         return sum(one.reply is not None and one.use is not Use.OTHER for one in self._recording.exchanges)
 
-    def _harmless(self, things: list[Thing]) -> list[Thing]:
-        return [thing for thing in things if not is_forbidden(thing, self._recording.url)]
+    def _harmless(self, elements: list[ShownElement]) -> list[ShownElement]:
+        return [element for element in elements if not is_forbidden(element, self._recording.url)]
 
-    async def _press(self, thing: Thing, frame: Frame | None = None, is_card: bool = False) -> bool:
+    async def _press(self, element: ShownElement, frame: Frame | None = None, is_card: bool = False) -> bool:
         """With the mouse, unless that would hit another control, such as a button on a card or a banner over it."""
         await self._stop_at_a_wall()
-        aim = await self._ask(f"aim({thing.number})", frame)
-        hit = Thing(**aim) if aim and frame in (None, self._tab.main_frame) else None
-        is_own = hit is not None and is_card and (hit.names, hit.href) == (thing.names, thing.href)
+        aim = await self._ask(f"aim({element.number})", frame)
+        hit = ShownElement(**aim) if aim and frame in (None, self._tab.main_frame) else None
+        is_own = hit is not None and is_card and (hit.names, hit.href) == (element.names, element.href)
         if hit and not is_forbidden(hit, self._recording.url, is_own):
             await self._tab.mouse.click(hit.x, hit.y)
             return True
         click = "dispatchEvent(new MouseEvent('click', {bubbles: true, cancelable: true, composed: true}))"
-        return await self._ask(f"element({thing.number}).{click}", frame) is not None
+        return await self._ask(f"element({element.number}).{click}", frame) is not None
 
-    async def _open(self, card: Thing) -> bool:
+    async def _open(self, card: ShownElement) -> bool:
         start, state = len(self._recording.exchanges), await self._ask("state()")
         await self._press(card, is_card=True)
         await self._settle()
         if card.heading >= 0 and await self._ask("state()") == state and not self._has_played(start):
-            for heading in self._harmless(await self._things(f"described({card.heading})")):
+            for heading in self._harmless(await self._elements(f"described({card.heading})")):
                 await self._press(heading)
             await self._settle()
         address = self._tab.url
@@ -244,11 +251,11 @@ class _Visitor:
             if self._has_played(start) or presses == _MOST_PRESSES:
                 break
             for frame in reversed(self._tab.frames):
-                buttons = play_buttons_among(await self._things("controls()", frame))
-                things = self._harmless([*buttons, *await self._things("posters()", frame)])
-                if thing := next((one for one in things if (one.text, one.names, one.href) not in pressed), None):
-                    pressed.add((thing.text, thing.names, thing.href))
-                    await self._press(thing, frame)
+                buttons = play_buttons_among(await self._elements("controls()", frame))
+                elements = self._harmless([*buttons, *await self._elements("posters()", frame)])
+                if element := next((one for one in elements if (one.text, one.names, one.href) not in pressed), None):
+                    pressed.add((element.text, element.names, element.href))
+                    await self._press(element, frame)
                     break
             else:
                 await asyncio.sleep(_QUIET_SECONDS)  # a player may start on a timer

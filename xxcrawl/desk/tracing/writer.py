@@ -9,12 +9,12 @@ from typing import Any
 from urllib.parse import quote
 
 from xxcrawl.desk.tracing.chains import Chain
-from xxcrawl.desk.tracing.columns import Assembled, Columns
+from xxcrawl.desk.tracing.extracts import Extract
+from xxcrawl.desk.tracing.paging import TracedPaging
 from xxcrawl.desk.tracing.recording import Exchange, Use
+from xxcrawl.desk.tracing.rowfields import Assembled, RowFields
 from xxcrawl.desk.tracing.slots import Slot, Where, request_of, shape_of
-from xxcrawl.desk.tracing.spots import Spot
-from xxcrawl.desk.tracing.turning import Turning
-from xxcrawl.desk.tracing.wording import Field, Need, Piece, Taken, Tracer, Wording, Wordings
+from xxcrawl.desk.tracing.tracer import BuiltIn, Copied, Derivation, Derivations, Need, Piece, Tracer
 from xxcrawl.language import tr
 from xxcrawl.parse.address import words_of
 from xxcrawl.parse.filekinds import file_name, path_of
@@ -52,10 +52,12 @@ class Written:
 class Writer:
     """Good for one `write`."""
 
-    def __init__(self, tracer: Tracer, turning: Turning, columns: Columns, without: Collection[Option] = ()) -> None:
+    def __init__(
+        self, tracer: Tracer, paging: TracedPaging, row_fields: RowFields, without: Collection[Option] = ()
+    ) -> None:
         self._tracer = tracer
-        self._turning = turning
-        self._columns = columns
+        self._paging = paging
+        self._row_fields = row_fields
         self._without = without
         self._written = Written()
         self._own: Collection[Exchange] = ()
@@ -65,9 +67,9 @@ class Writer:
 
     def write(self, chain: Chain | None) -> Written:
         """Without a chain, each run finds the files by itself."""
-        self._own = chain.wordings if chain else ()
+        self._own = chain.derivations if chain else ()
         listing = self._listing()
-        stated = {key: self._column(key) for key in self._columns.rules}
+        stated = {key: self._row_field(key) for key in self._row_fields.rules}
         video = self._video(chain, stated) if chain else {}
         self._sessions()
         listing |= _with_fields({}, self._fields.get(None), stated)
@@ -84,39 +86,39 @@ class Writer:
         return option not in self._without
 
     def _listing(self) -> dict[str, Any]:
-        turning, listing = self._turning, dict[str, Any]()
-        first = turning.first.exchange
-        later = self._request(turning.later, turning.wordings) if turning.later else None
+        paging, listing = self._paging, dict[str, Any]()
+        first = paging.first.exchange
+        later = self._request(paging.later, paging.derivations) if paging.later else None
         if first.use is not Use.PAGE or first.url != sendable(self._tracer.recording.url):
-            is_whole = "cursor" not in turning.counters and turning.later and shape_of(turning.later) == shape_of(first)
-            if later and turning.starts_later and not is_whole and turning.later:
-                uncounted = {s: w for s, w in turning.wordings.items() if Field("cursor") not in w.pieces}
-                listing["request"] = self._request(turning.later, uncounted)
+            is_whole = "cursor" not in paging.counters and paging.later and shape_of(paging.later) == shape_of(first)
+            if later and paging.starts_later and not is_whole and paging.later:
+                uncounted = {s: w for s, w in paging.derivations.items() if BuiltIn("cursor") not in w.pieces}
+                listing["request"] = self._request(paging.later, uncounted)
             else:
-                listing["request"] = later if is_whole else self._request(first, self._tracer.wordings(first))
+                listing["request"] = later if is_whole else self._request(first, self._tracer.derivations(first))
             later = None if is_whole else later
             self._note(
                 "request",
                 listing["request"],
-                tr("the browser's request for the rows; {evidence}", evidence=turning.evidence).strip("; "),
+                tr("the browser's request for the rows; {evidence}", evidence=paging.evidence).strip("; "),
             )
         if later:
             listing["next_request"] = later
             self._note(
                 "next_request",
                 later,
-                tr("the browser's request for a later page; {evidence}", evidence=turning.evidence),
+                tr("the browser's request for a later page; {evidence}", evidence=paging.evidence),
             )
-        listing |= {**turning.rules, "rows": one_of([turning.first.rule, *turning.row_rules])}
-        self._note("rows", listing["rows"], tr("{count} rows in the first reply", count=len(turning.first.members)))
-        for key, rule in turning.rules.items():
-            self._note(key, rule, turning.evidence if key in ("next", "cursor") else "")
+        listing |= {**paging.rules, "rows": one_of([paging.first.rule, *paging.row_rules])}
+        self._note("rows", listing["rows"], tr("{count} rows in the first reply", count=len(paging.first.members)))
+        for key, rule in paging.rules.items():
+            self._note(key, rule, paging.evidence if key in ("next", "cursor") else "")
         return listing
 
-    def _column(self, key: str) -> Rule:
-        rule, evidence = self._columns.rules[key]
+    def _row_field(self, key: str) -> Rule:
+        rule, evidence = self._row_fields.rules[key]
         if isinstance(rule, Assembled):
-            rule = self._address(rule.exchange, rule.wordings)
+            rule = self._address(rule.exchange, rule.derivations)
         self._note(key, rule, evidence)
         return rule
 
@@ -126,15 +128,15 @@ class Writer:
         self._note("media", media, tr("the browser played the file that this names"))
         tables: list[dict[str, Any]] = []
         video: dict[str, Any] = {}
-        for step in reversed([step for step in chain.wordings if step is not chain.file]):
+        for step in reversed([step for step in chain.derivations if step is not chain.file]):
             is_prelude = step in chain.preludes and self._keeps(Option(REQUEST, path_of(step.url)))
             if step not in self._fields and step is not holder and not is_prelude:
                 continue
             read = {"media": media} if step is holder else {}
-            if step is self._columns.page_of(chain) and (read or step in self._fields):
+            if step is self._row_fields.page_of(chain) and (read or step in self._fields):
                 video = _with_fields({}, self._fields.get(step), read)
                 continue
-            request = self._request(step, chain.wordings[step], is_relative=step is next(iter(chain.wordings)))
+            request = self._request(step, chain.derivations[step], is_relative=step is next(iter(chain.derivations)))
             self._note("url", request["url"], tr("the browser's request when a video was opened"))
             tables.insert(0, _with_fields(request, self._fields.get(step), read))
         stated |= {} if holder else {"media": media}
@@ -142,28 +144,32 @@ class Writer:
 
     def _media(self, chain: Chain) -> tuple[Exchange | None, Rule]:
         """The reply that the file's address is read from, which is None for the row, and the rule."""
-        wordings = chain.wordings[chain.file]
-        kept = [(slot, wording) for slot, wording in wordings.items() if self._is_kept(chain.file, slot, wording)]
-        if spot := _only_spot([wording for _, wording in kept]):
-            return spot.source, _with_copies(spot, chain.file.url) or spot.rule
-        return chain.steps[-1] if chain.steps else None, self._address(chain.file, wordings)
+        derivations = chain.derivations[chain.file]
+        kept = [
+            (slot, derivation)
+            for slot, derivation in derivations.items()
+            if self._is_kept(chain.file, slot, derivation)
+        ]
+        if extract := _only_extract([derivation for _, derivation in kept]):
+            return extract.source, _with_copies(extract, chain.file.url) or extract.rule
+        return chain.steps[-1] if chain.steps else None, self._address(chain.file, derivations)
 
-    def _address(self, exchange: Exchange, wordings: Wordings) -> Rule:
-        if spot := _only_spot(list(wordings.values())):
-            return spot.rule
-        return self._request(exchange, wordings, is_relative=False)["url"]
+    def _address(self, exchange: Exchange, derivations: Derivations) -> Rule:
+        if extract := _only_extract(list(derivations.values())):
+            return extract.rule
+        return self._request(exchange, derivations, is_relative=False)["url"]
 
-    def _is_kept(self, exchange: Exchange, slot: Slot, wording: Wording) -> bool:
-        if wording.need is Need.UNTRACED and (exchange, slot) not in self._written.untraced:
+    def _is_kept(self, exchange: Exchange, slot: Slot, derivation: Derivation) -> bool:
+        if derivation.need is Need.UNTRACED and (exchange, slot) not in self._written.untraced:
             self._written.untraced.append((exchange, slot))
-        is_wanted = wording.need is Need.OPTIONAL and self._keeps(Option(slot.where.value, slot.name))
-        return wording.need is Need.PLAIN or is_wanted
+        is_wanted = derivation.need is Need.OPTIONAL and self._keeps(Option(slot.where.value, slot.name))
+        return derivation.need is Need.PLAIN or is_wanted
 
-    def _request(self, exchange: Exchange, wordings: Wordings, is_relative: bool = True) -> dict[str, Any]:
+    def _request(self, exchange: Exchange, derivations: Derivations, is_relative: bool = True) -> dict[str, Any]:
         templates = {
-            slot: "".join(self._template(piece, slot, len(wording.pieces) == 1) for piece in wording.pieces)
-            for slot, wording in wordings.items()
-            if self._is_kept(exchange, slot, wording)
+            slot: "".join(self._template(piece, slot, len(derivation.pieces) == 1) for piece in derivation.pieces)
+            for slot, derivation in derivations.items()
+            if self._is_kept(exchange, slot, derivation)
         }
         request = request_of(exchange, templates)
         if is_relative and re.match(r"\{base\}/(?!/)", request["url"]):
@@ -176,29 +182,29 @@ class Writer:
             # A GraphQL query's `{id}` is no field of ours, and means the same with a space.
             plain = FIELD_NAME.sub(lambda place: "{ " + place[0][1:], piece)
             return quote(piece, safe=",:/", errors="replace") if slot.where is Where.QUERY else plain
-        if isinstance(piece, Field):
+        if isinstance(piece, BuiltIn):
             name, form = f"{piece.name}{piece.addend:+}".removesuffix("+0"), ""
             is_escaped = is_escaped and piece.name in ("cursor", "base")
         else:
-            name, form = self._field(piece.spot), piece.form
+            name, form = self._field(piece.extract), piece.form
         form = "number" if slot.is_number and is_alone else "quote" if is_escaped else form
         return f"{{{name}:{form}}}" if form else f"{{{name}}}"
 
-    def _field(self, spot: Spot) -> str:
-        source = spot.source
-        if source is None and spot.rule == self._columns.rules.get("id", (None,))[0]:
+    def _field(self, extract: Extract) -> str:
+        source = extract.source
+        if source is None and extract.rule == self._row_fields.rules.get("id", (None,))[0]:
             return "id"
         if source is not None and source not in self._own:
             source = self._in_setup(source)
         fields = self._fields.setdefault(source, {})
         for name, rule in fields.items():
-            if rule == spot.rule:
+            if rule == extract.rule:
                 return name
-        words = [word for word in words_of(next(filter(None, spot.names[::-1]), "")) if word.isascii()]
+        words = [word for word in words_of(next(filter(None, extract.names[::-1]), "")) if word.isascii()]
         stem = "_".join(words[-2:]).removeprefix("data_") or "key"
         name = next(name for name in (stem, *(f"{stem}{n}" for n in range(1, 999))) if name not in self._names)
         self._names.add(name)
-        fields[name] = spot.rule
+        fields[name] = extract.rule
         return name
 
     def _in_setup(self, source: Exchange) -> Exchange:
@@ -211,7 +217,7 @@ class Writer:
         elif source.is_code and (link := self._link_to_script(source)):
             request = {"link": link}
         else:
-            request = self._request(source, self._tracer.wordings(source))
+            request = self._request(source, self._tracer.derivations(source))
         self._setup[source] = request
         return source
 
@@ -236,7 +242,7 @@ class Writer:
 
     def _sessions(self) -> None:
         """Requests before the listing that gave no value, and set a cookie."""
-        first = self._turning.first.exchange
+        first = self._paging.first.exchange
         for source in self._tracer.recording.sources:
             is_ours = source.url.startswith(self._tracer.site) and not is_act(source.url, "", first.url)
             is_earlier = source.index < first.index and source.cookies and not source.is_code
@@ -264,26 +270,30 @@ def _with_fields(request: dict[str, Any], fields: dict[str, Rule] | None, read: 
     return {**request, **({"fields": fields} if fields else {}), **read}
 
 
-def _only_spot(wordings: list[Wording]) -> Spot | None:
-    pieces = [piece for wording in wordings for piece in wording.pieces]
-    return pieces[0].spot if len(pieces) == 1 and isinstance(pieces[0], Taken) and not pieces[0].form else None
+def _only_extract(derivations: list[Derivation]) -> Extract | None:
+    pieces = [piece for derivation in derivations for piece in derivation.pieces]
+    return pieces[0].extract if len(pieces) == 1 and isinstance(pieces[0], Copied) and not pieces[0].form else None
 
 
-def _with_copies(spot: Spot, played: str) -> Rule:
+def _with_copies(extract: Extract, played: str) -> Rule:
     """The rule for all the copies of the video that played. A browser seldom picks the best."""
 
     def has_played(clip: object) -> bool:
         return isinstance(clip, Clip) and any(copy.address == file_address(played) for copy in clip.copies)
 
-    if isinstance(spot.start, Page):
-        rules = [holder.rule for holder in holders_on(spot.page) if has_played(holder.clip)]
+    if isinstance(extract.start, Page):
+        rules = [holder.rule for holder in holders_on(extract.page) if has_played(holder.clip)]
     else:
-        clips = filter(has_played, clips_in(spot.start, spot.page))
+        clips = filter(has_played, clips_in(extract.start, extract.page))
         rules = [{"files": ".".join(clip.paths[0])} for clip in clips if clip.paths]
     for rule in rules:
-        found = run(rule, spot.start, spot.page)
-        if found and has_played(found[0]) and not found[0].doubt and (found[0].copies[1:] or not spot.is_copy):
+        found = run(rule, extract.start, extract.page)
+        if found and has_played(found[0]) and not found[0].doubt and (found[0].copies[1:] or not extract.is_copy):
             anywhere = {"files": ""}
-            is_only = rule != anywhere and spot.page.json is not None and len(run(anywhere, spot.start, spot.page)) == 1
+            is_only = (
+                rule != anywhere
+                and extract.page.json is not None
+                and len(run(anywhere, extract.start, extract.page)) == 1
+            )
             return [rule, anywhere] if is_only else rule
     return None

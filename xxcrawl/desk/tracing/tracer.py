@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from urllib.parse import unquote
 
+from xxcrawl.desk.tracing.extracts import Extract, extract_in_text, extracts_beside_reply, extracts_in_reply
 from xxcrawl.desk.tracing.recording import Exchange, Recording, Use
 from xxcrawl.desk.tracing.slots import Slot, Where, shape_of, slots_of
-from xxcrawl.desk.tracing.spots import Spot, spot_in_text, spots_beside_reply, spots_in_reply
 from xxcrawl.parse.address import address_of, words_of
 from xxcrawl.parse.page import join
 from xxcrawl.urls import origin
@@ -31,7 +31,7 @@ class Need(Enum):
 
 
 @dataclass(frozen=True)
-class Field:
+class BuiltIn:
     """One that every template knows, such as `page`."""
 
     name: str
@@ -39,25 +39,25 @@ class Field:
 
 
 @dataclass(frozen=True)
-class Taken:
-    spot: Spot
+class Copied:
+    extract: Extract
     form: str = ""  # how the address escapes it: "quote" or "path"
 
 
-Piece = str | Field | Taken
+Piece = str | BuiltIn | Copied
 
 
 @dataclass(frozen=True)
-class Wording:
+class Derivation:
     pieces: tuple[Piece, ...]
     need: Need = Need.PLAIN
 
     @property
-    def spots(self) -> list[Spot]:
-        return [piece.spot for piece in self.pieces if isinstance(piece, Taken)]
+    def extracts(self) -> list[Extract]:
+        return [piece.extract for piece in self.pieces if isinstance(piece, Copied)]
 
 
-Wordings = dict[Slot, Wording]
+Derivations = dict[Slot, Derivation]
 
 
 def is_token(text: str) -> bool:
@@ -92,22 +92,26 @@ class Tracer:
     def __init__(self, recording: Recording) -> None:
         self.recording = recording
         self.site = origin(recording.url)
-        self._spots: dict[tuple[Exchange, bool], list[Spot]] = {}
-        self._shared: dict[tuple[str, int, int], Spot | None] = {}
+        self._extracts: dict[tuple[Exchange, bool], list[Extract]] = {}
+        self._shared: dict[tuple[str, int, int], Extract | None] = {}
 
-    def spots(self, exchange: Exchange, by_name: bool = False) -> list[Spot]:
-        if (exchange, by_name) not in self._spots:
+    def extracts(self, exchange: Exchange, by_name: bool = False) -> list[Extract]:
+        if (exchange, by_name) not in self._extracts:
             assert exchange.reply
             is_long_code = exchange.is_code and len(exchange.reply.body) > 4 * _SHORT_REPLY_BYTES
-            self._spots[exchange, by_name] = [] if is_long_code else spots_in_reply(exchange, exchange.reply, by_name)
-        return self._spots[exchange, by_name]
+            self._extracts[exchange, by_name] = (
+                [] if is_long_code else extracts_in_reply(exchange, exchange.reply, by_name)
+            )
+        return self._extracts[exchange, by_name]
 
-    def wordings(self, exchange: Exchange, own: Sequence[Spot] = (), barred: Iterable[Exchange] = ()) -> Wordings:
+    def derivations(
+        self, exchange: Exchange, own: Sequence[Extract] = (), barred: Iterable[Exchange] = ()
+    ) -> Derivations:
         """`own` are the values of one video so far, the nearest to its row first. No shared value is in `barred`."""
         slots, barred = slots_of(exchange), frozenset(barred)
         if whole := self._whole_address(exchange, own):
             slots = tuple(slot for slot in slots if slot.where not in (Where.ADDRESS, Where.QUERY))
-        found: Wordings = dict(whole)
+        found: Derivations = dict(whole)
         short_ones: set[str] = set()
         for slot in slots:
             pieces = self._own_pieces(slot, own, short_ones) if slot.where is not Where.HEADER else [slot.value]
@@ -116,64 +120,76 @@ class Tracer:
             found[slot] = self.completed(slot, pieces, exchange, barred)
         return found
 
-    def _whole_address(self, exchange: Exchange, own: Sequence[Spot]) -> Wordings:
+    def _whole_address(self, exchange: Exchange, own: Sequence[Extract]) -> Derivations:
         """For an address that a reply gave whole. What a script added to its query is traced by itself."""
         address, *parameters = (slot for slot in slots_of(exchange) if slot.where in (Where.ADDRESS, Where.QUERY))
         url, name = unquote(exchange.url), unquote(address.value).rstrip("/").rpartition("/")[2]
-        for spot in own:
-            if spot.is_part or not ("/" in spot.value or "?" in spot.value) or name not in unquote(spot.value):
+        for extract in own:
+            if (
+                extract.is_part
+                or not ("/" in extract.value or "?" in extract.value)
+                or name not in unquote(extract.value)
+            ):
                 continue
-            base = spot.page.base_url if spot.source or spot.page.data is None else self.recording.url
-            link = unquote(join(base, spot.value).partition("#")[0])
-            if link and (url == link or ("?" in link and url.startswith(f"{link}&"))) and spot.rule:
+            base = extract.page.base_url if extract.source or extract.page.data is None else self.recording.url
+            link = unquote(join(base, extract.value).partition("#")[0])
+            if link and (url == link or ("?" in link and url.startswith(f"{link}&"))) and extract.rule:
                 added = "".join(f"&{pair}" for pair in exchange.url.split("&")[link.count("&") + 1 :])
-                wording = self.completed(address, [Taken(spot), added] if url != link else [Taken(spot)], exchange)
-                known = Wording((Taken(spot),)) if wording.need is Need.UNTRACED else wording
+                derivation = self.completed(
+                    address, [Copied(extract), added] if url != link else [Copied(extract)], exchange
+                )
+                known = Derivation((Copied(extract),)) if derivation.need is Need.UNTRACED else derivation
                 return {replace(address, value=exchange.url): known}
-            if parameters and "?" in spot.value and url.endswith(unquote(spot.value)) and spot.rule:
-                start = url.removesuffix(unquote(spot.value))
-                return {replace(address, value=exchange.url): self.completed(address, [start, Taken(spot)], exchange)}
+            if parameters and "?" in extract.value and url.endswith(unquote(extract.value)) and extract.rule:
+                start = url.removesuffix(unquote(extract.value))
+                return {
+                    replace(address, value=exchange.url): self.completed(address, [start, Copied(extract)], exchange)
+                }
         return {}
 
-    def _own_pieces(self, slot: Slot, own: Sequence[Spot], short_ones: set[str]) -> list[Piece]:
+    def _own_pieces(self, slot: Slot, own: Sequence[Extract], short_ones: set[str]) -> list[Piece]:
         """The longest values first. A short one stands for one slot of a request only."""
         text, is_address = slot.value, slot.where is Where.ADDRESS
         plain, offsets = _unescaped(text) if is_address else (text, list(range(len(text) + 1)))
         path_start = len(origin(text)) if is_address else 0
-        taken: list[tuple[int, int, Taken]] = []
-        found = [spot for spot in own if (spot.value in plain or spot.value in text) and self._is_telling(spot, slot)]
-        for spot in sorted(found, key=lambda spot: (-len(spot.value), spot.is_part)):
-            spans = [(offsets[start], offsets[end]) for start, end in spans_of(spot.value, plain)]
-            for start, end in reversed(spans or list(spans_of(spot.value, text))):
-                is_short = len(spot.value) < _SHORT
-                is_in_host = start < path_start and (is_short or spot.value.isdigit() or spot.is_part)
-                if is_in_host or (is_short and spot.value in short_ones) or not spot.rule:
+        taken: list[tuple[int, int, Copied]] = []
+        found = [
+            extract
+            for extract in own
+            if (extract.value in plain or extract.value in text) and self._is_telling(extract, slot)
+        ]
+        for extract in sorted(found, key=lambda extract: (-len(extract.value), extract.is_part)):
+            spans = [(offsets[start], offsets[end]) for start, end in spans_of(extract.value, plain)]
+            for start, end in reversed(spans or list(spans_of(extract.value, text))):
+                is_short = len(extract.value) < _SHORT
+                is_in_host = start < path_start and (is_short or extract.value.isdigit() or extract.is_part)
+                if is_in_host or (is_short and extract.value in short_ones) or not extract.rule:
                     continue
                 if all(end <= before or after <= start for before, after, _ in taken):
-                    taken.append((start, end, Taken(spot, _form(spot, text[start:end]) if is_address else "")))
-                    short_ones.add(spot.value)
+                    taken.append((start, end, Copied(extract, _form(extract, text[start:end]) if is_address else "")))
+                    short_ones.add(extract.value)
         return cut(text, taken)
 
-    def _is_telling(self, spot: Spot, slot: Slot) -> bool:
+    def _is_telling(self, extract: Extract, slot: Slot) -> bool:
         """A word such as "video" is in many requests and many replies, and comes from none of them."""
-        value = spot.value
+        value = extract.value
         if value.rstrip("/") in (self.site, self.site.partition("//")[2]) or not any(map(str.isalnum, value)):
             return False
-        if is_token(value) or spot.is_copy or ("/" in value.strip("/") and not spot.is_part):
+        if is_token(value) or extract.is_copy or ("/" in value.strip("/") and not extract.is_part):
             return True
-        if spot.source is None:
-            return spot.is_key or (not spot.is_part and len(value) >= _SHORT and any(map(str.isdigit, value)))
-        is_named_alike = bool(spot.names) and words_of(spot.names[-1])[-1:] == words_of(slot.name)[-1:]
+        if extract.source is None:
+            return extract.is_key or (not extract.is_part and len(value) >= _SHORT and any(map(str.isdigit, value)))
+        is_named_alike = bool(extract.names) and words_of(extract.names[-1])[-1:] == words_of(slot.name)[-1:]
         has_digits = any(map(str.isdigit, value)) and len(value) >= _SHORT
-        return (value == slot.value and is_named_alike) or (not spot.is_part and (has_digits or "." in value))
+        return (value == slot.value and is_named_alike) or (not extract.is_part and (has_digits or "." in value))
 
     def completed(
         self, slot: Slot, pieces: Sequence[Piece], exchange: Exchange, barred: frozenset[Exchange] = frozenset()
-    ) -> Wording:
+    ) -> Derivation:
         """Traces the text that is left between the pieces."""
         is_bare = all(isinstance(piece, str) for piece in pieces)
         if is_bare and (known := self._of_the_moment(slot, exchange)):
-            return Wording((known,), Need.OPTIONAL)
+            return Derivation((known,), Need.OPTIONAL)
         traced: list[Piece] = []
         for position, piece in enumerate(pieces):
             if not isinstance(piece, str):
@@ -185,20 +201,20 @@ class Tracer:
             traced += self._shared_pieces(piece, slot, exchange, barred)
         untraced = [text for piece in traced if isinstance(piece, str) for text in self._suspects(piece, slot)]
         if untraced and _UUID.fullmatch(slot.value) and slot.name != "Authorization":
-            return Wording((Field("random_uuid"),), Need.OPTIONAL)
+            return Derivation((BuiltIn("random_uuid"),), Need.OPTIONAL)
         if untraced and not self._is_constant(untraced, exchange):
-            return Wording(tuple(traced), Need.UNTRACED)
+            return Derivation(tuple(traced), Need.UNTRACED)
         is_carried = is_bare and slot.where is not Where.ADDRESS and (untraced or traced != list(pieces))
-        return Wording(tuple(traced), Need.OPTIONAL if is_carried or slot.where is Where.HEADER else Need.PLAIN)
+        return Derivation(tuple(traced), Need.OPTIONAL if is_carried or slot.where is Where.HEADER else Need.PLAIN)
 
     def _of_the_moment(self, slot: Slot, exchange: Exchange) -> Piece | None:
         """The time, the site's origin, or the name of a JSONP callback."""
         value = slot.value
         if value.isascii() and value.isdigit() and len(value) in (10, 13):
             is_now = abs(int(value[:10]) - exchange.time) < _CLOCK_SECONDS
-            return Field("now" if len(value) == 10 else "now_ms") if is_now else None
+            return BuiltIn("now" if len(value) == 10 else "now_ms") if is_now else None
         if value == self.site and slot.where is not Where.ADDRESS:
-            return Field("base")
+            return BuiltIn("base")
         is_callback = value and exchange.reply and f"{value}(".encode() in exchange.reply.body[: 2 * len(value) + 40]
         return "callback" if is_callback and slot.where is Where.QUERY else None
 
@@ -206,25 +222,25 @@ class Tracer:
         """The start of an address, and the rest of it."""
         host = origin(text)
         if host == self.site:
-            return Field("base"), text.removeprefix(host)
+            return BuiltIn("base"), text.removeprefix(host)
         for source in self._before(exchange, barred):
-            for spot in self._spots_if_it_has(source, host):
-                is_start = spot.value.startswith(host) and text.startswith(spot.value) and not spot.is_part
-                if is_start and spot.value != exchange.url and spot.rule:
-                    return Taken(spot), text.removeprefix(spot.value)
+            for extract in self._extracts_if_it_has(source, host):
+                is_start = extract.value.startswith(host) and text.startswith(extract.value) and not extract.is_part
+                if is_start and extract.value != exchange.url and extract.rule:
+                    return Copied(extract), text.removeprefix(extract.value)
         # A site's own API host is steadier than any rule into its bundled script.
         is_sites = address_of(host).is_on_site_of(address_of(self.site)) and host.count(":") == 1
-        spot_found = None if is_sites else self._shared_spot(host, exchange, barred)
-        return Taken(spot_found) if spot_found else host, text.removeprefix(host)
+        extract_found = None if is_sites else self._shared_extract(host, exchange, barred)
+        return Copied(extract_found) if extract_found else host, text.removeprefix(host)
 
     def _shared_pieces(self, text: str, slot: Slot, exchange: Exchange, barred: frozenset[Exchange]) -> list[Piece]:
-        taken: list[tuple[int, int, Taken]] = []
+        taken: list[tuple[int, int, Copied]] = []
         suspects = self._suspects(text, slot)
         for value in (text, *suspects) if suspects else ():
             start, end = text.find(value), text.find(value) + len(value)
             is_free = all(end <= before or after <= start for before, after, _ in taken)
-            if is_free and (spot := self._shared_spot(value, exchange, barred)):
-                taken.append((start, end, Taken(spot)))
+            if is_free and (extract := self._shared_extract(value, exchange, barred)):
+                taken.append((start, end, Copied(extract)))
         return cut(text, taken)
 
     def _suspects(self, text: str, slot: Slot) -> list[str]:
@@ -246,28 +262,28 @@ class Tracer:
     def _before(self, exchange: Exchange, barred: frozenset[Exchange]) -> list[Exchange]:
         return [source for source in self.recording.sources if source.index < exchange.index and source not in barred]
 
-    def _shared_spot(self, value: str, exchange: Exchange, barred: frozenset[Exchange]) -> Spot | None:
+    def _shared_extract(self, value: str, exchange: Exchange, barred: frozenset[Exchange]) -> Extract | None:
         """In the earliest reply that has it, and in a script only if no other has."""
         key = value, exchange.index, hash(barred)
         if key not in self._shared:
             sources = sorted(self._before(exchange, barred), key=lambda source: source.is_code)
-            self._shared[key] = next(filter(None, (self._spot_in(source, value) for source in sources)), None)
+            self._shared[key] = next(filter(None, (self._extract_in(source, value) for source in sources)), None)
         return self._shared[key]
 
-    def _spots_if_it_has(self, source: Exchange, value: str) -> list[Spot]:
+    def _extracts_if_it_has(self, source: Exchange, value: str) -> list[Extract]:
         """A short reply is read in any case, since it may hold the value in a coding."""
         assert source.reply
         longest_word = max(re.split(r"\W", value), key=len)
         may_have = len(source.reply.body) < _SHORT_REPLY_BYTES or longest_word in source.reply.text
-        return self.spots(source, by_name=True) if may_have else []
+        return self.extracts(source, by_name=True) if may_have else []
 
-    def _spot_in(self, source: Exchange, value: str) -> Spot | None:
+    def _extract_in(self, source: Exchange, value: str) -> Extract | None:
         assert source.reply
         if any(value in slot.value for slot in slots_of(source)) and source.use is not Use.PAGE:
             return None  # it only repeats what it was sent
-        spots = (*self._spots_if_it_has(source, value), *spots_beside_reply(source, source.reply))
-        found = (spot for spot in spots if spot.value == value and spot.rule)
-        return next(found, None) or spot_in_text(value, source, source.reply)
+        extracts = (*self._extracts_if_it_has(source, value), *extracts_beside_reply(source, source.reply))
+        found = (extract for extract in extracts if extract.value == value and extract.rule)
+        return next(found, None) or extract_in_text(value, source, source.reply)
 
 
 def cut(text: str, taken: Iterable[tuple[int, int, Piece]]) -> list[Piece]:
@@ -292,9 +308,9 @@ def _unescaped(text: str) -> tuple[str, list[int]]:
     return "".join(letters), [*offsets, len(text)]
 
 
-def _form(spot: Spot, sent: str) -> str:
+def _form(extract: Extract, sent: str) -> str:
     """Another row's name may need escapes where this one needed none."""
-    value = spot.value
-    if sent == value and (spot.is_part or "%" in value or "//" in value or re.fullmatch(r"[\w-]*\d[\w-]*", value)):
+    value = extract.value
+    if sent == value and (extract.is_part or "%" in value or "//" in value or re.fullmatch(r"[\w-]*\d[\w-]*", value)):
         return ""
     return "quote" if "%2f" in sent.lower() else "path"

@@ -12,8 +12,8 @@ from xxcrawl import engine
 from xxcrawl.crawl.discover import Discovery
 from xxcrawl.crawl.session import Session
 from xxcrawl.desk.learn.draft import Draft
-from xxcrawl.desk.learn.pieces import Span, regexes_for
-from xxcrawl.desk.learn.spots import Spot, spots_in
+from xxcrawl.desk.learn.extracts import Extract, extracts_in
+from xxcrawl.desk.learn.substrings import Span, regexes_for
 from xxcrawl.errors import CrawlError, UsageError
 from xxcrawl.language import tr
 from xxcrawl.learn.leads import Lead
@@ -41,7 +41,7 @@ class Reader:
 
 
 @dataclass(eq=False)
-class Specimen:
+class ListedVideo:
     lead: Lead
     row: Any  # None where the listing has a standard format, whose rows no rule can reach
     listing: Page
@@ -55,11 +55,11 @@ class Specimen:
     def page_at(self, way: Way | None) -> Page | None:
         return self.listing if way is None else self.pages.get(slot_of(way))
 
-    def spots(self, way: Way | None = None) -> Iterator[Spot]:
+    def extracts(self, way: Way | None = None) -> Iterator[Extract]:
         if way is None and (link := self.lead.candidate.detail_url):
-            yield Spot(link, "link", ({"template": "{link}"},))
+            yield Extract(link, "link", ({"template": "{link}"},))
         if (page := self.page_at(way)) and (start := self.row if way is None else page) is not None:
-            yield from spots_in(start, page)
+            yield from extracts_in(start, page)
 
     def texts(self, reader: Reader) -> list[str]:
         if (page := self.page_at(reader.way)) is None:
@@ -72,23 +72,23 @@ class Specimen:
     def text(self, reader: Reader) -> str:
         return next(iter(self.texts(reader)), "")
 
-    def readers_of(self, spot: Spot, way: Way | None = None, span: Span | None = None) -> Iterator[Reader]:
-        """The rules that give this spot's value, or that span of it, and no other value."""
-        for rule in spot.rules():
+    def readers_of(self, extract: Extract, way: Way | None = None, span: Span | None = None) -> Iterator[Reader]:
+        """The rules that give this extract's value, or that span of it, and no other value."""
+        for rule in extract.rules():
             try:
                 texts = self.texts(reader := Reader(rule, way))
             except UsageError:  # a site's name for a thing may be none that a selector can hold
                 continue
-            same = [n for n, text in enumerate(texts) if text.split() == spot.text.split()]
+            same = [n for n, text in enumerate(texts) if text.split() == extract.text.split()]
             if not same:
                 continue
             reader = reader.then({"nth": same[0] + 1}) if texts[1:] else reader
-            if span in (None, (0, len(spot.text))):
+            if span in (None, (0, len(extract.text))):
                 yield reader
                 continue
-            as_text = reader.then("strip") if spot.element is not None and not spot.steps else reader
-            cuts = (as_text.then({"regex": regex}) for regex in regexes_for(spot.text, span or (0, 0)))
-            yield from (cut for cut in cuts if self.texts(cut)[:1] == [spot.text[slice(*span or ())].strip()])
+            as_text = reader.then("strip") if extract.element is not None and not extract.steps else reader
+            cuts = (as_text.then({"regex": regex}) for regex in regexes_for(extract.text, span or (0, 0)))
+            yield from (cut for cut in cuts if self.texts(cut)[:1] == [extract.text[slice(*span or ())].strip()])
 
 
 @contextlib.asynccontextmanager
@@ -98,9 +98,9 @@ async def session_for(draft: Draft, proxy: str) -> AsyncIterator[Session]:
         yield session
 
 
-def specimens_on(pages: Iterable[Discovery]) -> list[Specimen]:
+def videos_on(pages: Iterable[Discovery]) -> list[ListedVideo]:
     compiled: dict[str, Expression] = {}
-    specimens: dict[str, Specimen] = {}
+    videos: dict[str, ListedVideo] = {}
     for found in pages:
         rows: dict[str, Any] = {}
         for group in found.chosen.videos:
@@ -110,18 +110,18 @@ def specimens_on(pages: Iterable[Discovery]) -> list[Specimen]:
                     rows.setdefault(candidate.source_id, row)
         for lead in found.leads:
             row = rows.get(lead.candidate.source_id, rows.get(lead.candidate.detail_url))
-            specimens.setdefault(lead.candidate.source_id, Specimen(lead, row, found.listing.page, {}, compiled))
-    return list(specimens.values())
+            videos.setdefault(lead.candidate.source_id, ListedVideo(lead, row, found.listing.page, {}, compiled))
+    return list(videos.values())
 
 
-async def open_pages(session: Session, specimens: Iterable[Specimen], way: Way = ()) -> None:
-    async def open_one(specimen: Specimen) -> None:
-        specimen.pages[slot_of(way)] = None
+async def open_pages(session: Session, videos: Iterable[ListedVideo], way: Way = ()) -> None:
+    async def open_one(video: ListedVideo) -> None:
+        video.pages[slot_of(way)] = None
         with contextlib.suppress(CrawlError):
-            page, _ = await session.visits.of(specimen.lead).at(way)
-            specimen.pages[slot_of(way)] = None if page.is_video or page.url == specimen.listing.url else page
+            page, _ = await session.visits.of(video.lead).at(way)
+            video.pages[slot_of(way)] = None if page.is_video or page.url == video.listing.url else page
 
-    await asyncio.gather(*(open_one(specimen) for specimen in specimens if slot_of(way) not in specimen.pages))
+    await asyncio.gather(*(open_one(video) for video in videos if slot_of(way) not in video.pages))
 
 
 def in_rows(keys: Mapping[str, Any], rules: Mapping[str, Any]) -> dict[str, Any]:

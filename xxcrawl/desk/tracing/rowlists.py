@@ -11,8 +11,8 @@ from typing import Any
 
 from lxml.html import HtmlElement
 
+from xxcrawl.desk.tracing.extracts import Extract, extracts_in_row, in_base64
 from xxcrawl.desk.tracing.recording import Exchange, Recording
-from xxcrawl.desk.tracing.spots import Spot, in_base64, spots_in_row
 from xxcrawl.parse.elements import selector_for
 from xxcrawl.parse.filekinds import is_media_url
 from xxcrawl.parse.page import Page
@@ -29,7 +29,7 @@ _LEAST_DISTINCT = 0.8
 
 
 @dataclass(eq=False)
-class Shelf:
+class RowList:
     exchange: Exchange
     page: Page
     rule: Rule
@@ -50,21 +50,23 @@ class Shelf:
         return (self.card_rules or {}) if self.is_markup else fields_for(self.rows, self.page)
 
     @cached_property
-    def spots(self) -> list[list[Spot]]:
+    def extracts(self) -> list[list[Extract]]:
         """Each row's values, its keys first."""
-        rows = [spots_in_row(row, self.page) for row in self.rows[:_MOST_ROWS]]
+        rows = [extracts_in_row(row, self.page) for row in self.rows[:_MOST_ROWS]]
         columns: dict[object, Counter[str]] = defaultdict(Counter)
-        for spots in rows:
-            for names, is_part, value in {(spot.names, spot.is_part, spot.value) for spot in spots}:
+        for extracts in rows:
+            for names, is_part, value in {(extract.names, extract.is_part, extract.value) for extract in extracts}:
                 columns[names, is_part][value] += 1
-        for spots in rows:
-            for spot in spots:
-                column = columns[spot.names, spot.is_part]
-                is_distinct = spot.is_part or len(column) >= _LEAST_DISTINCT * column.total()
-                spot.is_key = column[spot.value] == 1 and is_distinct
-            spots += [in_base64(spot) for spot in spots if spot.is_key and len(spot.value) <= 64]
-            own_id = self.text(self.proposed.get("id"), spots[0].start) if spots else ""
-            spots.sort(key=lambda spot: (spot.is_part, spot.value != own_id, not spot.is_key, len(spot.names)))
+        for extracts in rows:
+            for extract in extracts:
+                column = columns[extract.names, extract.is_part]
+                is_distinct = extract.is_part or len(column) >= _LEAST_DISTINCT * column.total()
+                extract.is_key = column[extract.value] == 1 and is_distinct
+            extracts += [in_base64(extract) for extract in extracts if extract.is_key and len(extract.value) <= 64]
+            own_id = self.text(self.proposed.get("id"), extracts[0].start) if extracts else ""
+            extracts.sort(
+                key=lambda extract: (extract.is_part, extract.value != own_id, not extract.is_key, len(extract.names))
+            )
         return rows
 
     def text(self, rule: Rule, row: Any) -> str:
@@ -78,31 +80,37 @@ class Shelf:
 
     def requests_for_rows(self, recording: Recording) -> set[Exchange]:
         """Those that name one of its rows. What their replies hold is one video's, and not for all."""
-        keys = {spot.value for spots in self.spots for spot in spots if spot.is_key and len(spot.value) > 3}
+        keys = {
+            extract.value
+            for extracts in self.extracts
+            for extract in extracts
+            if extract.is_key and len(extract.value) > 3
+        }
         later = (source for source in recording.sources if source.index > self.exchange.index and not source.is_code)
         return {source for source in later if not keys.isdisjoint(re.split(r"[^\w-]+", source.said))}
 
     def share_shown(self, recording: Recording) -> float:
         """Of its rows, those that a card on the screen showed."""
         shown = sum(
-            any(spot.is_key and one_line(spot.value) in recording.card_texts for spot in spots) for spots in self.spots
+            any(extract.is_key and one_line(extract.value) in recording.card_texts for extract in extracts)
+            for extracts in self.extracts
         )
-        return shown / len(self.spots)
+        return shown / len(self.extracts)
 
 
-def shelves_in(exchange: Exchange) -> list[Shelf]:
+def row_lists_in(exchange: Exchange) -> list[RowList]:
     if exchange.reply is None or exchange.is_code:
         return []
     page = exchange.reply
     tables = sorted(tables_on(page), key=lambda table: -len(str(table.rows[:50])))[:_MOST_OF_A_REPLY]
-    shelves = [Shelf(exchange, page, table.rule, table) for table in tables]
+    row_lists = [RowList(exchange, page, table.rule, table) for table in tables]
     for group in Listing(page, continued=True).all_groups[:_MOST_OF_A_REPLY]:
         rules = dict(group.rows.rules)
-        if "rows" in rules and all(rules["rows"] != shelf.rule for shelf in shelves):
-            shelves.append(Shelf(exchange, page, rules["rows"], card_rules=rules))
+        if "rows" in rules and all(rules["rows"] != row_list.rule for row_list in row_lists):
+            row_lists.append(RowList(exchange, page, rules["rows"], card_rules=rules))
     rules_of_others = _cards_without_links(page) if page.data is None else _lists_of_file_names(page)
-    shelves += (Shelf(exchange, page, rule) for rule in rules_of_others if all(rule != s.rule for s in shelves))
-    return [shelf for shelf in shelves if shelf.rows]
+    row_lists += (RowList(exchange, page, rule) for rule in rules_of_others if all(rule != s.rule for s in row_lists))
+    return [row_list for row_list in row_lists if row_list.rows]
 
 
 def _cards_without_links(page: Page) -> Iterator[Rule]:

@@ -6,10 +6,10 @@ import asyncio
 
 from xxcrawl.desk.learn.draft import Draft
 from xxcrawl.desk.learn.examples import Finding, by_example, corrected
+from xxcrawl.desk.learn.listed import open_pages, session_for, videos_on
 from xxcrawl.desk.learn.output import table
 from xxcrawl.desk.learn.proof import Proof, prove
 from xxcrawl.desk.learn.recipes import Recipe
-from xxcrawl.desk.learn.specimens import open_pages, session_for, specimens_on
 from xxcrawl.desk.learn.survey import Progress, survey
 from xxcrawl.errors import CrawlError
 from xxcrawl.language import tr
@@ -67,18 +67,18 @@ async def _other_titles(proof: Proof, proxy: str) -> list[Finding]:
     """The texts of rows and pages that differ between videos, and from the titles that were shown."""
     shown = {sample.title for sample in proof.samples}
     async with session_for(proof.draft, proxy) as session:
-        teacher, *siblings = specimens_on((await survey(session, pages=1)).pages)[:_VIDEOS_COMPARED]
+        teacher, *siblings = videos_on((await survey(session, pages=1)).pages)[:_VIDEOS_COMPARED]
         await open_pages(session, (teacher, *siblings))
-    common = {spot.text for sibling in siblings[:1] for way in (None, ()) for spot in sibling.spots(way)}
-    spots = [
-        (spot, way)
+    common = {extract.text for sibling in siblings[:1] for way in (None, ()) for extract in sibling.extracts(way)}
+    extracts = [
+        (extract, way)
         for way in (None, ())
-        for spot in teacher.spots(way)
-        if spot.name not in ("id", "class") and spot.text not in common and _may_be_title(spot.text)
+        for extract in teacher.extracts(way)
+        if extract.name not in ("id", "class") and extract.text not in common and _may_be_title(extract.text)
     ]
     found: dict[tuple[str, ...], Finding] = {}
-    for spot, way in sorted(spots, key=lambda it: (bool(it[0].name), -merit_as_title(it[0].text)))[:_MOST_TRIED]:
-        for recipe in (Recipe("title", (reader,)) for reader in teacher.readers_of(spot, way)):
+    for extract, way in sorted(extracts, key=lambda it: (bool(it[0].name), -merit_as_title(it[0].text)))[:_MOST_TRIED]:
+        for recipe in (Recipe("title", (reader,)) for reader in teacher.readers_of(extract, way)):
             values = {sibling.id: recipe.value(sibling) for sibling in siblings}
             titles = (recipe.value(teacher), *values.values())
             if len(set(titles) - {""}) == len(titles) and not set(titles) <= shown:

@@ -25,7 +25,7 @@ _TAG = re.compile(r"[a-z][a-z0-9]*")
 
 
 @dataclass(frozen=True)
-class Spot:
+class Extract:
     text: str
     name: str  # of its attribute or field; "" for text that a reader sees
     steps: tuple[Rule, ...]
@@ -44,7 +44,7 @@ class Spot:
             yield then({"css": selector}, *self.steps) if self.steps else selector
 
 
-def spots_in(start: Any, page: Page) -> Iterator[Spot]:
+def extracts_in(start: Any, page: Page) -> Iterator[Extract]:
     """`start` is a row or a page."""
     root = page.tree if start is page and page.data is None else start
     if not isinstance(root, HtmlElement):
@@ -54,16 +54,16 @@ def spots_in(start: Any, page: Page) -> Iterator[Spot]:
         if element.tag not in ("script", "style"):
             is_one_line = len(element) < 8 and next(element.iterdescendants(*_BLOCKS), None) is None
             own, whole = own_text(element), text_of(element, _LONGEST_VALUE) if is_one_line else ""
-            yield from [Spot(own, "", ("own_text",) * bool(len(element)), element)] * bool(own)
-            yield from [Spot(one_line(whole), "", (), element)] * (whole not in ("", own))
+            yield from [Extract(own, "", ("own_text",) * bool(len(element)), element)] * bool(own)
+            yield from [Extract(one_line(whole), "", (), element)] * (whole not in ("", own))
         for name in ("id", "class"):
             if value := element.get(name, "").strip():
-                yield Spot(value, name, ({"xpath": f"@{name}"},), element)
+                yield Extract(value, name, ({"xpath": f"@{name}"},), element)
         yield from _in_data(element, page, element)
 
 
-def _in_data(holder: Any, page: Page, element: HtmlElement | None) -> Iterator[Spot]:
+def _in_data(holder: Any, page: Page, element: HtmlElement | None) -> Iterator[Extract]:
     for leaf in leaves(data_of(holder, page), _MOST_LEAVES):
         is_its_text = element is not None and leaf.path == ("text",)
         if leaf.path and not is_its_text and 0 < len(text := str(leaf.value)) <= _LONGEST_VALUE:
-            yield Spot(text, leaf.path[-1], ({"at": ".".join(leaf.path)},), element)
+            yield Extract(text, leaf.path[-1], ({"at": ".".join(leaf.path)},), element)

@@ -42,7 +42,7 @@
   };
 
   // Pictures, or else texts, that stand in the same kind of place. A card is the most that is around only one of them.
-  const shelves = () => {
+  const cardGroups = () => {
     const kinds = new Map();
     for (const element of everything().slice(0, 8000)) {
       if (!(hasOwnText(element) || isPicture(element)) || !isShown(element)) continue;
@@ -75,8 +75,8 @@
 
     described: (number) => [describe(seen[number])],
 
-    shelves: () =>
-      shelves()
+    cardGroups: () =>
+      cardGroups()
         .slice(0, 5)
         .map(({ members, cards }) =>
           members.slice(0, 500).map((member, n) => {

@@ -28,7 +28,7 @@ from xxcrawl.plan.expression import Rule, run
 from xxcrawl.plan.steps import text_of
 from xxcrawl.read.copies import grade_of
 
-MOST_SPOTS = 20_000  # of one reply
+MOST_EXTRACTS = 20_000  # of one reply
 _LONGEST_VALUE = 8192
 _MOST_DEPTH = 24
 _DECODINGS = (
@@ -46,7 +46,7 @@ Ways = Callable[[], Iterable[Steps]]  # to one value, the most durable first
 
 
 @dataclass(eq=False)
-class Spot:
+class Extract:
     value: str
     names: tuple[str, ...]  # of the keys and attributes on the way to it
     ways: Ways
@@ -84,22 +84,22 @@ def rule_of(steps: Iterable[Rule]) -> Rule:
     return first
 
 
-def spots_in_row(row: Any, page: Page) -> list[Spot]:
-    return _Reader(row, page, None).spots()
+def extracts_in_row(row: Any, page: Page) -> list[Extract]:
+    return _Reader(row, page, None).extracts()
 
 
-def in_base64(spot: Spot) -> Spot:
+def in_base64(extract: Extract) -> Extract:
     """As a script may send it."""
-    coded = base64.b64encode(spot.value.encode(errors="replace")).decode()
-    return replace(spot, value=coded, ways=_then(spot.ways, ("to_base64",)), is_part=True)
+    coded = base64.b64encode(extract.value.encode(errors="replace")).decode()
+    return replace(extract, value=coded, ways=_then(extract.ways, ("to_base64",)), is_part=True)
 
 
-def spots_in_reply(exchange: Exchange, page: Page, by_name: bool) -> list[Spot]:
+def extracts_in_reply(exchange: Exchange, page: Page, by_name: bool) -> list[Extract]:
     """With `by_name`, a list's member goes by its label where it has one, since a menu's order may change."""
-    return _Reader(page, page, exchange, by_name).spots()
+    return _Reader(page, page, exchange, by_name).extracts()
 
 
-def spots_beside_reply(exchange: Exchange, page: Page) -> Iterator[Spot]:
+def extracts_beside_reply(exchange: Exchange, page: Page) -> Iterator[Extract]:
     """In its headers and its cookies."""
     found: list[tuple[str, str, Steps]] = [
         *((name, value, ({"header": name},)) for name, value in exchange.reply_headers.items()),
@@ -107,10 +107,10 @@ def spots_beside_reply(exchange: Exchange, page: Page) -> Iterator[Spot]:
         *((name, unquote(value), ({"cookie": name}, "percent")) for name, value in exchange.cookies.items()),
     ]
     for name, value, steps in found:
-        yield Spot(value, (name,), partial(list, [steps]), page, page, exchange, is_checked=True)
+        yield Extract(value, (name,), partial(list, [steps]), page, page, exchange, is_checked=True)
 
 
-def spot_in_text(value: str, exchange: Exchange, page: Page) -> Spot | None:
+def extract_in_text(value: str, exchange: Exchange, page: Page) -> Extract | None:
     """For a value that no parser shows, as in a bundled script: by the name or the text before it."""
     if (position := page.text.find(value)) < 0:
         return None
@@ -119,8 +119,8 @@ def spot_in_text(value: str, exchange: Exchange, page: Page) -> Spot | None:
     named = re.search(r"([A-Za-z_][\w-]{2,})\W{1,6}$", before)
     starts = [*([named[0]] if named else []), before[-12:], before]
     ways = [({"regex": re.escape(start) + shape},) for start in starts]
-    spot = Spot(value, (named[1],) if named else (), lambda: ways, page, page, exchange)
-    return spot if spot.rule else None
+    extract = Extract(value, (named[1],) if named else (), lambda: ways, page, page, exchange)
+    return extract if extract.rule else None
 
 
 class _Reader:
@@ -130,7 +130,7 @@ class _Reader:
         self._source = source
         self._by_name = by_name
 
-    def spots(self) -> list[Spot]:
+    def extracts(self) -> list[Extract]:
         start, page = self._start, self._page
         if isinstance(start, HtmlElement):
             found = self._in_markup(start, (), _here)
@@ -144,20 +144,20 @@ class _Reader:
             found = self._in_other_data(page)
         else:
             found = self._in_markup(page.tree, (), _here)
-        return list(islice(found, MOST_SPOTS))
+        return list(islice(found, MOST_EXTRACTS))
 
-    def _spot(self, value: str, names: tuple[str, ...], ways: Ways, **flags: bool) -> Spot:
+    def _extract(self, value: str, names: tuple[str, ...], ways: Ways, **flags: bool) -> Extract:
         def whole_ways() -> Iterator[Steps]:
             return (steps or ({"at": ""},) for steps in ways())
 
-        return Spot(value, names, whole_ways, self._start, self._page, self._source, **flags)
+        return Extract(value, names, whole_ways, self._start, self._page, self._source, **flags)
 
-    def _text(self, text: str, names: tuple[str, ...], ways: Ways, is_copy: bool = False) -> Iterator[Spot]:
+    def _text(self, text: str, names: tuple[str, ...], ways: Ways, is_copy: bool = False) -> Iterator[Extract]:
         """The text, and the values that it holds."""
         if not (text := text.strip()) or len(names) > _MOST_DEPTH:
             return
         if len(text) <= _LONGEST_VALUE:
-            yield self._spot(text, names, ways, is_copy=is_copy)
+            yield self._extract(text, names, ways, is_copy=is_copy)
         if (plain := reveal(text)) != text:
             decoded = _then(ways, *_DECODINGS, ({"at": ""},))
             yield from self._text(plain, (*names, ""), decoded, is_copy)
@@ -169,41 +169,41 @@ class _Reader:
             yield from self._in_code(text, names, ways)
         elif " " not in text and len(text) < 500 and not is_image_url(text):
             for part, steps in _parts_of(text):
-                yield self._spot(part, names, _then(ways, *steps), is_part=True)
+                yield self._extract(part, names, _then(ways, *steps), is_part=True)
 
     def _in_data(
         self, data: Any, names: tuple[str, ...], ways: Ways, path: str = "", is_copy: bool = False
-    ) -> Iterator[Spot]:
+    ) -> Iterator[Extract]:
         if len(names) > _MOST_DEPTH or len(path) > 500:
             return
         here = _then(ways, ({"json": path},)) if path else ways
         if isinstance(data, str):
             yield from self._text(data, names, here, is_copy)
         elif type(data) in (int, float):
-            yield self._spot(json.dumps(data), names, here, is_copy=is_copy)
+            yield self._extract(json.dumps(data), names, here, is_copy=is_copy)
         elif isinstance(data, dict):
             if not is_copy and _are_copies(list(data)) and all(isinstance(inner, str) for inner in data.values()):
                 tallest = _then(ways, ({"json": f"{path}.*".removeprefix(".")}, "tallest_first"))
-                yield from (spot for inner in data.values() for spot in self._text(inner, names, tallest, True))
+                yield from (extract for inner in data.values() for extract in self._text(inner, names, tallest, True))
                 return
             for key, inner in data.items():
                 step = key if _NAME.fullmatch(key) else json.dumps(key)
                 yield from self._in_data(inner, (*names, key), ways, f"{path}.{step}".removeprefix("."), is_copy)
         elif isinstance(data, list) and not is_copy and _are_copies(data):
             tallest = _then(ways, ({"json": path or "@"}, "tallest_first"))
-            yield from (spot for inner in data for spot in self._in_data(inner, names, tallest, "", True))
+            yield from (extract for inner in data for extract in self._in_data(inner, names, tallest, "", True))
         elif isinstance(data, list):
             for position, inner in enumerate(data):
                 label = _label_of(inner, data) if self._by_name else ""
                 step = f"[?{label}] | [0]" if label else f"[{position}]"
                 yield from self._in_data(inner, names, ways, path + step, is_copy)
 
-    def _in_other_data(self, page: Page) -> Iterator[Spot]:
+    def _in_other_data(self, page: Page) -> Iterator[Extract]:
         """XML, a script's variables, or one bare value."""
-        for leaf in leaves(page.data, MOST_SPOTS):
+        for leaf in leaves(page.data, MOST_EXTRACTS):
             yield from self._text(str(leaf.value), leaf.path, _then(_here, ({"at": ".".join(leaf.path)},)))
 
-    def _in_markup(self, root: HtmlElement, names: tuple[str, ...], ways: Ways) -> Iterator[Spot]:
+    def _in_markup(self, root: HtmlElement, names: tuple[str, ...], ways: Ways) -> Iterator[Extract]:
         for element in root.iter("*"):
             own = (*names, element.get("name") or element.get("id") or str(element.tag))
             for name, value in element.items():
@@ -215,14 +215,14 @@ class _Reader:
                 is_code = element.tag == "script" and text[:1] not in "{["
                 yield from self._in_code(text, own, ways, here) if is_code else self._text(text, own, here)
 
-    def _in_code(self, code: str, names: tuple[str, ...], ways: Ways, closer: Ways | None = None) -> Iterator[Spot]:
+    def _in_code(self, code: str, names: tuple[str, ...], ways: Ways, closer: Ways | None = None) -> Iterator[Extract]:
         """The literals after a name, and a call's later arguments."""
 
         def matching(pattern: str) -> Ways:
             steps = {"regex": pattern}
             return lambda: [*_then(ways, (steps,))(), *(_then(closer, (steps,))() if closer else ())]
 
-        for literal in islice(_LITERAL.finditer(code), MOST_SPOTS):
+        for literal in islice(_LITERAL.finditer(code), MOST_EXTRACTS):
             name, value = literal[1], literal[literal.lastindex or 0]
             pattern = rf"""\b{re.escape(name)}["']?\s*[:=(]\s*""" + (r"(\d+)" if literal[4] else r"""["']([^"']+)""")
             here = matching(pattern)
