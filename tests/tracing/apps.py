@@ -31,6 +31,7 @@ def query(asked):
 
 class App:
     script = body = ""
+    all_titles = TITLES
     per_page = 3
 
     def __init__(self):
@@ -38,7 +39,7 @@ class App:
         self.url = f"{self.web.origin}/"
         self.key = f"k{secrets.token_hex(3)}7a1b"
         first = 1000 + secrets.randbelow(8000)
-        self.titles = {str(first + 13 * n): title for n, title in enumerate(TITLES)}
+        self.titles = {str(first + 13 * n): title for n, title in enumerate(self.all_titles)}
         self.names = {n: f"f{secrets.token_hex(4)}9c2" for n in self.titles}
         for name in self.names.values():
             self.cdn.routes |= {f"/{name}/low.mp4": MP4, f"/{name}/high.mp4": MP4}
