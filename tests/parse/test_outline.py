@@ -26,9 +26,14 @@ PIECES = [
     "<h2>Never closed",
     '<meta property="og:title" content="Flight 7"><meta property="og:video" content="/social.mp4">',
     '<script type="application/ld+json">{"@type": "VideoObject", "name": "Seven", "contentUrl": "/ld.mp4"}</script>',
+    "<script>var host = '/media'</script>",
+    "<script id=setup>player.setup({file: host + '/script.mp4'})</script>",
+    "<!-- <script>player.setup({file: '/old.mp4'})</script> -->",
+    '<base href="https://cdn.example.test/">',
     '<div itemscope itemtype="https://schema.org/VideoObject"><span itemprop="name">Micro</span></div>',
 ]
 SELECTORS = ["video", "div.player video", 'meta[property="og:video"]', 'script[type="application/ld+json"]']
+SELECTORS += ["script", "script#setup"]
 
 
 def page_of(markup):
@@ -56,6 +61,13 @@ def test_the_rest_of_a_plain_page_is_not_parsed(css):
     page = page_of(f"{TEXT}<h1>Flight 7</h1>{PLAYER}{TEXT}")
     assert [video.media[0].url for video in files_on(page, css)] == ["https://example.test/own.mp4"]
     assert account_of(page, may_skim=True).headings == ["Flight 7"]
+    assert "tree" not in vars(page)
+
+
+def test_a_route_through_a_script_parses_only_the_scripts():
+    page = page_of(f"<script>host = '/media'</script>{TEXT}<script>player.setup({{file: host + '/a.mp4'}})</script>")
+    [clip] = run({"css": "script", "then": {"files": "player.setup.file"}}, page, page)
+    assert clip.video.media[0].url == "https://example.test/media/a.mp4"
     assert "tree" not in vars(page)
 
 

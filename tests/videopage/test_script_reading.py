@@ -37,6 +37,23 @@ def test_script_variable(source, value):
     assert Page("https://example.test/", f"<script>{source}</script>".encode()).scripts.variable("cfg") == value
 
 
+@pytest.mark.parametrize(
+    ("scripts", "url"),
+    [
+        (["var host = '/old'", "other = 1", "window.host = '/new'"], "/new/a.mp4"),
+        (["root = '/a'", "host = root + '/b'", "root = '/c'"], "/a/b/a.mp4"),
+        (["host = '/a'", "say('host = 1')"], "/a/a.mp4"),
+        (["host = '/'", *["host += 'x'"] * 200], f"/{'x' * 200}/a.mp4"),
+        (["eval(function(p,a,c,k,e,d){}('0=\"1\"',2,2,'host|/x'.split('|'),0,{}))"], "/x/a.mp4"),
+    ],
+)
+def test_a_script_builds_on_the_latest_values_before_it(scripts, url):
+    sources = [*scripts, "url = host + '/a.mp4'", "host = '/later'"]
+    page = Page.of_markup("https://example.test/", "".join(f"<script>{source}</script>" for source in sources))
+    assert page.scripts.data_of(page.scripts.elements[-1]) == {"host": "/later"}
+    assert page.scripts.data_of(page.scripts.elements[-2]) == {"url": url}
+
+
 def test_decoders():
     assert percent_decode("%u98CE%E7%AD%9D+%ud83d%ude00%") == "风筝+😀%"
     assert js_unescape(r"\/\x41\u0042\u{43}\n\'") == "/ABC\n'"
@@ -50,7 +67,7 @@ def test_decoders():
 def test_json_reads_as_itself(value):
     reader = ScriptReader()
     reader.read(f"x = {json.dumps(value, indent=1)};")
-    assert reader.variables["x"] == value
+    assert reader.variables.get("x") == value
 
 
 @quick

@@ -21,6 +21,7 @@ _HEX = re.compile(r"(?:[2-7][0-9A-Fa-f]){8}(?:[0-9A-Fa-f]{2})*")
 _PERCENT_CODED = re.compile(r"[^/%\s]{0,40}(?:%[0-9A-Fa-fu]{2}[^/%\s]{0,40}){0,40}?%(?:3[AaCc]|2[Ff]|[57][Bb]|u00)")
 _BACKWARDS = re.compile(r"(?:[^/?]{0,500}\?)?/?(?:4pm|8u3m|mbew)\.|.*//:s?ptth$|[^/?]+=\w+\?[\w./-]+/$")
 _STARTS_A_VALUE = re.compile(r"https?[:%]|/[\w/%]|%2[Ff]|%68|<[a-z]{3}|\{\"|\[[{\"]")
+_STARTS_A_CODED_VALUE = re.compile(r"aHR0|L[w-z0-9+/_-]|JT|P[GH]|ey|W[y13]")  # the same, in base64
 _READABLE = re.compile(r"[/<{%$]|\.\w{2,4}$")
 # A string in a script that may be a coded link, and one that ends like a plain link to a video.
 _CODED_STRING = re.compile(r"""["'](?:(?=[A-Za-z0-9+/=]{0,60}\d)[A-Za-z0-9+/=]{24,}["']|(?:4pm|8u3m)\.)""")
@@ -66,7 +67,7 @@ def _decodings(text: str) -> Iterator[str]:
 def _from_base64(text: str) -> Iterator[str]:
     """Letters before the code, or a code written backwards, must give the very start of a link or of data."""
     skips = range(1, MAX_JUNK_LETTERS + 1) if len(text) < 4096 else ()
-    for code in (text, *(text[skip:] for skip in skips), text[::-1]):
+    for code in (text, *filter(_STARTS_A_CODED_VALUE.match, (*(text[skip:] for skip in skips), text[::-1]))):
         with suppress(ValueError):
             plain = base64_decode(code)
             if _is_readable(plain) and (code is text or _STARTS_A_VALUE.match(plain)):

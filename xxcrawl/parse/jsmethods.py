@@ -3,12 +3,31 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 MAX_LENGTH = 8192  # of a string or an array: no link is longer
 
 METHODS = frozenset(("split", "reverse", "join", "concat", "replace", "replaceAll"))
 METHOD_CALL = re.compile(rf"(?:{'|'.join(sorted(METHODS))})\(")
+
+
+class Variables:
+    """A script's own. For any other name, `assigner_of` gives those of the earlier script that has it, or none."""
+
+    def __init__(self, own: dict[str, Any], assigner_of: Callable[[str], dict[str, Any]] = lambda name: {}) -> None:
+        self._own = own
+        self._assigner_of = cache(assigner_of)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._own or name in self._assigner_of(name)
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        self._own[name] = value
+
+    def get(self, name: str) -> Any:
+        return (self._own if name in self._own else self._assigner_of(name)).get(name)
 
 
 def result_of(value: Any, method: str, arguments: list[Any]) -> Any:
@@ -34,7 +53,7 @@ def from_char_codes(codes: list[Any]) -> str | None:
     return "".join(map(chr, codes)) if all(type(code) is int and 0 <= code < 0xD800 for code in codes) else None
 
 
-def value_at(variables: dict[str, Any], name: str, keys: list[Any]) -> Any:
+def value_at(variables: Variables, name: str, keys: list[Any]) -> Any:
     """Of `settings.url` or `files[0]`."""
     root, *path = [name] if name in variables else name.split(".", 100)
     value = variables.get(root)

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from xxcrawl.language import tr
 from xxcrawl.parse.cuts import Cuts
 from xxcrawl.parse.decoding import base64_decode, js_unescape, percent_decode
-from xxcrawl.parse.jsmethods import METHOD_CALL, METHODS, from_char_codes, result_of, value_at
+from xxcrawl.parse.jsmethods import METHOD_CALL, METHODS, Variables, from_char_codes, result_of, value_at
 from xxcrawl.parse.jssyntax import OBJECT_START, PLACEHOLDER, TOKEN
 
 MAX_LENGTH = 4 << 20
@@ -49,16 +49,21 @@ class _OverLimit(Exception):
     """Its arguments are the limit, and what that counts."""
 
 
-class ScriptReader:
-    """Reads one page's scripts, which share their variables and one budget of tokens."""
+class Allowance:
+    """What is left of the limits, which one page's scripts share."""
 
-    def __init__(self, cuts: Cuts | None = None) -> None:
+    def __init__(self) -> None:
+        self.tokens, self.text, self.repeats = MAX_TOKENS, MAX_DERIVED_TEXT, MAX_REPEATED
+        self.json_failures = MAX_JSON_FAILURES
+
+
+class ScriptReader:
+    def __init__(
+        self, cuts: Cuts | None = None, left: Allowance | None = None, variables: Variables | None = None
+    ) -> None:
         self._cuts = cuts or Cuts()
-        self._repeats_left = MAX_REPEATED
-        self.variables: dict[str, Any] = {}
-        self._tokens_left = MAX_TOKENS
-        self._text_left = MAX_DERIVED_TEXT
-        self._json_failures = 0
+        self._left = left or Allowance()
+        self.variables = variables or Variables({})
 
     def read(self, source: str) -> list[Binding]:
         """The literals of `source`, as far as the limits allow."""
@@ -77,9 +82,9 @@ class ScriptReader:
     def _advance(self) -> None:
         self._kind = "comment"
         while self._kind == "comment":
-            self._tokens_left -= 1
+            self._left.tokens -= 1
             token = TOKEN.match(self._source, self._position)
-            if token is None or self._tokens_left < 0:
+            if token is None or self._left.tokens < 0:
                 raise _OverLimit(MAX_TOKENS, tr("tokens of JavaScript"))
             self._kind, self._position = token.lastgroup or "", token.end()
             self._text: str = token[self._kind]
@@ -156,7 +161,7 @@ class ScriptReader:
     def _applied(self, value: Any, method: str, arguments: list[Any]) -> Any:
         result = result_of(value, method, arguments)
         if isinstance(result, list):
-            self._tokens_left -= len(result)
+            self._left.tokens -= len(result)
         return self._spend(result) if isinstance(result, str) else result
 
     def _operand(self) -> Any:
@@ -213,7 +218,7 @@ class ScriptReader:
             return from_char_codes(arguments)
         owner, _, method = name.rpartition(".")
         if method in METHODS and self.variables.get(owner):
-            return self._applied(self._repeated(self.variables[owner]), method, arguments)
+            return self._applied(self._repeated(self.variables.get(owner)), method, arguments)
         for argument in arguments:
             self._bind(name, argument)
         return None
@@ -233,7 +238,7 @@ class ScriptReader:
 
     def _repeated(self, value: Any) -> Any:
         """A variable's value in one more place, or None once such copies have grown large. It still has its own."""
-        most, size, waiting = max(self._repeats_left // 2, _FREE_REPEAT), 1, [value]
+        most, size, waiting = max(self._left.repeats // 2, _FREE_REPEAT), 1, [value]
         while waiting and size <= most:
             node = waiting.pop()
             if isinstance(node, dict | list):
@@ -241,7 +246,7 @@ class ScriptReader:
                 waiting += islice(node.values() if isinstance(node, dict) else node, most)
             elif isinstance(node, str):
                 size += len(node) // _CHARACTERS_A_VALUE
-        self._repeats_left -= min(size, most) if size > _FREE_REPEAT else 0
+        self._left.repeats -= min(size, most) if size > _FREE_REPEAT else 0
         return value if size <= most else None
 
     def _template(self, text: str) -> str | None:
@@ -255,12 +260,12 @@ class ScriptReader:
     def _json(self) -> Any:
         """The fast way through state that is plain JSON."""
         start = self._position - 1
-        if self._json_failures >= MAX_JSON_FAILURES or not self._source.startswith(('{"', '[{"', '[["'), start):
+        if self._left.json_failures <= 0 or not self._source.startswith(('{"', '[{"', '[["'), start):
             return None
         try:
             value, self._position = _JSON.raw_decode(self._source, start)
         except (ValueError, RecursionError):
-            self._json_failures += 1
+            self._left.json_failures -= 1
             return None
         self._advance()
         return value
@@ -274,7 +279,7 @@ class ScriptReader:
         return text if any(isinstance(part, str) for part in parts) else None
 
     def _spend(self, text: str) -> str:
-        self._text_left -= len(text)
-        if self._text_left < 0 < len(text):
+        self._left.text -= len(text)
+        if self._left.text < 0 < len(text):
             raise _OverLimit(MAX_DERIVED_TEXT, tr("characters that scripts put together"))
         return text

@@ -10,16 +10,15 @@ from typing import NamedTuple
 
 _RAW_TEXT = ("script", "style", "textarea", "title", "iframe", "noembed", "noframes", "xmp")
 _HEADINGS = ("h1", "h2", "h3", "h4")
-_EMPTY = ("meta", "img")
+_EMPTY = ("meta", "base", "img")
 _REST_OF_TAG = r"""(?=[\s/>])[^<>"']*(?:(?:"[^"]*"|'[^']*')[^<>"']*){0,200}>"""
 _ENDS = {tag: re.compile(rf"</(?i:{tag})\s*>") for tag in (*_RAW_TEXT, *_HEADINGS, "video", "a")}
 _ENDS["!--"] = re.compile("--!?>")
 _TAG_END = re.compile(_REST_OF_TAG)
 _LINK_START = re.compile(r"<[aA]\s")
-# A script counts only if it is JSON-LD, since any other may build on the scripts before it.
-_SELECTOR = re.compile(
-    r"(?:([\w*-]+)[.#]([\w-]+) )?(video|iframe|meta|title|h1|script(?=\[.*ld\+json))([.#][\w-]+|\[[^\]]+\])?"
-)
+_NARROWED = r"([.#][\w-]+|\[[^\]]+\])?"
+_SELECTOR = re.compile(rf"(?:([\w*-]+)[.#]([\w-]+) )?(video|iframe|meta|title|h1|script(?=\[.*ld\+json)){_NARROWED}")
+_CODE_SELECTOR = re.compile(rf"script(?!.*ld\+json){_NARROWED}")
 _CLOSES_A_DIV = re.compile(r"</?(?i:t[dhrab]|body|head)")
 _LOGOS, _LESSER_HEADINGS = 3, 16  # the first of each are all that is read
 _LONGEST_PART = 20_000
@@ -31,7 +30,7 @@ def _starts(*tags: str) -> re.Pattern[str]:
     return re.compile(rf"<(?=[!{initials}])(!--|(?i:{'|'.join(tags)})(?=[\s/>]))")
 
 
-_STARTS = _starts(*_RAW_TEXT, *_HEADINGS, "meta", "video")
+_STARTS = _starts(*_RAW_TEXT, *_HEADINGS, "meta", "base", "video")
 _STARTS_WITH_PICTURES = _starts(*_RAW_TEXT, *_HEADINGS, *_EMPTY, "video")
 
 
@@ -63,13 +62,13 @@ class Outline:
             pictures += tag == "img"
 
     def markup(self) -> str:
-        """Titles, headings, <meta>, JSON-LD, players and the first pictures, each with the link around it."""
+        """Titles, headings, <meta>, <base>, JSON-LD, players and the first pictures, each with the link around it."""
         spans, lesser, skipped_to = [], 0, 0
         for tag, start, end in self._parts:
             lesser += tag in _HEADINGS[1:]
             if tag in ("img", "h1") or (tag in _HEADINGS and lesser <= _LESSER_HEADINGS):
                 spans.append(self._with_link(start, end, skipped_to))
-            elif tag in ("title", "meta", "record", "video", "iframe"):
+            elif tag in ("title", "meta", "base", "record", "video", "iframe"):
                 spans.append((start, end))
             elif tag not in _HEADINGS:
                 skipped_to = end
@@ -79,9 +78,19 @@ class Outline:
             position = max(position, end)
         return "<body>" + "".join(pieces)
 
+    def scripts(self) -> str:
+        """All of them, since one may build on those before it."""
+        spans = ((start, end) for tag, start, end in self._parts if tag in ("script", "record"))
+        return "<body>" + "".join(self._text[start:end] for start, end in spans)
+
     @staticmethod
     def may_serve(css: str) -> bool:
-        return bool(_SELECTOR.fullmatch(css))
+        return bool(_SELECTOR.fullmatch(css)) or Outline.is_about_code(css)
+
+    @staticmethod
+    def is_about_code(css: str) -> bool:
+        """Whether `scripts` has every match of a selector, and `markup` has not."""
+        return bool(_CODE_SELECTOR.fullmatch(css))
 
     def has_all(self, css: str) -> bool:
         """Whether `markup` has every match of a selector."""

@@ -98,7 +98,7 @@ class Page:
 
     @property
     def outline(self) -> lxml.html.HtmlElement:
-        """A tree with at least the page's title, <meta>, JSON-LD, players, and first headings and pictures."""
+        """A tree with at least the page's title, <meta>, <base>, JSON-LD, players, and first headings and pictures."""
         return self.tree if "tree" in vars(self) or not self._outline else self._outline[1]
 
     def tree_for(self, css: str) -> lxml.html.HtmlElement:
@@ -106,6 +106,8 @@ class Page:
         if "tree" in vars(self) or not Outline.may_serve(css) or not self._outline:
             return self.tree
         outline, tree = self._outline
+        if Outline.is_about_code(css):
+            return self._only_scripts[0]
         if outline.has_all(css):
             return tree
         stretch = outline.around(css)
@@ -118,6 +120,17 @@ class Page:
     @cached_property
     def scripts(self) -> Scripts:
         return Scripts(self.tree, self.cuts)
+
+    @cached_property
+    def _only_scripts(self) -> tuple[lxml.html.HtmlElement, Scripts]:
+        assert self._outline
+        tree = parsed_html(self._outline[0].scripts(), self.cuts)
+        return tree, Scripts(tree, self.cuts)
+
+    def data_of_script(self, script: lxml.html.HtmlElement) -> dict[str, Any]:
+        """Its values, for an element of `tree` or of `tree_for`."""
+        is_cut_out = "_only_scripts" in vars(self) and script.getroottree().getroot() is self._only_scripts[0]
+        return (self._only_scripts[1] if is_cut_out else self.scripts).data_of(script)
 
     @cached_property
     def json(self) -> Any:
@@ -144,7 +157,7 @@ class Page:
     @cached_property
     def base_url(self) -> str:
         has_base = ("<base" in self.text or "<BASE" in self.text) and self.json is None
-        base = self.tree.find(".//base[@href]") if has_base else None
+        base = self.outline.find(".//base[@href]") if has_base else None
         return self.url if base is None else join(self.url, base.get("href", "")) or self.url
 
     def join(self, link: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
@@ -10,53 +11,83 @@ from typing import Any
 from lxml.html import HtmlElement
 
 from xxcrawl.parse.cuts import Cuts
-from xxcrawl.parse.jsreader import Binding, ScriptReader
+from xxcrawl.parse.jsmethods import Variables
+from xxcrawl.parse.jsreader import Allowance, Binding, ScriptReader
+from xxcrawl.parse.jssyntax import ASSIGNED
 from xxcrawl.parse.packer import is_packed, unpack
 from xxcrawl.parse.state import flight_rows, is_flight_chunk, revived
 
 MAX_SCRIPTS = 500  # that share their variables; a later one is read on its own
 MAX_NODES = 200_000
 SHORT_SCRIPT_LENGTH = 6000
+_LONGEST_CHAIN = 10  # of scripts that each build on another that has not been read
 _SHARED_VALUES = re.compile(r"\s*(?:window\.)?\w+ ?= ?\(function ?\(([\w$,]+)\) ?\{")
 _FLIGHT = "__next_f.push"
 
 
 class Scripts:
-    """One page's scripts, each read once and only if asked for."""
+    """One page's scripts, each read once: if it is asked for, or is short and assigns a name that a later one uses."""
 
     def __init__(self, root: HtmlElement, cuts: Cuts) -> None:
         self.elements = list(islice((script for script in root.iter("script") if script.text), MAX_SCRIPTS))
-        self._reader = ScriptReader(cuts)
+        self._cuts = cuts
+        self._allowance = Allowance()
+        self._positions = {script: position for position, script in enumerate(self.elements)}
         self._bindings: dict[HtmlElement, list[Binding]] = {}
+        self._variables: dict[int, dict[str, Any]] = {}  # of those that have been read, by their positions
+        self._assigners: defaultdict[str, set[int]] = defaultdict(set)  # the scripts that may assign each name
+        self._searched = 0  # for their assignments
+        self._depth = 0
 
     def data_of(self, script: HtmlElement) -> dict[str, Any]:
         """Its variables, and the arguments of its calls, by their names."""
         source = script.text or ""
         if any(word in script.get("type", "") for word in ("template", "html")):
             return {"text": source}
-        if _FLIGHT in source:
-            return self._flight(script)
-        if script not in self._bindings and script in self.elements:
-            for earlier in self.elements[: self.elements.index(script)]:  # it may build on their variables
-                if len(earlier.text or "") < SHORT_SCRIPT_LENGTH:
-                    self._read(earlier)
-        return _by_name(self._read(script))
+        return self._flight(script) if _FLIGHT in source else _by_name(self._read(script))
 
     def variable(self, name: str) -> object | None:
         """The literal assigned to `name`, in packed scripts too, or else that of a key `name:`."""
         values = [value for script in self.elements for _, value in self._read(script)]
         name = name.removeprefix("window.")
-        assigned = (value for variable, value in self._reader.variables.items() if f".{variable}".endswith(f".{name}"))
+        variables = dict(pair for _, own in sorted(self._variables.items()) for pair in own.items())
+        assigned = (value for variable, value in variables.items() if f".{variable}".endswith(f".{name}"))
         keyed = (node.get(name) for node in _walk(values) if isinstance(node, dict))
         return next((value for values in (assigned, keyed) for value in values if value is not None), None)
 
     def _read(self, script: HtmlElement) -> list[Binding]:
         if script not in self._bindings:
-            source = script.text or ""
-            self._reader.variables.update(_shared_values(source))
+            source, position = script.text or "", self._positions.get(script)
+            own = _shared_values(source)
+            variables = Variables(own, lambda name: self._last_to_assign(name, position or 0))
+            reader = ScriptReader(self._cuts, self._allowance, variables)
             codes = (*unpack(source), source) if is_packed(source) else (source,)
-            self._bindings[script] = [binding for code in codes for binding in self._reader.read(code)]
+            self._bindings[script] = [binding for code in codes for binding in reader.read(code)]
+            if position is not None:
+                self._variables[position] = own
+                self._note(own, position)
         return self._bindings[script]
+
+    def _last_to_assign(self, name: str, before: int) -> dict[str, Any]:
+        """The variables of the last script before this position that has one of this name."""
+        while self._searched < before:
+            position, self._searched = self._searched, self._searched + 1
+            if len(source := self.elements[position].text or "") < SHORT_SCRIPT_LENGTH:
+                codes = (*unpack(source), source) if is_packed(source) else (source,)
+                self._note([*_shared_values(source), *(n for code in codes for n in ASSIGNED.findall(code))], position)
+        earlier = sorted(position for position in self._assigners.get(name, ()) if position < before)
+        if self._depth < _LONGEST_CHAIN:
+            self._depth += 1
+            try:
+                for position in earlier:  # in order, or a hundred `a = a || {}` would nest as deep
+                    self._read(self.elements[position])
+            finally:
+                self._depth -= 1
+        return next((own for at in reversed(earlier) if name in (own := self._variables.get(at, {}))), {})
+
+    def _note(self, names: Iterable[str], position: int) -> None:
+        for name in names:
+            self._assigners[name.removeprefix("window.")].add(position)
 
     def _flight(self, script: HtmlElement) -> dict[str, Any]:
         """Next.js cuts one stream into many scripts. The last one stands for it."""

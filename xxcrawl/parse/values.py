@@ -62,7 +62,7 @@ def data_of(source: Any, page: Page) -> Any:
     if not isinstance(source, HtmlElement):
         return as_data(source)
     if source.tag == "script" and source.text:
-        return page.scripts.data_of(source)
+        return page.data_of_script(source)
     if source.tag in ("param", "input") and (name := source.get("name") or source.get("id")):
         return {name: source.get("value", "")}
     data: dict[str, Any] = {

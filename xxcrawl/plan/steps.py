@@ -120,10 +120,11 @@ def files_step(path: str, written: str) -> Step:
 
 
 def _may_have(value: Any, steps: tuple[str, ...]) -> bool:
-    """Spares a long script its reading where it lacks the path's first name, unless it is packed."""
-    source = (value.text or "") if isinstance(value, Element) and value.tag == "script" else ""
-    name = steps[0].partition("_")[0] if steps else "*"
-    return len(source) < 2000 or name in ("*", "literal", "flight", "text") or name in source or "eval(" in source
+    """Spares a script its reading where it lacks the path's first name, unless it is packed."""
+    source = value.text if isinstance(value, HtmlElement) and value.tag == "script" else None
+    if not source or not steps or steps[0] in ("*", "literal", "flight", "text"):
+        return True
+    return all(word in source for word in steps[0].split("_")) or "eval(" in source
 
 
 def variable_step(path: str, name: str) -> Step:

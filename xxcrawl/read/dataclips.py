@@ -105,7 +105,7 @@ class _Search:
         return []
 
     def _may_hold_media(self, key: str, value: Any) -> bool:
-        takes_nameless = self._wanted or self._page.file_shapes
+        takes_nameless = (self._wanted and (not key or step_for(key) in self._wanted)) or self._page.file_shapes
         return _may_hold_media(key, value) or bool(takes_nameless and isinstance(value, str) and "/" in value)
 
     def _is_known_as_file(self, link: str, keys: _Keys) -> bool:
