@@ -10,9 +10,9 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from xxcrawl.errors import XxcrawlError, with_reason
 from xxcrawl.language import tr
@@ -20,9 +20,15 @@ from xxcrawl.logs import log_for_host, log_to_stderr
 from xxcrawl.protocol.channel import Channel, claim_stdout
 from xxcrawl.protocol.job import V3, Job, a_little_before, read_job
 
+if TYPE_CHECKING:
+    from xxcrawl.crawl.session import Session
+
 logger = logging.getLogger(__name__)
 
 _LONGEST_V3_HOLD = 30  # the host is told of a longer one, and does the waiting
+_OBJECTS_BETWEEN_COLLECTIONS = 5000
+# A request's thread needs the interpreter several times. At Python's 5 ms, each would wait for a page to be read.
+_SWITCH_SECONDS = 0.0002
 
 
 def main(
@@ -73,12 +79,19 @@ def settings_for(job: Job, started_at: float) -> dict[str, Any]:
 def _run(job: Job, site: Mapping[str, Any], channel: Channel, started_at: float) -> None:
     gc.disable()  # importing makes many objects and no garbage
     from xxcrawl import engine
-    from xxcrawl.crawl.serve import Server
     from xxcrawl.plan.load import profile_for_job
 
-    gc.freeze()
-    gc.enable()
+    driver = None
+    if job.protocol == V3:
+        from xxcrawl.crawl.serve import Server
+
+        def driver(session: Session) -> Awaitable[None]:
+            return Server(session, channel).run()
+
     profile = profile_for_job(site, job.config).with_feed(job.feed_id)
     crawler = engine.new_crawler(settings_for(job, started_at))
-    driver = (lambda session: Server(session, channel).run()) if job.protocol == V3 else None
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.enable()
+    sys.setswitchinterval(_SWITCH_SECONDS)
     asyncio.new_event_loop().run_until_complete(engine.run(crawler, profile, driver))

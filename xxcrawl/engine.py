@@ -5,17 +5,19 @@ from __future__ import annotations
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Callable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.settings import Settings
 
 from xxcrawl import settings as project_settings
-from xxcrawl.crawl.session import Session
 from xxcrawl.plan.profile import Profile, compile_profile
 from xxcrawl.spiders.xx import Driver, XxSpider
 from xxcrawl.tasks import detached, first_of
+
+if TYPE_CHECKING:
+    from xxcrawl.crawl.session import Session
 
 # No feed is exported, and stdout is the caller's.
 _EMBEDDED = {"EXTENSIONS_BASE": {"xxcrawl.extensions.RunClock": 0}, "XX_EVENTS": False}

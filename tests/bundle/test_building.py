@@ -3,6 +3,7 @@ import base64
 import io
 import lzma
 import re
+import subprocess
 import sys
 import zipfile
 from importlib import metadata
@@ -131,3 +132,16 @@ def test_a_stand_in_is_for_a_real_module_and_refuses_to_work(name, monkeypatch):
     standins.install()
     with pytest.raises(standins.NotBundled, match=re.escape(standins.REASONS[name])):
         sys.modules[name].anything()
+
+
+def test_a_postponed_module_is_imported_at_its_first_use():
+    code = """
+import sys
+from xxcrawl.bundle import standins
+standins.install()
+import sqlite3
+from charset_normalizer import from_bytes
+assert not {"_sqlite3", "charset_normalizer.api"} & set(sys.modules)
+print(sqlite3.connect(":memory:").execute("select 7").fetchone(), from_bytes(b"plain").best().encoding)
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "(7,) ascii"

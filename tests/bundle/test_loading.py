@@ -88,6 +88,18 @@ def test_bytecode_cut_short_and_source_blanked_by_a_power_cut_cost_no_run(start,
     assert works(start())
 
 
+def test_what_imports_compile_is_kept_and_is_mended_when_spoiled(start, tmp_path):
+    assert works(start()) and works(start())  # the first has imported more, to unpack itself
+    [kept] = (tmp_path / ".cache" / "xxcrawl").glob("*/precompiled.*")
+    whole, written = kept.read_bytes(), kept.stat().st_mtime_ns
+    assert b"__init__" in whole and b"m3u8" in whole
+    assert works(start())
+    assert kept.stat().st_mtime_ns == written
+    kept.write_bytes(spoiled := whole.replace(b"m3u8", b"m3u9"))
+    assert works(start())
+    assert kept.read_bytes() != spoiled and b"m3u9" not in kept.read_bytes()
+
+
 @pytest.mark.parametrize("fault", [OSError("No space left on device"), ValueError("damaged")])
 def test_a_failed_unpacking_leaves_nothing(tmp_path, monkeypatch, fault):
     def unpack_a_part(payload, folder):

@@ -9,6 +9,7 @@ if __name__ == "__main__":
 
 import binascii
 import contextlib
+import gc
 import os
 import signal
 import stat
@@ -158,6 +159,10 @@ def run(protocol: str, site: "dict[str, object]", digest: str, payload: bytes) -
 
             shutil.rmtree(folder, ignore_errors=True)
 
+    gc.disable()  # importing makes many objects and no garbage
+    from xxcrawl.bundle.precompiled import Precompiled
+
+    Precompiled(folder).install()
     from xxcrawl.adapter import main
     from xxcrawl.bundle import standins
     from xxcrawl.language import speak_as_packed

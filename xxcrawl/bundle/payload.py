@@ -55,7 +55,7 @@ _UNUSED = re.compile(
 _LICENCE = re.compile(r".*\.dist-info/(?:.*/)?((?:LICEN[CS]E|COPYING|NOTICE|AUTHORS)[^/]*)", re.IGNORECASE)
 _CREDITS = ("Name", "Version", "Author", "Maintainer", "Home-page", "License", "License-Expression")
 _DESK_ONLY = re.compile(
-    r"xxcrawl/(?:desk|commands|__main__|bundle/(?!__init__|standins)"
+    r"xxcrawl/(?:desk|commands|__main__|bundle/(?!__init__|precompiled|standins)"
     r"|store/(?!__init__|hooks|archive|capture|exchange|recorder|replayer))"
 )
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import sys
+from importlib import import_module
 from types import ModuleType
-from typing import NoReturn
+from typing import Any, NoReturn
 
 REASONS = {
     "scrapy.utils.ssl": "it needs pyOpenSSL, which the host lacks; TLS comes from Python's ssl",
@@ -19,7 +20,15 @@ REASONS = {
     "scrapy.resolver": "names are looked up by the address guard",
     "scrapy.http.request.rpc": "XML-RPC is slow to import, and is never spoken",
     "scrapy.utils.display": "it colours the output of Scrapy's own commands, and is slow to import",
+    "scrapy.utils.curl": "no request is made from a curl command",
+    "scrapy.utils.versions": "the versions of packages are not logged, and are slow to look up",
+    "logging.config": "the adapter sets up logging",
+    "scrapy.spiders.crawl": "the spider xx is the only one",
+    "scrapy.spiders.feed": "the spider xx is the only one",
+    "scrapy.spiders.sitemap": "the spider xx is the only one",
 }
+# Few runs need these, so each is imported at its first use: the call of a function named here, or any other name.
+POSTPONED = {"charset_normalizer": ("from_bytes",), "sqlite3": ()}
 
 
 class NotBundled(ValueError):
@@ -37,7 +46,22 @@ class _StandIn(ModuleType):
         return type(name, (), {"__init__": refuse})
 
 
+class _Postponed(ModuleType):
+    def __getattr__(self, name: str) -> Any:
+        if name in POSTPONED[self.__name__]:
+            return lambda *arguments, **named: getattr(self._real(), name)(*arguments, **named)
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return getattr(self._real(), name)
+
+    def _real(self) -> ModuleType:
+        if sys.modules.get(self.__name__) is self:
+            sys.modules.pop(self.__name__, None)
+        return import_module(self.__name__)
+
+
 def install() -> None:
+    sys.modules.update({name: _Postponed(name) for name in POSTPONED})
     for name in REASONS:
         sys.modules[name] = _StandIn(name)
         parent, _, child = name.rpartition(".")

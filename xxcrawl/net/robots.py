@@ -14,7 +14,7 @@ from scrapy.crawler import Crawler
 from xxcrawl import limits
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.language import tr
-from xxcrawl.net.fetcher import Fetcher
+from xxcrawl.net.fetcher import Fetcher, checked
 from xxcrawl.net.handler import PARTIAL
 from xxcrawl.net.intent import Intent, Purpose, intent_of
 from xxcrawl.net.pacing import pacer_of
@@ -47,6 +47,10 @@ class RobotsMiddleware:
             raise CrawlError(rules.reason, str(rules), rules.retry_after)
         if not rules.can_fetch(request.url, _TOKEN):
             raise CrawlError(Reason.ROBOTS, tr("the site's robots.txt bars {url}", url=request.url))
+
+    async def read_ahead(self, url: str) -> None:
+        """Gets the rules for an address that the caller has named, before it is asked for."""
+        await self._rules(origin(checked(url)), "")
 
     async def _rules(self, site: str, named_by: str) -> Protego | CrawlError:
         async with self._locks[site]:

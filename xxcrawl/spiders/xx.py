@@ -5,28 +5,31 @@ from __future__ import annotations
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Awaitable, Callable
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from twisted.python.failure import Failure
 
-from xxcrawl.crawl.batch import Batch
-from xxcrawl.crawl.session import Session
 from xxcrawl.crawl.tally import Tally
 from xxcrawl.errors import CrawlError, Reason, UsageError
 from xxcrawl.files import read_seen_ids
 from xxcrawl.items import VideoItem
 from xxcrawl.language import tr
+from xxcrawl.net.robots import RobotsMiddleware
 from xxcrawl.plan.load import load_profile, profile_for_url
 from xxcrawl.plan.profile import Profile
 from xxcrawl.protocol.channel import claim_stdout
 from xxcrawl.protocol.events import Events
 from xxcrawl.settings import for_profile
-from xxcrawl.tasks import detached
+from xxcrawl.tasks import detached, in_thread
 
-Driver = Callable[[Session], Awaitable[None]]
+if TYPE_CHECKING:
+    from xxcrawl.crawl.session import Session
+
+Driver = Callable[["Session"], Awaitable[None]]
 
 
 class XxSpider(Spider):
@@ -41,7 +44,7 @@ class XxSpider(Spider):
         self.events: Events | None = None
         self.failure: BaseException | None = None
         self.ended_by = ""  # the time limit that ended the run
-        self._driver = driver or self._batch
+        self._driver = driver
         self._driving: asyncio.Task[None] | None = None
         self._outbox: asyncio.Queue[VideoItem | None] = asyncio.Queue()
         self._outcome: asyncio.Future[dict[str, Any]] | None = None
@@ -78,16 +81,32 @@ class XxSpider(Spider):
         self.stop()
 
     async def _drive(self) -> None:
+        robots = None
         try:
             seen_file = self.settings["XX_SEEN_FILE"]
             seen = read_seen_ids(Path(seen_file)) if seen_file else set()
+            if not self._driver:  # the learner is imported while the site answers the first request
+                robots = detached(self._read_robots())
+                await in_thread(lambda: import_module("xxcrawl.crawl.batch"))
+            from xxcrawl.crawl.session import Session
+
             session = Session(self.crawler, self.profile, seen, self.tally, self._through_pipelines)
             with contextlib.closing(session.fetcher):
-                await self._driver(session)
+                await (self._driver or self._batch)(session)
         except Exception as error:
             self.failure = error
+        finally:
+            if robots:
+                robots.cancel()
+
+    async def _read_robots(self) -> None:
+        robots = self.crawler.get_downloader_middleware(RobotsMiddleware)
+        if robots and not self.settings.getbool("XX_OFFLINE"):
+            await robots.read_ahead(self.profile.url)
 
     async def _batch(self, session: Session) -> None:
+        from xxcrawl.crawl.batch import Batch
+
         is_paced = self.settings.getbool("XX_WAIT_FOR_HOST")
         await Batch(session, self.events.channel.taken if self.events and is_paced else None).run()
 
