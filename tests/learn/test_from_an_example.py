@@ -141,6 +141,25 @@ def test_old_ids_outlast_a_new_theme_and_a_count_of_views_is_not_taken_for_them(
 
 
 @pytest.mark.parametrize(
+    ("path", "old"), [("/feed", "post-7{}"), ("/feed", "kc_{}"), ("/sitemap.xml", "kc_{}"), ("/files/", "f_{}.mp4")]
+)
+def test_old_ids_in_a_standard_format(learn, site, tmp_path, path, old):
+    def each(template):
+        return "".join(template.format(n=n, link=f"{site.web.origin}/watch/{n}") for n in site.ids)
+
+    items = each("<item><title>Flight {n}</title><link>{link}</link><guid>post-7{n}</guid></item>")
+    site.web.routes |= {
+        "/feed": f"<rss><channel>{items}</channel></rss>".encode(),
+        "/sitemap.xml": f"<urlset>{each('<url><loc>{link}</loc></url>')}</urlset>".encode(),
+        "/files/": "<title>Index of /files/</title>" + each('<a href="{n}.mp4">{n}.mp4</a>'),
+        **{f"/files/{n}.mp4": MP4 for n in site.ids},
+    }
+    (tmp_path / "old.txt").write_text("\n".join(map(old.format, site.ids[2:])))
+    learned = learn(site.web.origin + path, "--old-ids", tmp_path / "old.txt")
+    assert set(learned.crawl().ids) == set(map(old.format, site.ids))
+
+
+@pytest.mark.parametrize(
     ("content", "exit_code"), [(b"other_77\nother_78", 1), (b"\n\n", 2), ("1\n2".encode("utf-16"), 2)]
 )
 def test_old_ids_that_are_no_use_are_refused(learn, site, tmp_path, content, exit_code):

@@ -157,3 +157,17 @@ def test_a_cookie_and_a_user_agent_pasted_among_the_page_headers_reach_pages_and
 def test_a_pager_that_matches_nothing_on_the_first_page_says_so(site, caplog):
     assert crawl(site.url, listing={"next": "a.more::attr(href)"}).ids == site.ids
     assert "listing.next" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("text", "refusal"),
+    [
+        ('```toml\nurl = "https://example.test/"\n```\n', "line 1 is the fence of a Markdown code block"),
+        ('name = "a\xa0b"\nurl\xa0= "https://example.test/"\n', r"line 2 has an unusual space \(U\+00A0\)"),
+        ('url = "https://example.test/"\u200b\n', r"line 1 has an unusual space \(U\+200B\)"),
+    ],
+)
+def test_what_pasting_added_is_named(tmp_path, text, refusal):
+    (tmp_path / "kites.toml").write_text(text, "utf-8")
+    with pytest.raises(UsageError, match=refusal):
+        load_profile(tmp_path / "kites.toml")

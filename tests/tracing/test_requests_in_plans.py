@@ -5,11 +5,12 @@ import json
 import pytest
 
 from tests.support.crawling import crawl
-from tests.support.web import Reply
+from tests.support.web import Reply, redirect
 from xxcrawl import limits
 from xxcrawl.errors import Reason, UsageError
 from xxcrawl.plan.profile import compile_profile
 from xxcrawl.plan.routes import Route
+from xxcrawl.plan.templates import fill
 
 SETUP = [{"url": "/hello", "fields": {"key": {"header": "X-Key"}}}]
 
@@ -51,3 +52,17 @@ def test_an_old_key_is_fetched_again(site, monkeypatch):
     assert crawl(site.url, setup=SETUP, listing=listing).ids == ["1"]
     first, second = site.web.asked("/rows")
     assert first == "/rows?page=1&key=1" and second.startswith("/rows?page=2&key=") and not second.endswith("=1")
+
+
+def test_a_product_and_a_line_of_a_field():
+    assert fill("{page*20} {cursor#2:quote} {cursor#3}.", {"page": "3", "cursor": "a\nb c"}) == "60 b%20c ."
+
+
+def test_a_requests_cookie_joins_the_sites_own_and_follows_no_redirect_to_another_host(site):
+    site.web.routes["/hello"] = Reply({}, headers={"X-Key": "k1", "Set-Cookie": "sid=7"})
+    site.web.routes["/rows"] = redirect(f"{site.cdn.origin}/rows")
+    site.cdn.routes["/rows"] = {"rows": [{"id": "1", "file": f"{site.cdn.origin}/1.mp4"}]}
+    listing = {"request": {"url": "/rows", "headers": {"Cookie": "guest={key}"}}, "rows": "$.rows"}
+    assert crawl(site.url, setup=SETUP, listing=listing).ids == ["1"]
+    assert next(asked for asked in site.web.log if asked.target == "/rows").headers["Cookie"] == "sid=7; guest=k1"
+    assert not [asked for asked in site.cdn.log if "guest" in (asked.headers["Cookie"] or "")]

@@ -33,7 +33,7 @@ from xxcrawl.urls import origin
 
 logger = logging.getLogger(__name__)
 
-_INSPECT = later("Run `xxcrawl inspect` on the profile to see what the page has")
+_INSPECT = later("Run `xxcrawl inspect` on the profile to see what the page has, or `xxcrawl learn` to renew it")
 _SOURCES_DEEP = 2
 
 

@@ -65,6 +65,7 @@ class Listings:
             reply = await self._fetcher.page(url, place.url, headers, call.method, call.body, limits.LISTING_BYTES)
             # As in a browser, the reply's links are relative to the page whose script asked for it.
             page = Page(place.url, reply.body, reply.content_type, reply.link_header)
+            page.header = reply.header
         else:
             kept = self._visits.take(place.url) if may_be_kept else None
             page = kept or await self._fetcher.page(place.url, place.named_by, max_bytes=limits.LISTING_BYTES)

@@ -16,7 +16,7 @@ from xxcrawl.learn.visits import Visits
 from xxcrawl.net.credentials import CredentialsMiddleware
 from xxcrawl.net.fetcher import Fetcher
 from xxcrawl.net.intent import Intent
-from xxcrawl.net.refusals import header, refusal_in, wall_in
+from xxcrawl.net.refusals import header, header_in, refusal_in, wall_in
 from xxcrawl.parse.page import Page, join
 from xxcrawl.plan.fields import Fields, Values
 from xxcrawl.plan.profile import Profile
@@ -59,7 +59,7 @@ class Setup:
         return values
 
     async def _reply(self, call: Call, named_by: str) -> tuple[Page, dict[str, str]]:
-        """With its headers and the cookies so far, as the steps `header` and `cookie` look them up."""
+        """With the cookies so far, as the step `cookie` looks them up."""
         url = join(self._url, call.url)
         is_listing = Call(url, call.method, call.headers) == Call(self._url)
         headers = {} if is_listing else {"Referer": self._url, **dict(call.headers)}
@@ -68,14 +68,11 @@ class Setup:
         if refusal := refusal_in(response):
             raise refusal
         page = Page(response.url, response.body, header(response, "Content-Type"))
+        page.header = partial(header_in, response.headers)
         if is_listing:
             self._visits.keep(url, page)
-        names = (name.decode("latin-1") for name in response.headers)
         cookies = (pair.partition("=") for pair in self._credentials.cookies_for(response.url).split("; "))
-        return page, {
-            **{f"header {name.lower()}": header(response, name) for name in names},
-            **{f"cookie {name}": value for name, _, value in cookies},
-        }
+        return page, {f"cookie {name}": value for name, _, value in cookies}
 
 
 def _read(fields: Fields, known: dict[str, str], page: Page) -> Values:

@@ -11,11 +11,11 @@ from scrapy.http import Response
 
 from xxcrawl.net.cookies import BrowserCookies
 from xxcrawl.net.intent import Purpose, intent_of
-from xxcrawl.urls import is_within
+from xxcrawl.urls import is_within, origin
 
 SECRET_HEADERS = ("Cookie", "Authorization")
 _NOT_UTF_8 = re.compile("[\ud800-\udfff]")
-_ADDED_COOKIES_KEY = "xx_added_cookies"
+_ADDED_COOKIES_KEY, _OWN_COOKIES_KEY = "xx_added_cookies", "xx_own_cookies"
 
 
 class CredentialsMiddleware:
@@ -32,12 +32,16 @@ class CredentialsMiddleware:
 
     def process_request(self, request: Request) -> None:
         intent = intent_of(request)
+        asked_of, own = request.meta.setdefault(_OWN_COOKIES_KEY, (request.url, request.headers.get("Cookie")))
         if request.meta.pop(_ADDED_COOKIES_KEY, False):  # for the address before a redirect, or for an earlier try
             request.headers.pop("Cookie", None)
         if intent.purpose is not Purpose.PROBE:
             self._add_page_headers(request)
             request.headers.pop("Cookie", None)
-            _add_cookies(request, self._pairs_for(request.url))
+            pairs = self._pairs_for(request.url)
+            if own and origin(request.url) == origin(asked_of):  # from a request in the profile
+                pairs.append(own.decode("utf-8", "surrogateescape"))
+            _add_cookies(request, pairs)
         elif intent.stream_cookies and "Cookie" not in request.headers:  # an item's header silences ffmpeg's own
             _add_cookies(request, intent.stream_cookies.pairs_for(request.url))
 

@@ -7,6 +7,7 @@ import contextlib
 import string
 import zlib
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 from urllib.parse import quote
 
@@ -22,7 +23,7 @@ from xxcrawl.language import tr
 from xxcrawl.net.handler import too_large
 from xxcrawl.net.intent import META_KEY, Intent, Purpose
 from xxcrawl.net.pacing import pacer_of
-from xxcrawl.net.refusals import header, refusal_in
+from xxcrawl.net.refusals import header, header_in, refusal_in
 from xxcrawl.parse.page import Page
 from xxcrawl.urls import sendable
 
@@ -103,7 +104,9 @@ class Fetcher:
                 response = data if data.status == 200 and "json" in header(data, "Content-Type") else response
         content = gunzipped(url, response.body, max_bytes) if gzip_magic_number(response) else response.body
         links = quote(header(response, "Link"), safe=f"{string.punctuation} ", encoding="latin-1")
-        return Page(response.url, content, header(response, "Content-Type"), links)
+        page = Page(response.url, content, header(response, "Content-Type"), links)
+        page.header = partial(header_in, response.headers)
+        return page
 
 
 def _is_an_api_about_itself(response: Response) -> bool:

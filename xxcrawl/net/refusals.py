@@ -8,7 +8,7 @@ from email.utils import mktime_tz, parsedate_tz
 from http.client import responses
 from urllib.parse import urlsplit
 
-from scrapy.http import Response
+from scrapy.http import Headers, Response
 
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.language import tr
@@ -31,9 +31,17 @@ class WrongMethod(CrawlError):
     """The address exists, and takes another method than the one that we used."""
 
 
+class Forbidden(CrawlError):
+    """A bare 401 or 403, which an API also answers to a request that lacks the key that every guest is given."""
+
+
 def header(response: Response, name: str) -> str:
+    return header_in(response.headers, name)
+
+
+def header_in(headers: Headers, name: str) -> str:
     """The lines of a header that is a list are joined; of any other, the last counts."""
-    lines = response.headers.getlist(name)
+    lines = headers.getlist(name)
     return b", ".join(lines if name.lower() in _LIST_HEADERS else lines[-1:]).decode("latin-1")
 
 
@@ -61,9 +69,11 @@ def refusal_in(response: Response) -> CrawlError | None:
         return None
     told = tr("{url} answers HTTP {status}", url=response.url, status=f"{status} {responses.get(status, '')}".rstrip())
     if status in (401, 402):
-        return CrawlError(Reason.LOGIN, tr("{told}: a login wall", told=told))
+        return (Forbidden if status == 401 else CrawlError)(Reason.LOGIN, tr("{told}: a login wall", told=told))
     if status in (403, 451):
-        return CrawlError(Reason.BLOCKED, tr("{told}: we are blocked from it", told=told))
+        return (Forbidden if status == 403 else CrawlError)(
+            Reason.BLOCKED, tr("{told}: we are blocked from it", told=told)
+        )
     if status == 429:
         return CrawlError(Reason.RATE_LIMITED, tr("{told}: it limits our rate", told=told), retry_after(response))
     if is_passing(response):

@@ -36,6 +36,7 @@ class Page:
         self.body = body
         self.content_type = content_type
         self.link_header = link_header
+        self.header: Callable[[str], str] = lambda name: ""  # of the reply, by its name
         self.cuts = Cuts(url)
         self.carried: Mapping[str, str] = {}  # on a listing's page, the fields of the plan's `[[setup]]`
         self.file_shapes: frozenset[str] = frozenset()  # of addresses with no extension that have proved to be videos
@@ -48,7 +49,7 @@ class Page:
     def unparsed(self) -> Page:
         """The same page without its trees, which take many times the memory of its bytes."""
         page = Page(self.url, self.body, self.content_type, self.link_header)
-        page.cuts, page.file_shapes = self.cuts, self.file_shapes
+        page.cuts, page.file_shapes, page.header = self.cuts, self.file_shapes, self.header
         return page
 
     @cached_property

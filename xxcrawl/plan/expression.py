@@ -108,7 +108,7 @@ class Compiler:
             return _each(steps.selector_step(path, action, table.text(action), table.text("attr"), needs_context))
         if "attr" in table.data:
             raise refusal(table.path_of("attr"), tr('goes only with "css" or "xpath"'))
-        if action in ("header", "cookie") and not path.startswith("setup"):
+        if action == "cookie" and not path.startswith("setup"):
             raise refusal(path, tr("goes only in the fields of [[setup]]"))
         if action in ("replace", "nth", "run", "copies"):
             return self._stage_with_values(table, action)

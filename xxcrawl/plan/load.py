@@ -6,6 +6,7 @@ import json
 import logging
 import re
 import sys
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -60,7 +61,7 @@ def load_profile(path: Path, url: str = "") -> Profile:
             }
         return _with_a_url(compile_profile(_laid_over(source, {"url": url} if url else {})))
     except tomllib.TOMLDecodeError as error:
-        _refuse_chinese_quotes(path, text, error)
+        _refuse_what_pasting_added(path, text, error)
         raise UsageError(tr("{path}: not valid TOML: {error}", path=path, error=error)) from None
     except RecursionError:
         raise UsageError(tr("{path}: nested too deeply", path=path)) from None
@@ -68,11 +69,29 @@ def load_profile(path: Path, url: str = "") -> Profile:
         raise UsageError(f"{path}: {error}") from None
 
 
-def _refuse_chinese_quotes(path: Path, text: str, error: Exception) -> None:
+def _refuse_what_pasting_added(path: Path, text: str, error: Exception) -> None:
     """Within a text or a comment they are fine, so only those on the line that TOML stumbled over count."""
     lines = text.rstrip("\n").split("\n")
     number = min(int(place[1]), len(lines)) if (place := re.search(r"at line (\d+)", str(error))) else len(lines)
     bare = re.sub(r""""(?:[^"\\]|\\.)*"|'[^']*'|#.*""", "", lines[number - 1][:2000])
+    if bare.lstrip().startswith(("```", "~~~")):
+        raise UsageError(
+            tr(
+                "{path}: line {line} is the fence of a Markdown code block. Delete it, and the one at the other end.",
+                path=path,
+                line=number,
+            )
+        ) from None
+    if space := next((sign for sign in bare if unicodedata.category(sign) in ("Zs", "Cf") and sign != " "), ""):
+        raise UsageError(
+            tr(
+                "{path}: line {line} has an unusual space (U+{code}), as text copied from a web page or a chat often "
+                "does. Replace each with an ordinary space.",
+                path=path,
+                line=number,
+                code=f"{ord(space):04X}",
+            )
+        ) from None
     if marks := "".join(dict.fromkeys(re.findall("[“”‘’「」『』＂＇]", bare))):
         raise UsageError(
             tr(

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
+from urllib.parse import unquote
 
 from xxcrawl.language import tr
 from xxcrawl.parse.filekinds import is_media_url
@@ -51,6 +52,7 @@ class Rows:
     texts: tuple[Expression, ...]
     stated: Fields  # by a profile; these win over what a video's page says
     found: Fields  # proposed for the fields that the profile leaves out
+    renames_entries: bool = False  # a profile states both a format and its ids
 
     @classmethod
     def compile(cls, compiler: Compiler, table: Table) -> Rows:
@@ -70,13 +72,14 @@ class Rows:
             ),
             Fields.compile(compiler, table, FIELD_KEYS),
             Fields(),
+            name in FORMATS and "id" in table.data,
         )
 
     @classmethod
     def proposed(cls, rules: Mapping[str, Any], stated: Rows | None = None) -> Rows:
         """Rules that were found, under those that a profile states."""
         rows = cls.compile(Compiler(), Table(rules, "learned", None))
-        rows = replace(rows, found=rows.stated, stated=Fields())
+        rows = replace(rows, found=rows.stated, stated=Fields(), renames_entries=False)
         if stated is None:
             return rows
         return replace(
@@ -112,6 +115,8 @@ class Rows:
     def read(self, page: Page) -> Entries:
         if self.format in FORMATS:
             entries = FORMATS[self.format](page) or Entries()
+            if self.renames_entries:
+                entries = replace(entries, candidates=tuple(self._with_stated_ids(entries.candidates, page)))
         else:
             rows, scope = self.select(page), _scope(page)
             found = [candidate for row in rows for candidate in self._candidates(row, scope)]
@@ -123,6 +128,15 @@ class Rows:
             return entries
         kept = tuple(found for found in entries.candidates if pattern_of(found, page.url) in self.shapes)
         return replace(entries, candidates=kept, rows=len(kept))
+
+    def _with_stated_ids(self, candidates: Iterable[Candidate], page: Page) -> Iterator[Candidate]:
+        """An entry's further videos may share its link, and then keep the ids that they have."""
+        taken: set[str] = set()
+        for found in candidates:
+            known = {**_scope(page).fields, "link": found.detail_url, "id": found.source_id}
+            if source_id := self.stated.read(entry_as_row(found), page, known).texts.get("id"):
+                yield found if source_id in taken else replace(found, source_id=host_id(source_id), other_ids=())
+                taken.add(source_id)
 
     def _candidates(self, row: Any, scope: Scope) -> list[Candidate]:
         if self.skip and any(value is not False for value in self.skip.values(row, scope)):
@@ -165,6 +179,13 @@ class Rows:
                 covers = tuple(cover for cover in covers if uses[cover.url] < 2)
             facts = replace(facts, title_is_guess=True) if is_one_title and "title" not in found.values else facts
             yield replace(found, video=Video(facts, found.video.media, covers))
+
+
+def entry_as_row(entry: Candidate) -> dict[str, str]:
+    """What `listing.id` can read in a standard format."""
+    file = next((media.url for media in entry.video.media), "")
+    name = unquote(file.partition("?")[0].rpartition("/")[2])
+    return {"link": entry.detail_url, "guid": entry.guid, "file": file, "name": name, "title": entry.video.facts.title}
 
 
 def pattern_of(candidate: Candidate, listing_url: str) -> str:

@@ -150,7 +150,7 @@ def template_step(path: str, template: str) -> Step:
 
 
 def header_step(path: str, name: str) -> Step:
-    return lambda value, scope: _several(scope.fields.get(f"header {name.lower()}"))
+    return lambda value, scope: _several(scope.page.header(name) or None)
 
 
 def cookie_step(path: str, name: str) -> Step:

@@ -1,4 +1,4 @@
-"""Templates: a text with `{field}`, `{field+10}` or `{field:quote}` in it."""
+"""Templates: a text with `{field}`, `{field+10}`, `{field*10}`, `{field#2}` or `{field:quote}` in it."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 from urllib.parse import quote
 
-_PLACE = r"\{([A-Za-z_]\w*)%s[+-]\d{1,9})?(?::%squote|path|number))?\}"
+_PLACE = r"\{([A-Za-z_]\w*)%s[-+*#]\d{1,9})?(?::%squote|path|number))?\}"
 FIELD_NAME = re.compile(_PLACE % ("(?:", "(?:"))
 _FIELD = re.compile(_PLACE % ("(", "("))
 _INTEGER = re.compile(r"-?[0-9]{1,30}")
@@ -29,10 +29,13 @@ def value_of(name: str, fields: Mapping[str, str]) -> str:
 
 def fill(template: str, fields: Mapping[str, str]) -> str:
     def filled(place: re.Match[str]) -> str:
-        name, addend, form = place.groups()
+        name, operation, form = place.groups()
         value = value_of(name, fields)
-        if addend and _INTEGER.fullmatch(value):
-            value = str(int(value) + int(addend))
+        sign, operand = (operation[0], int(operation[1:])) if operation else ("", 0)
+        if sign == "#":
+            value = "".join(value.split("\n")[operand - 1 : operand])
+        elif sign and _INTEGER.fullmatch(value):
+            value = str(int(value) * operand if sign == "*" else int(value) + int(operation))
         return quote(value, safe=_LEFT_UNQUOTED[form], errors="replace") if form in _LEFT_UNQUOTED else value
 
     return _FIELD.sub(filled, template)

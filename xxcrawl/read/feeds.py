@@ -67,7 +67,7 @@ def _candidates(entries: Sequence[_Entry], home: str) -> tuple[Candidate, ...]:
             source_id = id_for_name(entry.guid) if entry.guid else id_for_file(entry.name or entry.players[0])
         else:
             continue
-        first = Candidate(source_id, entry.link * has_page, entry.shown, entry.players)
+        first = Candidate(source_id, entry.link * has_page, entry.shown, entry.players, guid=entry.guid)
         for candidate in with_clips(first, entry.clips):
             found.setdefault(candidate.source_id, candidate)
     return tuple(found.values())

@@ -66,6 +66,7 @@ class Candidate:
     other_ids: tuple[str, ...] = ()  # under which a host may have it already
     opens_page_first: bool = False  # the row's file may be a preview, so it counts only where no page plays
     is_episode: bool = False  # its title is final, and it takes no picture from its series' page
+    guid: str = ""  # as a feed names it
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from xxcrawl.language import tr
 from xxcrawl.parse.words import words_in
 from xxcrawl.plan.expression import Rule
 from xxcrawl.plan.profile import Profile
+from xxcrawl.plan.rows import FORMATS, entry_as_row
 from xxcrawl.plan.transforms import OF_EACH
 from xxcrawl.protocol.ids import host_id, rewritten
 
@@ -74,6 +75,8 @@ async def with_old_ids(draft: Draft, old_ids: Set[str], proxy: str, progress: Pr
     # A row's later episodes take their ids from its first.
     videos = list({id(one if one.row is None else one.row): one for one in reversed(videos)}.values())[::-1]
     videos = [one for one in videos if one.row is not None or not one.lead.candidate.is_episode]
+    if draft.keys.get("listing", {}).get("format") in FORMATS:
+        videos = [replace(one, row=entry_as_row(one.lead.candidate)) for one in videos]
     already = sum(video.id in old_ids for video in videos)
     rules = [(reader, {one.id: one.text(reader) for one in videos}) for reader in _readers(videos, old_ids)]
     # A row without an id would be left out, and two with one id would be taken for one video.
@@ -89,9 +92,6 @@ async def with_old_ids(draft: Draft, old_ids: Set[str], proxy: str, progress: Pr
         )
         draft = _renamed(draft, best[0].rule, best[1]).with_evidence("id", best[0].rule, evidence)
     recognition = await recognised(draft.profile(), old_ids, proxy)
-    if not recognition.found and all(one.row is None for one in videos):
-        message = tr("--old-ids: a feed, a sitemap or a folder has no rule for ids; give the site's own listing page")
-        raise CrawlError(Reason.PROFILE, message)
     if not recognition.found:
         raise CrawlError(
             Reason.PROFILE,

@@ -10,7 +10,7 @@ _IN_THE_LISTING = {
             "page, run `xxcrawl learn` on it."
         )
     ),
-    Reason.NOT_FOUND: later("Check the address in a browser."),
+    Reason.NOT_FOUND: later("Check the address in a browser. If it opens there, run `xxcrawl learn` on the profile."),
 }
 _ANYWHERE = {
     Reason.NOT_FOUND: later("Nothing, if other videos work: the site has removed this one."),
