@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from urllib.parse import quote, urlsplit
 
 from xxcrawl.errors import UsageError
@@ -49,6 +50,7 @@ def checked_proxy(text: str) -> str:
     )
 
 
+@lru_cache(maxsize=64)
 def sendable(url: str) -> str:
     """`url` as a browser asks for it: no credentials, fragment or `/../`, and escaped only where it must be.
 
@@ -111,6 +113,7 @@ def without_dots(path: str) -> str:
     return "/" + "/".join([*kept, ""] if dots in (".", "..") else kept)
 
 
+@lru_cache(maxsize=64)
 def origin(url: str) -> str:
     parts = urlsplit(url)
     return f"{parts.scheme}://{parts.netloc.lower()}"

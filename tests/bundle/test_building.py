@@ -141,7 +141,13 @@ from xxcrawl.bundle import standins
 standins.install()
 import sqlite3
 from charset_normalizer import from_bytes
-assert not {"_sqlite3", "charset_normalizer.api"} & set(sys.modules)
+from scrapy.responsetypes import responsetypes
+from twisted.internet import defer
+assert not {"_sqlite3", "charset_normalizer.api", "twisted.logger._logger"} & set(sys.modules)
 print(sqlite3.connect(":memory:").execute("select 7").fetchone(), from_bytes(b"plain").best().encoding)
+print(responsetypes.from_mimetype("text/html").__name__)
+defer.fail(KeyError("never handled"))
 """
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "(7,) ascii"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert done.stdout.splitlines() == ["(7,) ascii", "HtmlResponse"]
+    assert "never handled" in done.stderr

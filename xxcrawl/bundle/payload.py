@@ -40,7 +40,7 @@ PINNED = {
 }
 # Twisted whole would not fit. These are the modules that Scrapy imports, given the stand-ins.
 _TWISTED = re.compile(
-    r"twisted/(?:__init__|_version|logger/\w+|internet/(?:__init__|defer|error|interfaces|task)"
+    r"twisted/(?:__init__|_version|logger/\w+|internet/(?:__init__|defer|error)"
     r"|python/(?:__init__|_tzhelper|compat|context|deprecate|failure|lockfile|log|reflect|runtime|threadable|util"
     r"|versions))\.py"
 )

@@ -1,8 +1,10 @@
-"""Modules that Scrapy imports and a bundle never uses. Standing in for them leaves every vendored file unedited."""
+"""Modules that Scrapy imports and a bundle never or seldom uses. Stand-ins leave every vendored file unedited."""
 
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
+from functools import cache
 from importlib import import_module
 from types import ModuleType
 from typing import Any, NoReturn
@@ -14,6 +16,8 @@ REASONS = {
     "backports.zstd": "it is compiled, and the encoding is never asked for",
     "twisted.internet.asyncioreactor": "there is no reactor, and it would load all of Twisted's networking",
     "twisted.internet.base": "only a reactor's timers need it",
+    "twisted.internet.interfaces": "they describe a reactor and its transports",
+    "twisted.internet.task": "without a reactor, Scrapy's timers are asyncio's",
     "twisted.internet.threads": "only a reactor has a thread pool",
     "twisted.web": "it is a web server, imported for its table of status texts",
     "twisted.web.http": "it is a web server, imported for its table of status texts",
@@ -22,13 +26,21 @@ REASONS = {
     "scrapy.utils.display": "it colours the output of Scrapy's own commands, and is slow to import",
     "scrapy.utils.curl": "no request is made from a curl command",
     "scrapy.utils.versions": "the versions of packages are not logged, and are slow to look up",
+    "scrapy.spidermiddlewares.referer": "a redirect keeps its Referer",
     "logging.config": "the adapter sets up logging",
     "scrapy.spiders.crawl": "the spider xx is the only one",
     "scrapy.spiders.feed": "the spider xx is the only one",
     "scrapy.spiders.sitemap": "the spider xx is the only one",
 }
-# Few runs need these, so each is imported at its first use: the call of a function named here, or any other name.
-POSTPONED = {"charset_normalizer": ("from_bytes",), "sqlite3": ()}
+# Few runs need these, so each is imported at its first use. The names beside it can be imported without that.
+POSTPONED = {
+    "charset_normalizer": ("from_bytes",),
+    "jmespath": (),
+    "scrapy.responsetypes": ("responsetypes",),
+    "sqlite3": (),
+    "twisted.logger": ("Logger",),
+    "twisted.python.log": (),
+}
 
 
 class NotBundled(ValueError):
@@ -46,10 +58,23 @@ class _StandIn(ModuleType):
         return type(name, (), {"__init__": refuse})
 
 
+class _Promised:
+    """An object, or the result of a call, that is made when one of its attributes is first asked for."""
+
+    def __init__(self, make: Callable[[], Any]) -> None:
+        self._made = cache(make)
+
+    def __call__(self, *arguments: object, **named: object) -> _Promised:
+        return _Promised(lambda: self._made()(*arguments, **named))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._made(), name)
+
+
 class _Postponed(ModuleType):
     def __getattr__(self, name: str) -> Any:
         if name in POSTPONED[self.__name__]:
-            return lambda *arguments, **named: getattr(self._real(), name)(*arguments, **named)
+            return _Promised(lambda: getattr(self._real(), name))
         if name.startswith("__"):
             raise AttributeError(name)
         return getattr(self._real(), name)

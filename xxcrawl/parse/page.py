@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 from urllib.parse import quote
 
@@ -27,6 +27,7 @@ _PATH = re.compile(r"([^/]*//[^/?]*)(/[^?]*)")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _CODE_START = re.compile(r"\s*(?:(?:var|let|const) |window\.|document\.write|eval\(|[\w$.]{1,60} ?(?:= ?[\"'{\[]|\())")
 _BARE_VALUE_LENGTH = 20_000
+_LONGEST_LINK_KEPT = 2000
 _LARGE_BYTES = 500_000
 
 
@@ -190,6 +191,11 @@ def join(base: str, link: str) -> str:
     link = link.strip()
     if not link or _ABSOLUTE.match(link):
         return link
+    return (_joined if len(link) < _LONGEST_LINK_KEPT else _joined.__wrapped__)(base, link)
+
+
+@lru_cache(maxsize=256)  # each rule that is tried on a card joins its link again
+def _joined(base: str, link: str) -> str:
     address, mark, fragment = _LINE_BREAKS.sub("", link).partition("#")
     joined = resolved(base, address)
     if "/." in joined and (parts := _PATH.match(joined)):  # ids are made from the path, so it must be the plain one
