@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 _LONGEST_V3_HOLD = 30  # the host is told of a longer one, and does the waiting
-_OBJECTS_BETWEEN_COLLECTIONS = 5000
 # A request's thread needs the interpreter several times. At Python's 5 ms, each would wait for a page to be read.
 _SWITCH_SECONDS = 0.0002
 
@@ -91,7 +90,6 @@ def _run(job: Job, site: Mapping[str, Any], channel: Channel, started_at: float)
     profile = profile_for_job(site, job.config).with_feed(job.feed_id)
     crawler = engine.new_crawler(settings_for(job, started_at))
     gc.freeze()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()
     sys.setswitchinterval(_SWITCH_SECONDS)
     asyncio.new_event_loop().run_until_complete(engine.run(crawler, profile, driver))

@@ -158,8 +158,8 @@ class Page:
 
     @cached_property
     def base_url(self) -> str:
-        has_base = ("<base" in self.text or "<BASE" in self.text) and self.json is None
-        base = self.outline.find(".//base[@href]") if has_base else None
+        may_have_one = "_outline" in vars(self) or "<base" in self.text or "<BASE" in self.text
+        base = self.outline.find(".//base[@href]") if may_have_one and self.json is None else None
         return self.url if base is None else join(self.url, base.get("href", "")) or self.url
 
     def join(self, link: str) -> str:
