@@ -1,9 +1,15 @@
 """`learn` watches one start of a site, and its profile crawls another."""
 
+import asyncio
+import contextlib
+
 import pytest
 
+from tests.support.crawling import crawl
 from tests.tracing.apps import CookieToken, FirstPageInMarkup, KeyInScript, Plain, Signed
 from xxcrawl.desk.tracing import relay, visitor
+from xxcrawl.plan.load import load_profile
+from xxcrawl.store.browser import chromium
 
 pytestmark = pytest.mark.usefixtures("chromium")
 
@@ -73,3 +79,48 @@ def test_without_a_browser(learn, monkeypatch):
         lesson = learn(app.url)
     assert (lesson.exit_code, app.web.asked("/rows")) == (1, [])
     assert "no-such-browser is missing" in lesson.said and "--har" in lesson.said
+
+
+def test_in_a_window_the_user_does_the_clicking(learn, monkeypatch):
+    """The window is hidden here. The user has signed in, and that token stays out of the profile."""
+
+    async def user(browser):
+        while not (browser.contexts and browser.contexts[0].pages):
+            await asyncio.sleep(0.05)
+        tab = browser.contexts[0].pages[0]
+        try:
+            await tab.click("text=Next")
+            async with tab.expect_request("**/*.mp4"):
+                await tab.click("text=Dune run")
+            await asyncio.sleep(0.2)
+        finally:
+            await tab.close()
+
+    @contextlib.asynccontextmanager
+    async def window(is_shown):
+        assert is_shown
+        async with chromium() as browser:
+            clicking = asyncio.create_task(user(browser))
+            yield browser
+            await clicking
+
+    monkeypatch.setattr(visitor, "chromium", window)
+    with Plain() as app, Plain() as later:
+        app.script = "localStorage.token = 't0k3n5ecret99';" + app.script
+        lesson = learn(app.url, "--show")
+        assert lesson.exit_code == 0, lesson.said
+        assert "Then close it" in lesson.said and "t0k3n5ecret99" not in lesson.text
+        assert lesson.crawl_of(later) == later.truth
+
+
+def test_a_changed_site_is_named_and_learned_again_with_the_same_ids(learn):
+    with Plain() as app:
+        lesson = learn(app.url)
+        assert "`xxcrawl learn` on this file" in lesson.text
+        rows = app.web.routes["/rows"]
+        app.web.routes["/rows"] = lambda asked: {"clips": rows(asked)["rows"]}
+        app.script = app.script.replace(")).rows", ")).clips")
+        failure = str(crawl(load_profile(lesson.path)).failure)
+        assert "listing.rows" in failure and "`xxcrawl learn`" in failure
+        assert learn(str(lesson.path)).exit_code == 0
+        assert crawl(load_profile(lesson.path)).ids == list(app.titles)

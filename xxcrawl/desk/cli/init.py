@@ -34,8 +34,8 @@ def run(options: argparse.Namespace) -> int:
     import asyncio
 
     from xxcrawl.bundle.script import file_stem
-    from xxcrawl.desk.learn.attempts import FINAL, first_proved
-    from xxcrawl.desk.learn.output import profile_text, verdict
+    from xxcrawl.desk.learn.attempts import FINAL, best_proved
+    from xxcrawl.desk.learn.output import profile_text, remarks, verdict
     from xxcrawl.desk.learn.pages import from_the_pages
     from xxcrawl.desk.report.inspection import inspect
     from xxcrawl.desk.report.starter import FURTHER_KEYS, starter_profile
@@ -47,12 +47,16 @@ def run(options: argparse.Namespace) -> int:
     if path.exists():
         raise UsageError(tr("{path} exists already; name a new file with -o", path=path))
     try:
-        proof = asyncio.run(first_proved([from_the_pages(profile, options.proxy, progress)], options.proxy, progress))
+        proof = asyncio.run(
+            best_proved([lambda best: from_the_pages(profile, options.proxy, progress)], options.proxy, progress)
+        )
     except CrawlError as error:
         if error.reason in FINAL:
             raise
     else:
         write_whole(path, tr("profile"), (profile_text(proof) + tr(FURTHER_KEYS)).encode())
+        for remark in remarks(proof):
+            progress(remark)
         print(
             one_line(
                 tr(

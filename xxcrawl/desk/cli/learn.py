@@ -59,7 +59,7 @@ def run(options: argparse.Namespace) -> int:
     import asyncio
 
     from xxcrawl.desk.learn import output
-    from xxcrawl.desk.learn.attempts import first_proved
+    from xxcrawl.desk.learn.attempts import best_proved
     from xxcrawl.desk.learn.renewal import without
     from xxcrawl.desk.learn.titleprompt import with_right_titles
     from xxcrawl.plan.load import profile_for
@@ -75,7 +75,7 @@ def run(options: argparse.Namespace) -> int:
         profile = compile_profile(without(profile.source, "listing", ["id"]))
     path = _path(options, profile)
     try:
-        proof = asyncio.run(first_proved(_sources(options, profile), options.proxy, progress, _corrections(options)))
+        proof = asyncio.run(best_proved(_sources(options, profile), options.proxy, progress, _corrections(options)))
     except CrawlError as error:
         raise XxcrawlError(
             tr(
@@ -88,7 +88,7 @@ def run(options: argparse.Namespace) -> int:
     if sys.stdin.isatty() and sys.stdout.isatty() and not options.title:
         proof = with_right_titles(proof, options.proxy, progress)
     kept = output.save(proof, path)
-    print(output.verdict(proof), *map(loggable, proof.draft.remarks), sep="\n")
+    print(output.verdict(proof), *map(loggable, output.remarks(proof)), sep="\n")
     print(
         one_line(
             tr("Wrote {path}, and kept the earlier file as {kept}.", path=path, kept=kept)
@@ -108,12 +108,11 @@ def _sources(options: argparse.Namespace, profile: Profile) -> list[Source]:
     """In the order in which they are tried."""
     from xxcrawl.desk.learn.pages import from_the_pages
     from xxcrawl.desk.tracing.drafts import Browser
-    from xxcrawl.desk.tracing.visitor import Manner
 
-    pages, browser = from_the_pages(profile, options.proxy, progress), Browser(profile, options.proxy, progress)
+    browser = Browser(profile, options.proxy, progress)
     if options.har or options.show:
-        return [browser.saved_in(options.har) if options.har else browser.driven(Manner.SHOWN)]
-    return [pages] if options.no_browser else [browser.for_further_pages(pages), browser.driven()]
+        return [partial(browser.saved_in, options.har) if options.har else partial(browser.driven, is_shown=True)]
+    return [lambda best: from_the_pages(profile, options.proxy, progress), *[browser.driven] * (not options.no_browser)]
 
 
 def _corrections(options: argparse.Namespace) -> list[Correction]:

@@ -29,6 +29,7 @@ class Draft:
     listed: tuple[str, ...] = ()  # the ids that the listing's first pages must give, where they are known
     expected: Mapping[str, Facts] = field(default_factory=dict)  # by id
     remarks: tuple[str, ...] = ()  # sentences for the user, which also head the profile
+    cards: tuple[str, ...] = ()  # the texts of those that a browser showed
 
     def toml(self) -> str:
         return as_toml(self.keys, self.evidence)

@@ -31,8 +31,19 @@ def verdict(proof: Proof) -> str:
     )
 
 
+def remarks(proof: Proof) -> list[str]:
+    """What the user must know of the profile. They are printed, and they head the file."""
+    partial = tr(
+        "WARNING: the profile gives only a part of the listing. {shortfall} Give the address of a page that lists all "
+        "the videos, or turn its pages yourself with --show or --har.",
+        shortfall=proof.shortfall,
+    )
+    strict = tr("If the site changes, a run fails and names the rule. `xxcrawl learn` on this file then renews it.")
+    return [*[partial] * bool(proof.shortfall), *proof.draft.remarks, *[strict] * (not proof.draft.keys.get("relearn"))]
+
+
 def profile_text(proof: Proof) -> str:
-    heading = (tr("Learned by xxcrawl. {verdict}", verdict=verdict(proof)), *proof.draft.remarks)
+    heading = (tr("Learned by xxcrawl. {verdict}", verdict=verdict(proof)), *remarks(proof))
     return "".join(f"# {loggable(line)}\n" for line in heading) + proof.draft.toml()
 
 

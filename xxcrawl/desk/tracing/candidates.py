@@ -12,7 +12,7 @@ from xxcrawl.desk.tracing.paging import TracedPaging, paging_of
 from xxcrawl.desk.tracing.recording import Exchange, Recording
 from xxcrawl.desk.tracing.rowfields import RowFields
 from xxcrawl.desk.tracing.rowlists import RowList, row_lists_in
-from xxcrawl.desk.tracing.slots import Where, shape_of
+from xxcrawl.desk.tracing.slots import Where
 from xxcrawl.desk.tracing.tracer import Tracer
 from xxcrawl.desk.tracing.writer import Option, Writer, Written
 from xxcrawl.plan.expression import Rule
@@ -38,7 +38,7 @@ class Candidate:
 
     @property
     def is_plain(self) -> bool:
-        return any(not chain.is_doubtful(self.tracer.recording.loops) for chain in self.chains)
+        return any(not chain.is_doubtful(self.tracer.recording) for chain in self.chains)
 
     @property
     def merit(self) -> tuple[float, ...]:
@@ -56,20 +56,24 @@ def candidates_in(recording: Recording, stated_id: Rule = None) -> list[Candidat
     """`stated_id` is an earlier profile's rule, which stays if it can."""
     tracer = Tracer(recording)
     row_lists = {source: row_lists_in(source) for source in _distinct(recording.sources)}
+    for_rows: dict[str, set[Exchange]] = defaultdict(set)  # of all of a list's pages
+    for row_list in (row_list for held in row_lists.values() for row_list in held):
+        for_rows[row_list.kind] |= row_list.requests_for_rows(recording)
     chains = [
         chain
         for file in recording.files[:_MOST_FILES]
         for row_list in _row_lists_before(file, row_lists)
-        if (chain := chain_to(file, row_list, tracer))
+        if (chain := chain_to(file, row_list, tracer, for_rows[row_list.kind] - {row_list.exchange}))
     ]
     of_videos = {step for chain in chains for step in chain.steps if chain.merit[1] > 1}
+    chains_from_lists = [chain for chain in chains if chain.row_list.exchange not in of_videos]
+    pagings = {it: paging_of(it, tracer, of_videos) for it in {chain.row_list for chain in chains_from_lists}}
     by_list: dict[str, list[Chain]] = defaultdict(list)
-    for chain in chains:
-        if chain.row_list.exchange not in of_videos:
-            by_list[json.dumps([shape_of(chain.row_list.exchange), chain.row_list.rule])].append(chain)
-    found = [candidate for alike in by_list.values() for candidate in _of_one_list(alike, tracer, of_videos)]
-    doubtful = {chain.file for chain in chains if chain.is_doubtful(recording.loops)}
-    doubtful -= {chain.file for chain in chains if not chain.is_doubtful(recording.loops)}
+    for chain in chains_from_lists:
+        by_list[json.dumps([pagings[chain.row_list].first.exchange.index, chain.row_list.rule])].append(chain)
+    found = [one for alike in by_list.values() for one in _of_one_list(alike, pagings[alike[0].row_list], tracer)]
+    doubtful = {chain.file for chain in chains if chain.is_doubtful(recording)}
+    doubtful -= {chain.file for chain in chains if not chain.is_doubtful(recording)}
     has_played = any(file not in doubtful and file.url not in recording.loops for file in recording.files)
     # Where the video itself played and can't be traced, its preview is no answer.
     found = [candidate for candidate in found if candidate.is_plain or not has_played]
@@ -88,12 +92,12 @@ def _distinct(sources: list[Exchange]) -> list[Exchange]:
 
 def _row_lists_before(file: Exchange, row_lists: dict[Exchange, list[RowList]]) -> list[RowList]:
     earlier = [row_list for source, held in row_lists.items() if source.index < file.index for row_list in held]
+    earlier = [it for it in earlier if it.rows[1:]] or earlier  # a lone record is mostly a setting, or one video's own
     return sorted(earlier, key=lambda row_list: -min(len(row_list.rows), 5))[:_MOST_ROW_LISTS]
 
 
-def _of_one_list(chains: list[Chain], tracer: Tracer, of_videos: set[Exchange]) -> list[Candidate]:
+def _of_one_list(chains: list[Chain], paging: TracedPaging, tracer: Tracer) -> list[Candidate]:
     """Chains that give the same rules bear each other out."""
-    paging = paging_of(chains[0].row_list, tracer, of_videos)
     alike: dict[str, Candidate] = {}
     for chain in sorted(chains, key=lambda chain: chain.merit, reverse=True):
         candidate = Candidate(tracer, chain.row_list, paging, RowFields(chain.row_list, [chain], tracer), [chain])

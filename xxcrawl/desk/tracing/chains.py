@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from xxcrawl import hints
 from xxcrawl.desk.tracing.extracts import Extract
-from xxcrawl.desk.tracing.recording import Exchange, Use
+from xxcrawl.desk.tracing.recording import Exchange, Recording, Use
 from xxcrawl.desk.tracing.rowlists import RowList
 from xxcrawl.desk.tracing.slots import Where, shape_of
-from xxcrawl.desk.tracing.tracer import Derivations, Need, Tracer, is_token, spans_of
+from xxcrawl.desk.tracing.tokens import is_token, spans_of
+from xxcrawl.desk.tracing.tracer import Derivations, Need, Tracer
 from xxcrawl.hints import Doubt
 from xxcrawl.parse.filekinds import path_of
 from xxcrawl.parse.words import doubt_in
@@ -57,12 +59,14 @@ class Chain:
         )
         return all(derivation.need is not Need.UNTRACED for derivation in addresses)
 
-    def is_doubtful(self, loops: set[str]) -> bool:
+    def is_doubtful(self, recording: Recording) -> bool:
         """Whether the file may be an advert or a preview."""
         extracts = [extract for derivation in self.derivations[self.file].values() for extract in derivation.extracts]
+        extracts = [extract for extract in extracts if extract.source is None or extract.source in self.derivations]
         is_named_so = any(doubt_in(name) in _NOT_THE_VIDEO for extract in extracts for name in extract.names)
         path = path_of(self.file.url).lower()
-        return self.file.url in loops or is_named_so or any(p.search(path) for p in hints.DOUBT_IN_FILE_NAME.values())
+        is_named_so = is_named_so or any(pattern.search(path) for pattern in hints.DOUBT_IN_FILE_NAME.values())
+        return is_named_so or self.file.url in recording.loops or recording.played_for_several(self.file)
 
     @property
     def merit(self) -> tuple[int, ...]:
@@ -84,14 +88,26 @@ def _index(exchange: Exchange) -> int:
     return exchange.index
 
 
-def chain_to(file: Exchange, row_list: RowList, tracer: Tracer) -> Chain | None:
+def chain_to(file: Exchange, row_list: RowList, tracer: Tracer, barred: set[Exchange]) -> Chain | None:
+    """By the requests since the card was clicked; failing that, also by those that an app made ahead of the click.
+
+    `barred` are the requests for single videos, whose replies have no values for all.
+    """
     recording = tracer.recording
     opening = recording.opening_of(file)
-    first = max(row_list.exchange.index + 1, opening.exchanges.start if opening else 0)
-    between = [source for source in recording.sources if first <= source.index < file.index]
-    barred = {row_list.exchange, *row_list.requests_for_rows(recording)}
-    chains = (_chain(row_list, row, between, file, tracer, barred) for row in range(len(row_list.extracts)))
-    return max(filter(None, chains), key=lambda chain: chain.merit, default=None)
+    later = [source for source in recording.sources if row_list.exchange.index < source.index < file.index]
+    since_click = [source for source in later if not opening or source.index in opening.exchanges]
+    latest = {(source.url, source.body): source for source in later if recording.opening_of(source) in (None, opening)}
+
+    def best(between: list[Exchange]) -> Chain | None:
+        chains = (_chain(row_list, row, between, file, tracer, barred) for row in range(len(row_list.extracts)))
+        return max(filter(None, chains), key=lambda chain: chain.merit, default=None)
+
+    if (chain := best(since_click)) or since_click == later:
+        return chain
+    shapes = Counter(shape_of(source) for source in latest.values() if source in barred)
+    ahead = [it for it in latest.values() if it in since_click or (it in barred and shapes[shape_of(it)] > 2)]
+    return best(sorted(ahead, key=_index))
 
 
 def _chain(

@@ -7,8 +7,6 @@ from dataclasses import dataclass
 
 from xxcrawl import hints
 from xxcrawl.parse.address import words_of
-from xxcrawl.parse.elements import text_of
-from xxcrawl.parse.page import Page
 from xxcrawl.read.links import is_act
 from xxcrawl.text import one_line
 
@@ -27,11 +25,11 @@ class ShownElement:
     label: str
     names: str
     href: str
-    area: float
     top: float
     bottom: float
     is_aside: bool
     is_button: bool
+    is_in_card: bool
     has_picture: bool = False
     picture: str = ""
     heading: int = -1  # the number of a card's longest text
@@ -41,6 +39,18 @@ class ShownElement:
     @property
     def says(self) -> list[str]:
         return [one_line(text).lower() for text in (self.text, self.label) if text.strip()]
+
+
+@dataclass(frozen=True)
+class CardGroup:
+    kind: str  # the same at each load of the page
+    cards: list[ShownElement]
+
+    @property
+    def texts(self) -> dict[str, str]:
+        """By what tells the cards apart. That is the picture only if it must be, since a lazy one changes."""
+        are_distinct = len({card.text for card in self.cards}) == len(self.cards)
+        return {card.text if are_distinct else card.text + card.picture: card.text for card in self.cards}
 
 
 def is_forbidden(element: ShownElement, listing_url: str, is_card: bool = False) -> bool:
@@ -74,7 +84,7 @@ def is_age_check(text: str) -> bool:
 
 def pagers_among(controls: list[ShownElement], cards: list[ShownElement], page_number: int) -> list[ShownElement]:
     """The likeliest first. In an unknown language, a control that stands just below the cards may be one."""
-    end = max(card.bottom for card in cards)
+    end, last_row = max(card.bottom for card in cards), max(card.top for card in cards)
 
     def promise(control: ShownElement) -> int:
         words = set(words_of(control.names))
@@ -85,20 +95,13 @@ def pagers_among(controls: list[ShownElement], cards: list[ShownElement], page_n
         if any(hints.NEXT_LABEL.fullmatch(text) or text in hints.NEXT_ARROWS for text in texts) or "next" in words:
             return 5 + is_below
         if any(map(hints.MORE_LABEL.fullmatch, texts)) or "more" in words:
-            return 4 if control.top >= end - 5 else 0
+            return 4 if control.top >= end - 5 or (control.bottom > last_row and not control.is_in_card) else 0
         if str(page_number + 1) in texts:
             return 3
         is_elsewhere = control.href.startswith("http") and not re.search(rf"\b{page_number + 1}\b|#", control.href)
         return int(is_below and not control.is_aside and not is_elsewhere and not control.text.isdigit())
 
     return sorted(filter(promise, controls), key=lambda control: (-promise(control), -control.top))
-
-
-def has_scripted_pager(page: Page) -> bool:
-    """Whether its markup has a control for more rows that names no address."""
-    controls = page.tree.xpath("//button | //a[not(@href) or @href = '#' or starts-with(@href, 'javascript:')]")
-    labels = (text_of(control, 40).lower() for control in controls)
-    return any(hints.NEXT_LABEL.fullmatch(label) or hints.MORE_LABEL.fullmatch(label) for label in labels)
 
 
 def play_buttons_among(controls: list[ShownElement]) -> list[ShownElement]:

@@ -49,7 +49,7 @@ def dead_end(recording: Recording, candidates: list[Candidate], failures: list[C
         )
     if recording.is_users:
         advice = tr("record the listing, two further pages and three videos as they play")
-        return CrawlError(Reason.NO_VIDEO, tr("the HAR has no request for a video's file; {advice}", advice=advice))
+        return CrawlError(Reason.NO_VIDEO, tr("the browser asked for no video's file; {advice}", advice=advice))
     advice = tr("with --show you can do the clicking, and --har reads what your own browser saved")
     return CrawlError(
         Reason.NO_VIDEO, tr("no video played in the browser at {url}; {advice}", url=recording.url, advice=advice)

@@ -3,29 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import AsyncIterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from xxcrawl import engine
 from xxcrawl.bundle.script import crawler_name
 from xxcrawl.desk.learn.draft import Draft
+from xxcrawl.desk.learn.proof import Proof
 from xxcrawl.desk.learn.survey import Progress
 from xxcrawl.desk.tracing.candidates import candidates_in
-from xxcrawl.desk.tracing.controls import has_scripted_pager
 from xxcrawl.desk.tracing.diagnosis import dead_end
 from xxcrawl.desk.tracing.har import read_har
 from xxcrawl.desk.tracing.recording import Recording
-from xxcrawl.desk.tracing.trials import Outcome, Trials
-from xxcrawl.desk.tracing.visitor import Manner, record
-from xxcrawl.desk.tracing.writer import Written
+from xxcrawl.desk.tracing.trials import Trials
+from xxcrawl.desk.tracing.visitor import record
 from xxcrawl.errors import CrawlError
 from xxcrawl.language import tr
 from xxcrawl.plan.model import PLAN_KEYS
 from xxcrawl.plan.profile import Profile
 
 _MOST_TRIED = 5
-_SHORTEST_FULL_PAGE = 4
 
 
 @dataclass(frozen=True)
@@ -36,34 +32,15 @@ class Browser:
     proxy: str
     progress: Progress
 
-    async def driven(self, manner: Manner = Manner.ALONE) -> AsyncIterator[Draft]:
-        async for draft in self._drafts(await record(self.profile, self._url, self.proxy, self.progress, manner)):
+    async def driven(self, best: Proof | None, is_shown: bool = False) -> AsyncIterator[Draft]:
+        known = best.listed if best else 0
+        async for draft in self._drafts(
+            await record(self.profile, self._url, self.proxy, self.progress, is_shown, known)
+        ):
             yield draft
 
-    async def saved_in(self, har: Path) -> AsyncIterator[Draft]:
+    async def saved_in(self, har: Path, best: Proof | None) -> AsyncIterator[Draft]:
         async for draft in self._drafts(read_har(har, self._url)):
-            yield draft
-
-    async def for_further_pages(self, drafts: AsyncIterator[Draft]) -> AsyncIterator[Draft]:
-        """The drafts from the pages. If they end with one page and a script knows of more, that comes first."""
-        has_looked = False
-        async for draft in drafts:
-            is_one_page = len(draft.listed) >= _SHORTEST_FULL_PAGE and not draft.profile().plan.paging.has_way
-            if is_one_page and not has_looked:
-                has_looked = True
-                async with engine.session(self.profile, self.proxy) as session:
-                    page = await session.fetcher.page(self.profile.url)
-                if page.data is None and page.tree.find(".//script") is not None:
-                    try:
-                        async for fuller in self.driven(Manner.IF_PAGES_TURN):
-                            if fuller.profile().plan.paging.has_way:
-                                yield fuller
-                    except CrawlError as error:
-                        remark = tr(
-                            "The page has a button for more, and only its first videos were learned: {error}.",
-                            error=error,
-                        )
-                        draft = replace(draft, remarks=(*draft.remarks, *[remark] * has_scripted_pager(page)))
             yield draft
 
     @property
@@ -85,25 +62,15 @@ class Browser:
             if outcome.fault:
                 failures.append(outcome.fault)
                 continue
-            draft = _draft(own, written, outcome)
+            remarks = []
             if stated_id and stated_id != written.keys["listing"].get("id"):
-                remark = tr("The earlier rule for ids gives none now. The new ids may differ from those on the host.")
-                draft = replace(draft, remarks=(remark,))
-            if not outcome.has_turned and recording.cards_shown > max(outcome.listed, len(candidate.row_list.rows)):
-                shown = tr(
-                    "The browser showed {cards_shown} cards, and the rules list {listed} videos",
-                    cards_shown=recording.cards_shown,
-                    listed=outcome.listed,
-                )
-                draft = replace(
-                    draft, remarks=(*draft.remarks, tr("{shown}: no rule for further pages was found.", shown=shown))
-                )
-            yield draft
+                remarks += [
+                    tr("The earlier rule for ids gives none now. The new ids may differ from those on the host.")
+                ]
+            if candidate.chains and not candidate.is_plain:
+                remarks += [
+                    tr("The files look like adverts or previews. Check them with `xxcrawl inspect --html FILE`.")
+                ]
+            keys, learned_from = {**own, **written.keys}, frozenset(outcome.files)
+            yield Draft(keys, written.evidence_for, learned_from, remarks=tuple(remarks), cards=tuple(recording.cards))
         raise dead_end(recording, candidates, failures)
-
-
-def _draft(own: dict[str, Any], written: Written, outcome: Outcome) -> Draft:
-    def evidence(key: str, rule: Any) -> str:
-        return next((text for name, it, text in written.evidence if (name, it) == (key, rule)), "")
-
-    return Draft({**own, **written.keys}, evidence, frozenset(outcome.files))

@@ -2,6 +2,7 @@
 // so that Python can choose one by its number.
 (() => {
   const seen = [];
+  let shownCards = new Set(); // of the likeliest group
   const box = (element) => element.getBoundingClientRect();
   const area = (element) => box(element).width * box(element).height;
   const parent = (element) => element.parentElement || element.getRootNode().host || null;
@@ -12,15 +13,34 @@
   const everything = (root = document) =>
     [...root.querySelectorAll("*")].flatMap((one) => (one.shadowRoot ? [one, ...everything(one.shadowRoot)] : [one]));
 
+  // Frameworks attach their handlers where no attribute shows them.
+  const listening = { click: new WeakSet(), dblclick: new WeakSet() };
+  const listen = EventTarget.prototype.addEventListener;
+  EventTarget.prototype.addEventListener = function (type, ...rest) {
+    if (this instanceof Element && Object.hasOwn(listening, type)) listening[type].add(this);
+    return listen.call(this, type, ...rest);
+  };
+
   const CONTROL = "a[href], button, [role=button], [role=link], [onclick], input[type=button], input[type=submit]";
   const hasPointer = (element) => !!element && getComputedStyle(element).cursor === "pointer";
-  const isControl = (element) =>
-    element.matches(CONTROL) || !!element.onclick || (hasPointer(element) && !hasPointer(parent(element)));
+  const takesClicks = (element) =>
+    element.matches(CONTROL) ||
+    !!element.onclick ||
+    (listening.click.has(element) && area(element) < 200000) ||
+    (hasPointer(element) && !hasPointer(parent(element)));
+  // One handler may serve a whole row of page numbers.
+  const isPageNumber = (element) =>
+    /^\d{1,4}$/.test(element.textContent.trim()) &&
+    element.parentElement?.children.length > 1 &&
+    [...element.parentElement.children].filter((one) => /^\d{1,4}$/.test(one.textContent.trim())).length > 1 &&
+    !element.querySelector(CONTROL);
+  const isControl = (element) => takesClicks(element) || (element.children.length < 2 && isPageNumber(element));
   const isPicture = (element) =>
     box(element).width >= 48 &&
     box(element).height >= 27 &&
     (element.matches("img, video, canvas") || getComputedStyle(element).backgroundImage.includes("url("));
   const hasOwnText = (element) => [...element.childNodes].some((node) => node.nodeType === 3 && node.data.trim());
+  const column = (element) => (isPicture(element) ? "" : element.closest("td")?.cellIndex);
   const isAside = (element) => !!element.closest("nav, footer, aside, [role=navigation], body > header");
 
   const describe = (element, more = {}) => {
@@ -32,10 +52,10 @@
       label: control.getAttribute("aria-label") || control.getAttribute("title") || "",
       names: [control, ...inner].map((one) => `${one.id} ${classes(one)} ${one.getAttribute("rel") || ""}`).join(" "),
       href: typeof control.href === "string" ? control.href : "",
-      area: area(element),
       top: box(element).top + scrollY,
       bottom: box(element).bottom + scrollY,
       is_aside: isAside(element),
+      is_in_card: around(element).some((one) => shownCards.has(one)),
       is_button: control.matches("button, input"),
       ...more,
     };
@@ -47,12 +67,12 @@
     for (const element of everything().slice(0, 8000)) {
       if (!(hasOwnText(element) || isPicture(element)) || !isShown(element)) continue;
       const path = around(element).map((one, n) => one.tagName + (n < 2 ? classes(one).split(" ")[0] : ""));
-      const kind = `${isPicture(element)} ${path.join().replace(/\d+/g, "")}`;
+      const kind = `${isPicture(element)} ${path.join().replace(/\d+/g, "")} ${column(element)}`;
       kinds.set(kind, [...(kinds.get(kind) || []), element]);
     }
-    return [...kinds.values()]
-      .filter((members) => members.length > 1)
-      .map((members) => {
+    const groups = [...kinds]
+      .filter(([, members]) => members.length > 1)
+      .map(([kind, members]) => {
         const holds = new Map();
         for (const one of members.flatMap(around)) holds.set(one, (holds.get(one) || 0) + 1);
         const cards = members.map((member) => around(member).findLast((one) => holds.get(one) === 1) || member);
@@ -65,9 +85,11 @@
           (members.some((one) => /\.(mp4|webm|mkv|mov|m4v)$/i.test(text(one))) ? 4 : 1) *
           (text(cards[0]) ? 1 : 0.5) *
           (isAside(first) ? 0.05 : 1);
-        return { members, cards, weight };
+        return { kind, members, cards, weight };
       })
       .sort((one, other) => other.weight - one.weight);
+    shownCards = new Set(groups[0]?.cards);
+    return groups;
   };
 
   window.__xxcrawl = {
@@ -78,19 +100,21 @@
     cardGroups: () =>
       cardGroups()
         .slice(0, 5)
-        .map(({ members, cards }) =>
+        .map(({ kind, members, cards }) => [
+          kind,
           members.slice(0, 500).map((member, n) => {
             const texts = [...cards[n].querySelectorAll("*")].filter((one) => hasOwnText(one) && isShown(one));
             const heading = texts.sort((one, other) => text(other).length - text(one).length)[0];
             return describe(member, {
               text: text(cards[n]).slice(0, 2000),
+              top: box(cards[n]).top + scrollY,
               bottom: box(cards[n]).bottom + scrollY,
               has_picture: isPicture(member),
               picture: member.getAttribute("src") || "",
               heading: heading && heading !== member ? seen.push(heading) - 1 : -1,
             });
           }),
-        ),
+        ]),
 
     controls: () =>
       everything()
@@ -114,6 +138,14 @@
           video.play().catch(() => {});
           return { url: video.currentSrc || video.src, is_loop: video.loop && video.muted && !video.controls };
         }),
+
+    endVideos: () => {
+      for (const video of everything().filter((one) => one.matches("video"))) video.dispatchEvent(new Event("ended"));
+    },
+
+    takesDoubleClick: (number) =>
+      !!seen[number]?.isConnected &&
+      around(seen[number]).slice(0, 8).some((one) => one.ondblclick || listening.dblclick.has(one)),
 
     // The text of whatever lies fixed over the middle of the page.
     veil: () => {
@@ -140,6 +172,6 @@
       scrollTo({ top: document.documentElement.scrollHeight, behavior: "instant" });
     },
 
-    state: () => `${location.href} ${document.querySelectorAll("*").length} ${document.readyState}`,
+    state: () => `${location.href} ${everything().length} ${document.readyState}`,
   };
 })();

@@ -39,6 +39,7 @@ _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _ATTRIBUTE = re.compile(r"[a-z][a-z0-9_-]*")
 _LITERAL = re.compile(r"""([A-Za-z_$][\w$]{0,40})["']?\s{0,9}[:=(]\s{0,9}(?:"([^"\n]+)"|'([^'\n]+)'|(\d+)\b)""")
 _LATER_ARGUMENT = re.compile(r"""([A-Za-z_$][\w$]{0,40})\(([^()\n]{1,300},[^()\n]{1,300})\)""")
+_NEXT_IN_LINK_HEADER = r'<([^<>]*)>[^<]*rel="?next'
 _PLAIN_ATTRIBUTES = frozenset(("class", "style", "d", "rel", "type", "target", "width", "height", "srcset"))
 
 Steps = tuple[Rule, ...]
@@ -47,6 +48,8 @@ Ways = Callable[[], Iterable[Steps]]  # to one value, the most durable first
 
 @dataclass(eq=False)
 class Extract:
+    """A value, and the ways to extract it from where it stands."""
+
     value: str
     names: tuple[str, ...]  # of the keys and attributes on the way to it
     ways: Ways
@@ -106,6 +109,8 @@ def extracts_beside_reply(exchange: Exchange, page: Page) -> Iterator[Extract]:
         *((name, value, ({"cookie": name},)) for name, value in exchange.cookies.items()),
         *((name, unquote(value), ({"cookie": name}, "percent")) for name, value in exchange.cookies.items()),
     ]
+    if onward := re.search(_NEXT_IN_LINK_HEADER, exchange.reply_headers.get("link", "")):
+        found.append(("link", onward[1], ({"header": "link"}, {"regex": _NEXT_IN_LINK_HEADER})))
     for name, value, steps in found:
         yield Extract(value, (name,), partial(list, [steps]), page, page, exchange, is_checked=True)
 

@@ -96,7 +96,8 @@ def _add(entry: Any, recording: Recording, redirected: dict[str, Exchange]) -> N
     url, headers, answered = request["url"].partition("#")[0], _headers(request), _headers(response)
     if not url.startswith(("http://", "https://")):
         return
-    own = [*cookies_in(headers.pop("cookie", "").split(";")).values(), *headers.get("authorization", "").split()[1:]]
+    cookies = headers.pop("cookie", "")
+    own = [*cookies_in(cookies.split(";")).values(), *headers.get("authorization", "").split()[1:]]
     own += [cookie["value"] for cookie in request.get("cookies") or ()]
     recording.secrets |= {form for value in own if len(value) >= _SHORTEST_SECRET for form in (value, unquote(value))}
     content = response.get("content") or {}
@@ -105,6 +106,7 @@ def _add(entry: Any, recording: Recording, redirected: dict[str, Exchange]) -> N
         use, time = _use(entry, headers, content_type), _time(entry)
         named = {name.title(): value for name, value in headers.items()}
         exchange = Exchange(len(recording.exchanges), use, url, request["method"].upper(), named, _body(request), time)
+        exchange.script_cookies = recording.set_by_script(cookies) if use is Use.DATA else {}
         recording.exchanges.append(exchange)
     exchange.cookies = {**exchange.cookies, **cookies_in(answered.pop("set-cookie", "").splitlines())}
     if 300 <= response["status"] < 400 and "location" in answered:

@@ -4,23 +4,25 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
 from xxcrawl import hints
-from xxcrawl.desk.tracing.extracts import Extract, rule_of
+from xxcrawl.desk.tracing.extracts import Extract, extracts_beside_reply, rule_of
 from xxcrawl.desk.tracing.recording import Exchange, Use
 from xxcrawl.desk.tracing.rowlists import RowList
 from xxcrawl.desk.tracing.slots import Slot, Where, shape_of, slots_of
-from xxcrawl.desk.tracing.tracer import BuiltIn, Derivation, Derivations, Piece, Tracer, cut, is_token, spans_of
+from xxcrawl.desk.tracing.tokens import is_token, spans_of
+from xxcrawl.desk.tracing.tracer import BuiltIn, Derivation, Derivations, Piece, Tracer, cut
 from xxcrawl.language import tr
 from xxcrawl.parse.address import plain_name
 from xxcrawl.parse.page import Page, join
 from xxcrawl.parse.values import leaves
 from xxcrawl.plan.expression import Rule, run, then
 from xxcrawl.plan.paging import Paging, Position
+from xxcrawl.plan.steps import text_of
 from xxcrawl.propose.datapagers import DataPagers
 from xxcrawl.propose.listing import Listing
 from xxcrawl.propose.pagers import Sureness
@@ -51,13 +53,11 @@ class TracedPaging:
 
     @property
     def counters(self) -> set[str]:
-        fields = (
-            piece
-            for derivation in self.derivations.values()
-            for piece in derivation.pieces
-            if isinstance(piece, BuiltIn)
-        )
-        return {piece.name for piece in fields} & {"page", "offset", "cursor"}
+        return {name for derivation in self.derivations.values() for name in counters_in(derivation)}
+
+
+def counters_in(derivation: Derivation) -> set[str]:
+    return {piece.name for piece in derivation.pieces if isinstance(piece, BuiltIn)} & {"page", "offset", "cursor"}
 
 
 def paging_of(row_list: RowList, tracer: Tracer, of_videos: set[Exchange]) -> TracedPaging:
@@ -66,7 +66,8 @@ def paging_of(row_list: RowList, tracer: Tracer, of_videos: set[Exchange]) -> Tr
     for position, (before, after) in enumerate(pairwise(pages)):
         if after.exchange.use is Use.PAGE and (rules := _by_link(before, after)):
             return TracedPaging(pages[0], rules=rules, evidence=tr("the browser followed this link"), is_seen=True)
-        if paging := _between(before, after.exchange, tracer):
+        third = [page.exchange for page in pages[position + 2 :][:1] if not _is_repeat(page, pages)]
+        if paging := _between(before, after.exchange, tracer, [slot for one in third for slot in slots_of(one)]):
             paging.first, paging.is_seen = pages[0], True
             paging.row_rules = [after.rule] * (after.rule != pages[0].rule)
             paging.rules |= _ends(row_list, pages[: position + 2], paging)
@@ -75,24 +76,57 @@ def paging_of(row_list: RowList, tracer: Tracer, of_videos: set[Exchange]) -> Tr
     return _unseen(row_list, pages[0], tracer)
 
 
+def _is_repeat(page: ListingPage, pages: list[ListingPage]) -> bool:
+    """A list in random order gives new rows to the same request."""
+    sent = [(one.exchange.url, one.exchange.body, one.exchange.headers) for one in (page, *pages[: pages.index(page)])]
+    return sent[0] in sent[1:]
+
+
 def _pages_of(row_list: RowList, tracer: Tracer, of_videos: set[Exchange]) -> list[ListingPage]:
     """In the order in which they first came."""
+    own = ListingPage(row_list.exchange, row_list.page, row_list.rule, row_list.members(row_list.page))
+    alike = list(_pages_like(row_list, tracer, of_videos))
+    turned = next((page for page in alike if tracer.recording.is_turn(page.exchange)), None)
+    if turned and (earlier := alike[: alike.index(turned)]):
+        # One address may serve a page's other lists too. The listing's requests differ least from the one that turned.
+        changes = min((_differences(page.exchange, turned.exchange) for page in reversed(earlier)), key=len)
+
+        def is_of_listing(page: ListingPage) -> bool:
+            return tracer.recording.is_turn(page.exchange) or _differences(page.exchange, turned.exchange) <= changes
+
+        alike = [page for page in alike if (is_of_listing(page) if is_of_listing(own) else page.members == own.members)]
     pages: list[ListingPage] = []
     known: set[str] = set()
+    for page in alike:
+        if 3 * len(set(page.members) - known) >= len(page.members) and not known.issuperset(page.members):
+            pages.append(page)
+            known.update(page.members)
+    return pages or [own]
+
+
+def _pages_like(row_list: RowList, tracer: Tracer, of_videos: set[Exchange]) -> Iterator[ListingPage]:
     for exchange in tracer.recording.sources:
         if exchange.is_code or exchange.reply is None or (exchange in of_videos and exchange is not row_list.exchange):
             continue
-        if not row_list.is_markup and shape_of(exchange)[::2] != shape_of(row_list.exchange)[::2]:
-            continue
-        for rule in _row_rules(row_list, exchange.reply):
-            members = row_list.members(exchange.reply, rule)
-            if 2 * len(set(members) - known) > len(members) and (
-                row_list.is_markup or _is_alike(exchange, row_list, tracer)
-            ):
-                pages.append(ListingPage(exchange, exchange.reply, rule, members))
-                known.update(members)
-                break
-    return pages or [ListingPage(row_list.exchange, row_list.page, row_list.rule, row_list.members(row_list.page))]
+        if row_list.is_markup or shape_of(exchange)[::2] == shape_of(row_list.exchange)[::2]:
+            for rule in _row_rules(row_list, exchange.reply):
+                members = row_list.members(exchange.reply, rule)
+                if members and (row_list.is_markup or _is_alike(exchange, row_list, tracer)):
+                    yield ListingPage(exchange, exchange.reply, rule, members)
+                    break
+
+
+def _differences(one: Exchange, other: Exchange) -> set[object]:
+    """The places of the words and numbers in which two requests differ."""
+    ours, theirs = (
+        {((slot.place, n), word) for slot in slots_of(it) if not slot.is_in_header for n, word in _words(slot)}
+        for it in (one, other)
+    )
+    return {place for place, _ in ours ^ theirs}
+
+
+def _words(slot: Slot) -> Iterator[tuple[int, str]]:
+    return enumerate(re.findall(r"[^/_.-]+", slot.value) if slot.where is Where.ADDRESS else [slot.value])
 
 
 def _is_alike(exchange: Exchange, row_list: RowList, tracer: Tracer) -> bool:
@@ -135,45 +169,32 @@ def _by_link(before: ListingPage, after: ListingPage) -> dict[str, Any]:
     return dict(pager.rules) if pager and after.exchange.url in onward[:1] else {}
 
 
-def _between(before: ListingPage, after: Exchange, tracer: Tracer) -> TracedPaging | None:
+def _between(
+    before: ListingPage, after: Exchange, tracer: Tracer, steady: Collection[Slot] = ()
+) -> TracedPaging | None:
+    """`steady` are the slots of the request after these two: one that stays the same counts nothing."""
     earlier = {slot.place: slot for slot in slots_of(before.exchange)}
-    changed = [slot for slot in slots_of(after) if slot != earlier.get(slot.place) and slot.value]
-    extracts = [extract for extract in tracer.extracts(before.exchange) if not extract.is_part]
-    paging = TracedPaging(before, after)
-    counted: dict[Slot, list[Piece]] = {}
-    for slot in changed:
-        if pieces := _counted(slot, earlier.get(slot.place), len(before.members), paging):
-            counted[slot] = pieces
-    link = next(
-        (extract for extract in extracts if "?" in extract.value and join(before.page.url, extract.value) == after.url),
-        None,
-    )
-    if link and not counted and (rule := _cursor_rule(link, before)) and link.value[0] != "?":
-        address = Slot(Where.ADDRESS, (), after.url)
-        paging.derivations = {
-            address: Derivation((BuiltIn("cursor"),)),
-            **{
-                slot: derivation
-                for slot, derivation in tracer.derivations(after).items()
-                if slot.where not in _IN_ADDRESS
-            },
-        }
-        paging.rules, paging.evidence = {"cursor": rule}, tr("each reply names the next one's address")
-        return paging
-    for slot in (slot for slot in changed if (slot not in counted and before.page.data is not None) or not counted):
-        if (
-            "cursor" not in paging.rules
-            and slot not in counted
-            and (found := _cursor_in(slot, earlier, extracts, before))
-        ):
-            counted[slot], paging.rules["cursor"] = found
-            paging.starts_later |= is_token(earlier[slot.place].value) if slot.place in earlier else False
-    if not counted:
+    changed = [
+        slot for slot in slots_of(after) if slot != earlier.get(slot.place) and slot.value and slot not in steady
+    ]
+    in_headers = (it for it in extracts_beside_reply(before.exchange, before.page) if "header" in it.rule)
+    extracts = [*(extract for extract in tracer.extracts(before.exchange) if not extract.is_part), *in_headers]
+    paging = TracedPaging(before, after, tracer.derivations(after))
+    for slots in ([slot for slot in changed if slot.is_in_header is is_in_header] for is_in_header in (False, True)):
+        cursors = {slot: found for slot in slots if (found := _cursor_in(slot, earlier, extracts, before))}
+        numbers = (slot for slot in slots if not (slot in cursors and _is_named_a_cursor(slot)))
+        counted = {slot: pieces for slot in numbers if (pieces := _counted(slot, earlier.get(slot.place), paging))}
+        if not counted and _by_whole_address(paging, after, extracts):
+            return paging
+        if before.page.data is not None or not counted:
+            cursors = {slot: found for slot, found in cursors.items() if slot not in counted}
+            counted |= _with_cursors(paging, cursors)
+            paging.starts_later |= any(_is_a_position(earlier.get(slot.place)) for slot in cursors)
+        if counted:
+            break
+    else:
         return None
-    paging.derivations = tracer.derivations(after)
-    for slot, pieces in counted.items():
-        paging.derivations[slot] = tracer.completed(slot, pieces, after)
-    _from_zero(paging)
+    paging.derivations |= {slot: tracer.completed(slot, pieces, after) for slot, pieces in counted.items()}
     kinds = {
         "page": tr("the page's number"),
         "offset": tr("the count of rows"),
@@ -181,72 +202,102 @@ def _between(before: ListingPage, after: Exchange, tracer: Tracer) -> TracedPagi
     }
     names = tr(" and ").join(slot.name or tr("the address") for slot in counted)
     paging.evidence = tr("{kinds} goes in {names}", kinds=kinds[min(paging.counters)], names=names)
+    _from_zero(paging, before, after)
     return paging
 
 
-_IN_ADDRESS = (Where.ADDRESS, Where.QUERY)
+def _by_whole_address(paging: TracedPaging, after: Exchange, extracts: list[Extract]) -> bool:
+    before = paging.first
+    links = (it for it in extracts if "?" in it.value[1:] and join(before.page.url, it.value) == after.url)
+    if not (rule := next((_cursor_rule(link, before) for link in links), None)):
+        return False
+    rest = {slot: it for slot, it in paging.derivations.items() if slot.where not in (Where.ADDRESS, Where.QUERY)}
+    paging.derivations = {Slot(Where.ADDRESS, (), after.url): Derivation((BuiltIn("cursor"),)), **rest}
+    paging.rules, paging.evidence = {"cursor": rule}, tr("each reply names the next one's address")
+    return True
 
 
-def _counted(slot: Slot, earlier: Slot | None, rows: int, paging: TracedPaging) -> list[Piece]:
-    """The slot with its counter as a field, if it has one."""
-    text = slot.value
-    if slot.where is Where.HEADER or (slot.where is not Where.ADDRESS and is_token(text) and "{" not in text):
+def _with_cursors(paging: TracedPaging, cursors: dict[Slot, tuple[int, int, Rule]]) -> dict[Slot, list[Piece]]:
+    """Several, such as the last row's date and its id, are the lines of one field."""
+    rules = [rule for _, _, rule in cursors.values()]
+    if rules:
+        paging.rules["cursor"] = {"copies": rules, "then": {"join": "\n"}} if rules[1:] else rules[0]
+    return {
+        slot: cut(slot.value, [(start, end, BuiltIn("cursor", f"#{line}" if rules[1:] else ""))])
+        for line, (slot, (start, end, _)) in enumerate(cursors.items(), 1)
+    }
+
+
+def _is_a_position(cursor: Slot | None) -> bool:
+    """A first request's cursor is a mark such as 0 or `*`. A real one would pin the listing to the day of the visit."""
+    return cursor is not None and (is_token(cursor.value) or bool(re.search(r"\d\d|[2-9]", cursor.value)))
+
+
+def _counted(slot: Slot, earlier: Slot | None, paging: TracedPaging) -> list[Piece]:
+    """The slot with its counters as fields, if it has any."""
+    text, rows = slot.value, len(paging.first.members)
+    if slot.where is not Where.ADDRESS and is_token(text) and "{" not in text:
         return []
-    start = text.find("/", text.find("//") + 2) if slot.where is Where.ADDRESS else 0
-    numbers = list(_NUMBER.finditer(text, max(start, 0)))
+    start = max(text.find("/", text.find("//") + 2), 0) if slot.where is Where.ADDRESS else 0
+    numbers = list(_NUMBER.finditer(text, start))
     is_alike = earlier is not None and _NUMBER.sub("", earlier.value) == _NUMBER.sub("", text)
-    befores = [int(n[0]) for n in _NUMBER.finditer(earlier.value, max(start, 0))] if earlier and is_alike else []
+    befores = [int(n[0]) for n in _NUMBER.finditer(earlier.value, start)] if earlier and is_alike else []
+    sizes = {other.value for other in paging.derivations if other != slot}
+    is_named_offset = plain_name(slot.name) in hints.OFFSET_KEYS
+    offsets: list[tuple[int, int, Piece]] = []
     for position, number in reversed(list(enumerate(numbers))):
         now, was = int(number[0]), befores[position] if len(befores) == len(numbers) else None
-        is_named_offset = plain_name(slot.name) in hints.OFFSET_KEYS
+        is_size = now > 2 and number[0] in sizes
         if was is None:
-            was = 0 if (now == rows and (rows > 2 or is_named_offset)) or (now == 1 and text == "1") else 1
+            was = 0 if (now == rows and (rows > 2 or is_named_offset)) or text == "1" or is_size else 1
         if now - was == rows and (rows > 1 or is_named_offset):
-            return cut(text, [(number.start(), number.end(), BuiltIn("offset", was))])
-        if now - was == 1 and was <= 3:
+            offsets.insert(0, (*number.span(), BuiltIn("offset", f"+{was}" * bool(was))))
+        elif not offsets and ((now - was == 1 and was <= 3) or (was == 0 and is_size)):
+            # The site may add adverts to a page's rows, or hide some. Its offset then moves by the size asked for.
             paging.rules |= {"first_page": 0} if was == 0 else {}
             paging.starts_later |= was > 1
-            return cut(text, [(number.start(), number.end(), BuiltIn("page"))])
-    return []
+            return cut(text, [(*number.span(), BuiltIn("page", f"*{now}" * (now - was > 1)))])
+    return cut(text, offsets if befores else offsets[-1:]) if offsets else []
 
 
-def _from_zero(paging: TracedPaging) -> None:
+def _from_zero(paging: TracedPaging, before: ListingPage, after: Exchange) -> None:
     """Offsets count from the listing's start, wherever the browser's first request began."""
-    offsets = [
-        p for w in paging.derivations.values() for p in w.pieces if isinstance(p, BuiltIn) and p.name == "offset"
-    ]
-    least = min((offset.addend for offset in offsets), default=0)
-    if least > 1:
-        paging.starts_later = True
-        for slot, derivation in paging.derivations.items():
-            pieces = (
-                BuiltIn("offset", p.addend - least) if isinstance(p, BuiltIn) and p in offsets else p
-                for p in derivation.pieces
-            )
-            paging.derivations[slot] = replace(derivation, pieces=tuple(pieces))
+
+    def start_of(piece: Piece) -> int | None:
+        return int(piece.operation or 0) if isinstance(piece, BuiltIn) and piece.name == "offset" else None
+
+    starts = (start_of(piece) for derivation in paging.derivations.values() for piece in derivation.pieces)
+    least = min((start for start in starts if start is not None), default=0)
+    if least <= 1 or (after.reply and len(run(before.rule, after.reply, after.reply)) == 2 * len(before.members)):
+        return  # in the second case the number is a limit, which grows
+    paging.starts_later = True
+    for slot, derivation in paging.derivations.items():
+        pieces = (
+            piece if (start := start_of(piece)) is None else BuiltIn("offset", f"+{start - least}" * (start > least))
+            for piece in derivation.pieces
+        )
+        paging.derivations[slot] = replace(derivation, pieces=tuple(pieces))
 
 
 def _cursor_in(
     slot: Slot, earlier: dict[Any, Slot], extracts: list[Extract], before: ListingPage
-) -> tuple[list[Piece], Rule] | None:
-    """A value that the reply before gave, and that its own request did not send."""
+) -> tuple[int, int, Rule] | None:
+    """Where it has a value that the reply before gave, and that its own request did not send."""
     if before.page.data is None and before.exchange.use is Use.PAGE and not _is_named_a_cursor(slot):
         return None  # a page's nonce is no cursor
+    sent_before = earlier[slot.place].value if slot.place in earlier else ""
     found = [
-        extract
-        for extract in extracts
-        if (
-            extract.value == slot.value
-            or (len(extract.value) > 3 and extract.value in slot.value and not extract.value.isalpha())
-        )
-        and not any(
-            any(spans_of(extract.value, other.value)) for other in earlier.values() if other.place == slot.place
-        )
+        it
+        for it in extracts
+        if it.value == slot.value or (len(it.value) > 3 and it.value in slot.value and not it.value.isalpha())
+        if not any(spans_of(it.value, sent_before))
     ]
-    for extract in sorted(found, key=lambda extract: (-len(extract.value), len(extract.names))):
+    # Of equal values, as the last rows' dates may be, the last.
+    found.sort(key=lambda it: (len(it.value), "header" not in str(it.rule), -len(it.names)))
+    for extract in reversed(found):
         for start, end in spans_of(extract.value, slot.value):
             if rule := _cursor_rule(extract, before):
-                return cut(slot.value, [(start, end, BuiltIn("cursor"))]), rule
+                return start, end, rule
     return None
 
 
@@ -256,9 +307,13 @@ def _is_named_a_cursor(slot: Slot) -> bool:
 
 def _cursor_rule(extract: Extract, before: ListingPage) -> Rule:
     """The last row is the last, however many a page has."""
-    last = f"[{len(before.members) - 1}]"
-    rule = json.loads(json.dumps(extract.rule).replace(last, "[-1]", 1))
-    return rule if rule and run(rule, before.page, before.page) else extract.rule
+    text = json.dumps(extract.rule)
+    for index in reversed(list(re.finditer(r"\[(\d+)\]", text) if extract.rule and "regex" not in text else ())):
+        from_the_end = f"{text[: index.start()]}[-1]{text[index.end() :]}"
+        gives = run(json.loads(from_the_end), before.page, before.page)
+        is_last = int(index[1]) >= min(len(before.members) - 1, 1) and list(map(text_of, gives)) == [extract.value]
+        text = from_the_end if is_last else text
+    return json.loads(text)
 
 
 def _ends(row_list: RowList, pages: list[ListingPage], paging: TracedPaging) -> dict[str, Any]:
@@ -281,15 +336,15 @@ def _unseen(row_list: RowList, first: ListingPage, tracer: Tracer) -> TracedPagi
         return TracedPaging(first)
     for slot in slots_of(exchange):
         name = plain_name(slot.name)
-        if slot.value in ("0", "1", "2") and name in (*hints.PAGE_KEYS, *hints.OFFSET_KEYS):
-            is_offset = name in hints.OFFSET_KEYS
+        is_offset = name in hints.OFFSET_KEYS and slot.value.isdecimal() and len(slot.value) < 4
+        if is_offset or (slot.value in ("0", "1", "2") and name in hints.PAGE_KEYS):
             derivations = {
                 **tracer.derivations(exchange),
                 slot: Derivation((BuiltIn("offset" if is_offset else "page"),)),
             }
             rules = {"first_page": 0} if slot.value == "0" and not is_offset else {}
             evidence = tr("the name {name} suggests a counter", name=slot.name)
-            return TracedPaging(first, exchange, derivations, rules, [], evidence, starts_later=slot.value == "2")
+            return TracedPaging(first, exchange, derivations, rules, [], evidence, starts_later=int(slot.value) > 1)
     pagers = DataPagers(row_list.table, first.page).proposals() if row_list.table and exchange.method == "GET" else ()
     for pager in (pager for pager in pagers if pager.sureness is Sureness.SURE):
         for url in pager.paging.onward(first.page, Position(rows_here=rows))[:1]:

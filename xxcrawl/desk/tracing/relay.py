@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 MOST_REQUESTS = 600
 _FOREIGN_SECONDS = 10
 _WORTH_TELLING = (*WALLS, Reason.ROBOTS, Reason.PROXY, Reason.PRIVATE, Reason.RATE_LIMITED)
-_NOT_PASSED_BACK = ("content-length", "content-encoding", "transfer-encoding", "connection", "refresh", "link")
+_NOT_PASSED_BACK = ("content-length", "content-encoding", "transfer-encoding", "connection", "refresh")
 # Every picture is this one, so that cards have their size and cost the site nothing.
 _PICTURE = (
     b'<svg xmlns="http://www.w3.org/2000/svg" width="320" height="180"><path d="M0 0h320v180H0z" fill="#999"/></svg>'
@@ -95,6 +95,8 @@ class Relay:
             body.decode(errors="replace"),
             time.time(),
         )
+        if exchange.use is Use.DATA:  # a page that opens only with a script's cookie is a check of the browser
+            exchange.script_cookies = self._recording.set_by_script(request.headers.get("cookie", ""))
         self._recording.exchanges.append(exchange)
         if exchange.use is Use.PICTURE and not (self._shows_pictures and self._requests < MOST_REQUESTS // 2):
             return _Answer(200, {"content-type": "image/svg+xml"}, Page(url, _PICTURE))
@@ -138,11 +140,15 @@ class Relay:
         self._requests += 1
         start = self._recording.url.partition("#")[0]
         intent = Intent(named_by="" if exchange.url == start else start)
-        response = await self._fetcher.response(exchange.url, intent, exchange.headers, exchange.method, body)
+        own_cookies = "; ".join(f"{name}={value}" for name, value in exchange.script_cookies.items())
+        sent = {**exchange.headers, **({"Cookie": own_cookies} if own_cookies else {})}
+        response = await self._fetcher.response(exchange.url, intent, sent, exchange.method, body)
         page = Page(response.url, response.body, header(response, "Content-Type"))
         cookies = [line.decode("latin-1") for line in response.headers.getlist("Set-Cookie")]
         names = (name.decode("latin-1").lower() for name in response.headers)
         headers = {name: header(response, name) for name in names if name not in (*_NOT_PASSED_BACK, "set-cookie")}
+        if exchange.use is not Use.DATA:
+            headers.pop("link", None)  # Chromium would connect to the hosts that it names
         if refusal := refusal_in(response):
             if refusal.reason is Reason.CHALLENGE:  # a browser is never set on one
                 raise refusal

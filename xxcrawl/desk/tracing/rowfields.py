@@ -139,10 +139,14 @@ class RowFields:
         ]
         found: dict[str, Assembled] = {}
         votes: Counter[str] = Counter()
+        of_rows = row_list.requests_for_rows(tracer.recording)
+        hops = [step.reply.text for chain in self._chains for step in chain.steps if step.reply]
+        if "cover" not in row_list.proposed and any(one.url in text for one in pictures for text in hops):
+            return None  # a run finds it beside the file
         for extracts in [] if row_list.is_markup else row_list.extracts[:_ROWS_COMPARED]:
             keys = [extract.value for extract in extracts if extract.is_key and not extract.is_part]
             for picture in [one for one in pictures if any(key in f"{one.url} {one.said}" for key in keys)][:8]:
-                derivations = tracer.derivations(picture, extracts, barred=[row_list.exchange])
+                derivations = tracer.derivations(picture, extracts, barred=of_rows)
                 names = words_of(" ".join(name for w in derivations.values() for s in w.extracts for name in s.names))
                 if _is_of_row(derivations) and (hints.DECORATIONS | hints.AUTHOR).isdisjoint(names):
                     found.setdefault(form := _form_of(derivations), Assembled(picture, derivations))

@@ -13,6 +13,7 @@ from lxml.html import HtmlElement
 
 from xxcrawl.desk.tracing.extracts import Extract, extracts_in_row, in_base64
 from xxcrawl.desk.tracing.recording import Exchange, Recording
+from xxcrawl.desk.tracing.slots import shape_of
 from xxcrawl.parse.elements import selector_for
 from xxcrawl.parse.filekinds import is_media_url
 from xxcrawl.parse.page import Page
@@ -30,6 +31,8 @@ _LEAST_DISTINCT = 0.8
 
 @dataclass(eq=False)
 class RowList:
+    """The rows that one rule gives in one reply."""
+
     exchange: Exchange
     page: Page
     rule: Rule
@@ -39,6 +42,11 @@ class RowList:
     @cached_property
     def rows(self) -> list[Any]:
         return run(self.rule, self.page, self.page)
+
+    @property
+    def kind(self) -> str:
+        """Equal for the pages of one list."""
+        return str((shape_of(self.exchange), self.rule))
 
     @property
     def is_markup(self) -> bool:
@@ -108,7 +116,7 @@ def row_lists_in(exchange: Exchange) -> list[RowList]:
         rules = dict(group.rows.rules)
         if "rows" in rules and all(rules["rows"] != row_list.rule for row_list in row_lists):
             row_lists.append(RowList(exchange, page, rules["rows"], card_rules=rules))
-    rules_of_others = _cards_without_links(page) if page.data is None else _lists_of_file_names(page)
+    rules_of_others = _cards_without_links(page) if page.data is None else _lists_of_bare_values(page)
     row_lists += (RowList(exchange, page, rule) for rule in rules_of_others if all(rule != s.rule for s in row_lists))
     return [row_list for row_list in row_lists if row_list.rows]
 
@@ -132,7 +140,9 @@ def _has_twin(element: HtmlElement) -> bool:
     )
 
 
-def _lists_of_file_names(page: Page) -> Iterator[Rule]:
-    names = (leaf for leaf in leaves(page.data, 5000) if is_media_url(str(leaf.value)))
-    paths = Counter(leaf.path for leaf in names if not leaf.path or isinstance(leaf.record.get(leaf.path[-1]), list))
-    return ({"at": ".".join(path)} for path, count in paths.most_common(1) if count > 1 and len(path) < 3)
+def _lists_of_bare_values(page: Page) -> Iterator[Rule]:
+    """Of files' names, or of ids whose records an app asks for one by one."""
+    texts = ((leaf, str(leaf.value)) for leaf in leaves(page.data, 5000) if len(leaf.path) < 3)
+    bare = (leaf for leaf, text in texts if is_media_url(text) or re.fullmatch(r"[\w-]*\d[\w-]*", text))
+    paths = Counter(leaf.path for leaf in bare if not leaf.path or isinstance(leaf.record.get(leaf.path[-1]), list))
+    return ({"at": ".".join(path)} for path, count in paths.most_common(1) if count > 1)

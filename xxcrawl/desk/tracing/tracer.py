@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from urllib.parse import unquote
@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from xxcrawl.desk.tracing.extracts import Extract, extract_in_text, extracts_beside_reply, extracts_in_reply
 from xxcrawl.desk.tracing.recording import Exchange, Recording, Use
 from xxcrawl.desk.tracing.slots import Slot, Where, shape_of, slots_of
+from xxcrawl.desk.tracing.tokens import is_token, spans_of
 from xxcrawl.parse.address import address_of, words_of
 from xxcrawl.parse.page import join
 from xxcrawl.urls import origin
@@ -35,11 +36,13 @@ class BuiltIn:
     """One that every template knows, such as `page`."""
 
     name: str
-    addend: int = 0
+    operation: str = ""  # as a template writes it, such as "+20"
 
 
 @dataclass(frozen=True)
 class Copied:
+    """A value that was taken from a row or a reply."""
+
     extract: Extract
     form: str = ""  # how the address escapes it: "quote" or "path"
 
@@ -49,6 +52,8 @@ Piece = str | BuiltIn | Copied
 
 @dataclass(frozen=True)
 class Derivation:
+    """How one value of a request is put together."""
+
     pieces: tuple[Piece, ...]
     need: Need = Need.PLAIN
 
@@ -58,34 +63,6 @@ class Derivation:
 
 
 Derivations = dict[Slot, Derivation]
-
-
-def is_token(text: str) -> bool:
-    """Whether it looks made by a machine, and is no words or small number."""
-    parts = re.split(r"[\W_]+", text)
-    return any(
-        len(part) >= 6 and (len(re.findall(r"\d+|\D+", part)) > 2 or re.search(r"\d{5}", part) or _is_jumble(part))
-        for part in parts
-    )
-
-
-def _is_jumble(word: str) -> bool:
-    humps = words_of(word)
-    return word.isascii() and len(humps) > 3 and len(word) < 3 * len(humps)
-
-
-def spans_of(value: str, text: str) -> Iterator[tuple[int, int]]:
-    """Where `value` stands in `text`, and is not the middle of a word or a number."""
-    start = text.find(value)
-    while start >= 0:
-        end = start + len(value)
-        if not (_joins(text[start - 1 : start], value[0]) or _joins(text[end : end + 1], value[-1])):
-            yield start, end
-        start = text.find(value, start + 1)
-
-
-def _joins(letter: str, other: str) -> bool:
-    return letter.isalnum() and other.isalnum()
 
 
 class Tracer:
@@ -114,9 +91,8 @@ class Tracer:
         found: Derivations = dict(whole)
         short_ones: set[str] = set()
         for slot in slots:
-            pieces = self._own_pieces(slot, own, short_ones) if slot.where is not Where.HEADER else [slot.value]
-            if slot.where is Where.HEADER and is_token(slot.value):
-                pieces = self._own_pieces(slot, own, short_ones)
+            may_be_own = not slot.is_in_header or is_token(slot.value)
+            pieces = self._own_pieces(slot, own, short_ones) if may_be_own else [slot.value]
             found[slot] = self.completed(slot, pieces, exchange, barred)
         return found
 
@@ -202,10 +178,11 @@ class Tracer:
         untraced = [text for piece in traced if isinstance(piece, str) for text in self._suspects(piece, slot)]
         if untraced and _UUID.fullmatch(slot.value) and slot.name != "Authorization":
             return Derivation((BuiltIn("random_uuid"),), Need.OPTIONAL)
-        if untraced and not self._is_constant(untraced, exchange):
+        is_persons = self.recording.is_users and slot.where is Where.COOKIE and traced == list(pieces) and is_bare
+        if is_persons or (untraced and not self._is_constant(untraced, exchange)):
             return Derivation(tuple(traced), Need.UNTRACED)
         is_carried = is_bare and slot.where is not Where.ADDRESS and (untraced or traced != list(pieces))
-        return Derivation(tuple(traced), Need.OPTIONAL if is_carried or slot.where is Where.HEADER else Need.PLAIN)
+        return Derivation(tuple(traced), Need.OPTIONAL if is_carried or slot.is_in_header else Need.PLAIN)
 
     def _of_the_moment(self, slot: Slot, exchange: Exchange) -> Piece | None:
         """The time, the site's origin, or the name of a JSONP callback."""
@@ -256,11 +233,21 @@ class Tracer:
         """Whether our own browser sent them with each of several such requests. A person's may be that person's."""
         alike = [other for other in self.recording.exchanges if other.use is exchange.use]
         alike = [other for other in alike if shape_of(other) == shape_of(exchange)]
-        texts = [f"{other.said} {other.headers}" for other in alike]
+        texts = [f"{other.said} {other.headers} {other.script_cookies}" for other in alike]
         return not self.recording.is_users and len(alike) > 1 and all(v in text for v in values for text in texts)
 
     def _before(self, exchange: Exchange, barred: frozenset[Exchange]) -> list[Exchange]:
-        return [source for source in self.recording.sources if source.index < exchange.index and source not in barred]
+        """A later page of the listing is no source of values for all: its request may hold a cursor of the day."""
+        earlier = (
+            source for source in self.recording.sources if source.index < exchange.index and source not in barred
+        )
+        return [source for source in earlier if source.is_code or not self._is_later_page(source)]
+
+    def _is_later_page(self, source: Exchange) -> bool:
+        alike = (
+            one for one in self.recording.sources if one.index < source.index and shape_of(one) == shape_of(source)
+        )
+        return self.recording.is_turn(source) and any(alike)
 
     def _shared_extract(self, value: str, exchange: Exchange, barred: frozenset[Exchange]) -> Extract | None:
         """In the earliest reply that has it, and in a script only if no other has."""

@@ -13,7 +13,7 @@ from xxcrawl.desk.tracing.writer import REQUEST, Written
 from xxcrawl.errors import CrawlError, Reason, UsageError
 from xxcrawl.language import tr
 from xxcrawl.learn.leads import Lead
-from xxcrawl.parse.filekinds import file_name
+from xxcrawl.parse.filekinds import file_name, path_of
 from xxcrawl.plan.profile import compile_profile
 from xxcrawl.text import one_line
 
@@ -27,7 +27,6 @@ class Outcome:
     titles: set[str] = field(default_factory=set)  # of the first two pages
     files: dict[str, tuple[str, object]] = field(default_factory=dict)  # the name and the quality, by id
     has_turned: bool = False
-    listed: int = 0
     fault: CrawlError | None = None
 
     def is_as_good_as(self, other: Outcome) -> bool:
@@ -97,11 +96,14 @@ class Trials:
             {lead.title or lead.candidate.source_id for lead in found.leads},
             {item.source_id: (file_name(item.media_url), item.quality) for item in items},
             found.has_turned,
-            len(found.leads),
         )
         faults = [sample.fault for sample in samples if sample.fault]
         if faults and len(items) < min(2, len(samples)):  # one may be the very video whose values the rules hold
             return replace(outcome, fault=faults[0])
+        files = [(path_of(it.item.media_url), it.trace.file.fingerprint) for it in samples if it.item and it.trace.file]
+        if len(set(files)) < len(files):
+            message = tr("different videos get the same file, as they would an advert")
+            return replace(outcome, fault=CrawlError(Reason.SHARED_FILE, message))
         if written.untraced and not _lists_what_was_seen(candidate, found.leads):
             return replace(outcome, fault=CrawlError(Reason.PROFILE, tr("they list other videos than the browser saw")))
         if candidate.paging.is_seen and not found.has_turned:

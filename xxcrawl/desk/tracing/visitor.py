@@ -4,14 +4,19 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import re
+import sys
 import time
-from enum import Enum
+from collections.abc import Iterable
+from dataclasses import replace
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
 from xxcrawl import engine
+from xxcrawl.desk.learn.attempts import NothingMore
 from xxcrawl.desk.learn.survey import Progress
 from xxcrawl.desk.tracing.controls import (
+    CardGroup,
     ShownElement,
     are_cards,
     is_age_check,
@@ -34,16 +39,14 @@ if TYPE_CHECKING:
 SECONDS = 90  # for the whole visit
 _TURNS, _VIDEOS, _MOST_OPENED, _MOST_PRESSES = 2, 3, 7, 3
 _POLL_SECONDS, _QUIET_SECONDS, _MOST_SETTLING_SECONDS, _SLOW_START_SECONDS = 0.05, 0.3, 8, 3
+_BUBBLING = "{bubbles: true, cancelable: true, composed: true}"
 
 
-class Manner(Enum):
-    ALONE = "alone"
-    SHOWN = "shown"  # in a window, where the user does the clicking
-    IF_PAGES_TURN = "if pages turn"  # the first page is known already
-
-
-async def record(profile: Profile, url: str, proxy: str, progress: Progress, manner: Manner) -> Recording:
-    recording, is_shown = Recording(url), manner is Manner.SHOWN
+async def record(
+    profile: Profile, url: str, proxy: str, progress: Progress, is_shown: bool = False, known: int = 0
+) -> Recording:
+    """With `is_shown`, the user does the clicking, and may sign in. `known` videos need no browser."""
+    recording = Recording(url, is_users=is_shown)
     async with engine.session(profile, proxy) as session:  # its cookies are not to be the browser's
         if wall := wall_in(await session.fetcher.page(profile.url)):  # a browser is never set on a wall
             raise wall
@@ -62,7 +65,7 @@ async def record(profile: Profile, url: str, proxy: str, progress: Progress, man
                     await visitor.watch()
                 else:
                     with contextlib.suppress(asyncio.TimeoutError):  # what it has recorded may be enough
-                        await asyncio.wait_for(visitor.visit(manner), SECONDS)
+                        await asyncio.wait_for(visitor.visit(known), SECONDS)
         except BrowserFault as fault:
             advice = tr("Or save a HAR in your own browser, and give it with --har")
             raise CrawlError(
@@ -92,25 +95,28 @@ class _Visitor:
         while self._context.pages:
             await asyncio.sleep(_QUIET_SECONDS)
 
-    async def visit(self, manner: Manner) -> None:
+    async def visit(self, known: int) -> None:
         self._progress(tr("Opening the site in Chromium."))
         await self._context.new_page()
         groups = await self._load()
-        has_turned = bool(groups) and await self._turn_pages(groups[0])
-        if manner is Manner.IF_PAGES_TURN and not has_turned:
-            raise CrawlError(Reason.NO_VIDEO, tr("the browser found no further page"))
-        await self._open_videos()
+        listing = await self._turn_pages(groups) if groups else ""
+        if known and not self._recording.turns and len(self._recording.cards) <= known:
+            raise NothingMore(Reason.NO_VIDEO, tr("the browser found no further page"))
+        await self._open_videos(listing)
 
-    async def _open_videos(self) -> None:
-        played, group, misses = 0, 0, 0
+    async def _open_videos(self, listing: str) -> None:
+        """`listing` is the kind of the group to try first."""
+        played, rank, misses = 0, 0, 0
         for attempt in range(_MOST_OPENED):
             # The first card is opened from a later page, whose rows may have come another way than the first page's.
             groups = await (self._load() if attempt else self._card_groups())
-            if group >= len(groups):
+            groups.sort(key=lambda group: group.kind != listing)
+            if rank >= len(groups):
                 if attempt:
                     break
                 continue
-            cards = [card for card in groups[group] if not is_forbidden(card, self._recording.url, is_card=True)]
+            self._note_texts(groups[rank].texts.values())
+            cards = [card for card in groups[rank].cards if not is_forbidden(card, self._recording.url, is_card=True)]
             position = (attempt * 2 if len(cards) > 4 else attempt) - 1  # rows 1 and 2 have ids that much else has
             self._progress(tr("Opening video {played}.", played=played + 1))
             if cards and await self._open(cards[position % len(cards)]):
@@ -118,7 +124,12 @@ class _Visitor:
                 if played >= min(_VIDEOS, len(cards)):
                     break
             elif not played and (misses := misses + 1) % 3 == 0:
-                group += 1
+                rank += 1
+        if rank:  # those cards were no videos
+            self._recording.cards.clear()
+
+    def _note_texts(self, texts: Iterable[str]) -> None:
+        self._recording.card_texts.update(one_line(line) for text in texts for line in re.split(r"[\n\t]", text))
 
     async def _ask(self, question: str, frame: Frame | None = None) -> Any:
         """None while the page is between two addresses."""
@@ -144,7 +155,7 @@ class _Visitor:
             if time.monotonic() - max(still_since, self._relay.last_active) > _QUIET_SECONDS:
                 return
 
-    async def _load(self) -> list[list[ShownElement]]:
+    async def _load(self) -> list[CardGroup]:
         from playwright.async_api import Error
 
         for tab in self._context.pages[1:]:
@@ -157,7 +168,7 @@ class _Visitor:
             await self._settle()
             await self._stop_at_a_wall()
             groups = await self._card_groups()
-            if (groups and not groups[0][0].is_aside) or time.monotonic() > deadline:
+            if (groups and not groups[0].cards[0].is_aside) or time.monotonic() > deadline:
                 return groups
 
     async def _stop_at_a_wall(self) -> None:
@@ -169,41 +180,49 @@ class _Visitor:
                     Reason.LOGIN, tr("{url} shows {wall}, which xxcrawl does not pass", url=self._tab.url, wall=wall)
                 )
 
-    async def _card_groups(self) -> list[list[ShownElement]]:
-        groups = [[ShownElement(**card) for card in cards] for cards in await self._ask("cardGroups()") or ()]
-        groups = list(filter(are_cards, groups))
-        lines = (line for cards in groups[:1] for card in cards for line in card.text.splitlines())
-        self._recording.card_texts.update(map(one_line, lines))
-        return groups
+    async def _card_groups(self) -> list[CardGroup]:
+        described = await self._ask("cardGroups()") or ()
+        groups = (CardGroup(kind, [ShownElement(**card) for card in cards]) for kind, cards in described)
+        return [group for group in groups if are_cards(group.cards)]
 
-    async def _turn_pages(self, cards: list[ShownElement]) -> bool:
-        known = {(card.text, card.picture) for card in cards}
+    async def _turn_pages(self, groups: list[CardGroup]) -> str:
+        """Gives the kind of the listing's cards: the group that gains new ones, as a banner or a chart does not."""
+        known = {group.kind: group.texts for group in groups}
+        listing, turns = groups[0], self._recording.turns
+
+        def may_be_listing(group: CardGroup) -> bool:
+            card = group.cards[0]
+            is_rival = group.kind in known and not card.is_aside and card.has_picture >= listing.cards[0].has_picture
+            return group.kind == listing.kind or (is_rival and not turns and self._replies() > asked)
 
         async def has_new_cards() -> bool:
-            nonlocal cards
+            nonlocal listing
             await self._settle()
-            shown = next(iter(await self._card_groups()), [])
-            new = {(card.text, card.picture) for card in shown} - known
-            known.update(new)
-            self._recording.cards_shown = len(known)
-            cards = shown or cards
-            return bool(new)
+            shown = await self._card_groups()
+            for group in list(filter(may_be_listing, shown)) or shown[:1]:
+                before = known.setdefault(group.kind, dict(known[listing.kind]))
+                if group.texts.keys() - before.keys():
+                    before.update(group.texts)
+                    listing = group
+                    return True
+            return False
 
-        turns = 0
         for _ in range(3 * _TURNS):  # an app may show rows that it already has
-            asked = self._replies()
+            asked, start = self._replies(), len(self._recording.exchanges)
             await self._ask("scroll()")
             if not await has_new_cards():
                 controls = await self._elements("controls()")
-                for pager in self._harmless(pagers_among(controls, cards, turns + 1))[:_MOST_PRESSES]:
+                for pager in self._harmless(pagers_among(controls, listing.cards, len(turns) + 1))[:_MOST_PRESSES]:
                     if await self._press(pager) and await has_new_cards():
                         break
                 else:
                     break
-            turns += self._replies() > asked
-            if turns >= _TURNS:
+            turns += [range(start, len(self._recording.exchanges))] * (self._replies() > asked)
+            if len(turns) >= _TURNS:
                 break
-        return bool(turns)
+        self._recording.cards = list(known[listing.kind].values())
+        self._note_texts(self._recording.cards)
+        return listing.kind
 
     def _replies(self) -> int:
         return sum(one.reply is not None and one.use is not Use.OTHER for one in self._recording.exchanges)
@@ -220,21 +239,46 @@ class _Visitor:
         if hit and not is_forbidden(hit, self._recording.url, is_own):
             await self._tab.mouse.click(hit.x, hit.y)
             return True
-        click = "dispatchEvent(new MouseEvent('click', {bubbles: true, cancelable: true, composed: true}))"
+        click = f"dispatchEvent(new MouseEvent('click', {_BUBBLING}))"
         return await self._ask(f"element({element.number}).{click}", frame) is not None
 
     async def _open(self, card: ShownElement) -> bool:
         start, state = len(self._recording.exchanges), await self._ask("state()")
         await self._press(card, is_card=True)
         await self._settle()
-        if card.heading >= 0 and await self._ask("state()") == state and not self._has_played(start):
+
+        async def is_unmoved() -> bool:
+            return await self._ask("state()") == state and not self._has_played(start)
+
+        if card.heading >= 0 and await is_unmoved():
             for heading in self._harmless(await self._elements(f"described({card.heading})")):
                 await self._press(heading)
             await self._settle()
+        if not self._has_played(start) and await self._ask(f"takesDoubleClick({card.number})"):  # one only selects
+            await self._ask(f"element({card.number}).dispatchEvent(new MouseEvent('dblclick', {_BUBBLING}))")
+            await self._settle()
         address = self._tab.url
         has_played = await self._play(start)
-        self._recording.openings.append(Opening(range(start, len(self._recording.exchanges)), address))
+        openings = self._recording.openings
+        openings.append(Opening(range(start, sys.maxsize), address, card.text + card.picture))
+        await self._end_adverts(start)
+        openings[-1] = replace(openings[-1], exchanges=range(start, len(self._recording.exchanges)))
         return has_played
+
+    async def _end_adverts(self, start: int) -> None:
+        """No file loads here, so none comes to its end, and a player may ask for the video only then."""
+        recording, ended = self._recording, set[str]()
+        for _ in range(_MOST_PRESSES):
+            last = next((one for one in reversed(recording.exchanges[start:]) if one.is_media), None)
+            if not last or last.url in ended:
+                return
+            if not (recording.played_for_several(last) or recording.is_sold_as_advert(last)):
+                return
+            ended.add(last.url)
+            for frame in self._tab.frames:
+                await self._ask("endVideos()", frame)
+            await self._settle()
+            await self._play(start)
 
     def _has_played(self, start: int) -> bool:
         asked = self._recording.exchanges[start:]

@@ -6,14 +6,13 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import quote
 
 from xxcrawl.desk.tracing.chains import Chain
 from xxcrawl.desk.tracing.extracts import Extract
-from xxcrawl.desk.tracing.paging import TracedPaging
+from xxcrawl.desk.tracing.paging import TracedPaging, counters_in
 from xxcrawl.desk.tracing.recording import Exchange, Use
 from xxcrawl.desk.tracing.rowfields import Assembled, RowFields
-from xxcrawl.desk.tracing.slots import Slot, Where, request_of, shape_of
+from xxcrawl.desk.tracing.slots import Placeholder, Slot, request_of, shape_of
 from xxcrawl.desk.tracing.tracer import BuiltIn, Copied, Derivation, Derivations, Need, Piece, Tracer
 from xxcrawl.language import tr
 from xxcrawl.parse.address import words_of
@@ -21,7 +20,7 @@ from xxcrawl.parse.filekinds import file_name, path_of
 from xxcrawl.parse.page import Page
 from xxcrawl.plan.expression import Rule, one_of, run
 from xxcrawl.plan.rows import FIELD_KEYS
-from xxcrawl.plan.templates import BUILT_IN, FIELD_NAME
+from xxcrawl.plan.templates import BUILT_IN
 from xxcrawl.propose.holders import holders_on
 from xxcrawl.read.clip import Clip
 from xxcrawl.read.clips import clips_in
@@ -47,6 +46,9 @@ class Written:
     options: list[Option] = field(default_factory=list)  # that the keys hold
     untraced: list[tuple[Exchange, Slot]] = field(default_factory=list)  # that they lack
     evidence: list[tuple[str, Any, str]] = field(default_factory=list)  # for a key and its rule
+
+    def evidence_for(self, key: str, rule: Any) -> str:
+        return next((text for name, it, text in self.evidence if (name, it) == (key, rule)), "")
 
 
 class Writer:
@@ -92,7 +94,7 @@ class Writer:
         if first.use is not Use.PAGE or first.url != sendable(self._tracer.recording.url):
             is_whole = "cursor" not in paging.counters and paging.later and shape_of(paging.later) == shape_of(first)
             if later and paging.starts_later and not is_whole and paging.later:
-                uncounted = {s: w for s, w in paging.derivations.items() if BuiltIn("cursor") not in w.pieces}
+                uncounted = {slot: it for slot, it in paging.derivations.items() if "cursor" not in counters_in(it)}
                 listing["request"] = self._request(paging.later, uncounted)
             else:
                 listing["request"] = later if is_whole else self._request(first, self._tracer.derivations(first))
@@ -112,7 +114,11 @@ class Writer:
         listing |= {**paging.rules, "rows": one_of([paging.first.rule, *paging.row_rules])}
         self._note("rows", listing["rows"], tr("{count} rows in the first reply", count=len(paging.first.members)))
         for key, rule in paging.rules.items():
-            self._note(key, rule, paging.evidence if key in ("next", "cursor") else "")
+            self._note(
+                key,
+                rule,
+                paging.evidence if key in ("next", "cursor") else tr("as the replies that the browser got have it"),
+            )
         return listing
 
     def _row_field(self, key: str) -> Rule:
@@ -167,28 +173,20 @@ class Writer:
 
     def _request(self, exchange: Exchange, derivations: Derivations, is_relative: bool = True) -> dict[str, Any]:
         templates = {
-            slot: "".join(self._template(piece, slot, len(derivation.pieces) == 1) for piece in derivation.pieces)
+            slot: list(map(self._part, derivation.pieces))
             for slot, derivation in derivations.items()
             if self._is_kept(exchange, slot, derivation)
         }
         request = request_of(exchange, templates)
+        self._note("headers", request.get("headers"), tr("without these, the requests fail or give other videos"))
         if is_relative and re.match(r"\{base\}/(?!/)", request["url"]):
             request["url"] = request["url"].removeprefix("{base}")
         return request
 
-    def _template(self, piece: Piece, slot: Slot, is_alone: bool) -> str:
-        is_escaped = slot.where is Where.QUERY or (slot.where is Where.BODY and re.match(r"[\w%]+=", slot.value))
-        if isinstance(piece, str):
-            # A GraphQL query's `{id}` is no field of ours, and means the same with a space.
-            plain = FIELD_NAME.sub(lambda place: "{ " + place[0][1:], piece)
-            return quote(piece, safe=",:/", errors="replace") if slot.where is Where.QUERY else plain
+    def _part(self, piece: Piece) -> str | Placeholder:
         if isinstance(piece, BuiltIn):
-            name, form = f"{piece.name}{piece.addend:+}".removesuffix("+0"), ""
-            is_escaped = is_escaped and piece.name in ("cursor", "base")
-        else:
-            name, form = self._field(piece.extract), piece.form
-        form = "number" if slot.is_number and is_alone else "quote" if is_escaped else form
-        return f"{{{name}:{form}}}" if form else f"{{{name}}}"
+            return Placeholder(piece.name + piece.operation, is_digits=piece.name not in ("cursor", "base"))
+        return piece if isinstance(piece, str) else Placeholder(self._field(piece.extract), piece.form)
 
     def _field(self, extract: Extract) -> str:
         source = extract.source
@@ -205,6 +203,7 @@ class Writer:
         name = next(name for name in (stem, *(f"{stem}{n}" for n in range(1, 999))) if name not in self._names)
         self._names.add(name)
         fields[name] = extract.rule
+        self._note("fields", fields, tr("the browser sent these values on"))
         return name
 
     def _in_setup(self, source: Exchange) -> Exchange:
