@@ -23,7 +23,7 @@ from xxcrawl.net.refusals import wall_in
 from xxcrawl.parse.page import Page
 from xxcrawl.plan.expression import Rule
 from xxcrawl.plan.profile import Profile
-from xxcrawl.plan.rows import WHOLE_PAGE, Rows
+from xxcrawl.plan.rows import WHOLE_PAGE, Rows, without_pictures
 from xxcrawl.plan.steps import Scope
 from xxcrawl.propose.groups import Group
 from xxcrawl.propose.listing import Listing, distinct
@@ -71,6 +71,7 @@ class Discoverer:
 
     def __post_init__(self) -> None:
         self.ids = self.roles.ids
+        self._stock_pictures: frozenset[str] = frozenset()
         self._chooser = Chooser(
             self.roles, self.visits, self.notebook, self._leads_of, self.listings.page, self.profile.has_credentials
         )
@@ -154,7 +155,8 @@ class Discoverer:
     ) -> Discovery | None:
         """The listing at an address that this page names: its software's API, a script's data, or its feed."""
         for url, rule in sources:
-            if any(url == row.detail_url for group in listing.all_groups if group.table for row in group.candidates):
+            lists = (group for group in listing.all_groups if group.table or group.size > 2)
+            if not listing.has_fuller_source and any(url == row.detail_url for it in lists for row in it.candidates):
                 continue
             try:
                 found = await self._first_page(
@@ -167,6 +169,12 @@ class Discoverer:
                 ):
                     raise
             else:
+                if found.listing.page.is_video and not listing.page.file_shapes:
+                    # It is one of the page's files, whose names don't say so.
+                    self.visits.evidence.note_file(url)
+                    page = listing.page.unparsed()
+                    page.file_shapes = self.visits.evidence.file_shapes
+                    return await self._first_page(place, page, sources_left=0)
                 if found.listing.albums or any(
                     g.is_sure or self.roles.known(g.kind) in (Role.VIDEOS, Role.ALBUMS)
                     for g in found.groups
@@ -252,7 +260,10 @@ class Discoverer:
         return found
 
     def _leads_of(self, group: Group, place: Place) -> list[Lead]:
-        return leads_of(distinct(self.ids.settled(group.candidates)), group.kind, group.page, place)
+        """A last page may have one card, and only the pages before it show that its picture is a stand-in."""
+        self._stock_pictures = group.entries.shared_pictures or self._stock_pictures
+        candidates = [without_pictures(found, self._stock_pictures) for found in self.ids.settled(group.candidates)]
+        return leads_of(distinct(candidates), group.kind, group.page, place)
 
     def _gathered(self, found: Discovery) -> Discovery:
         place, chosen = found.place, found.chosen

@@ -26,7 +26,7 @@ class Evidence:
         self._first_seen: dict[Hashable, Lead] = {}
         self._common: set[Hashable] = set(leave_out)
         self._noted: set[str] = set()
-        self._owners: dict[str, str] = {}  # the id of each mark's card
+        self._owners: dict[str, str] = {}  # the link of each mark's card
         self._wordings: Counter[tuple[str, ...]] = Counter()  # of the cards' titles, without their numbers
         self.file_shapes: frozenset[str] = frozenset()  # of addresses with no extension that are videos
         self.left_out = {without_host(url) for url in leave_out}  # files that are no video's own
@@ -71,11 +71,12 @@ class Evidence:
         )
         if len(self._owners) > _MARKS_REMEMBERED:
             self._owners.clear()
-        self._owners.update((mark, lead.candidate.source_id) for lead in leads for mark in lead.marks)
+        self._owners.update((mark, lead.candidate.detail_url) for lead in leads for mark in lead.marks)
 
     def is_a_neighbours(self, url: str, lead: Lead) -> bool:
-        """Whether a file's address repeats another card's key, and not this one's."""
-        return not is_tied(url, lead) and any(piece in self._owners for piece in _pieces_of_file(url))
+        """Whether a file's address repeats another card's key, and not this one's or its album's."""
+        owners = {self._owners[piece] for piece in _pieces_of_file(url) if piece in self._owners}
+        return not is_tied(url, lead) and bool(owners - {lead.place.url})
 
 
 def are_different(one: Lead, other: Lead) -> bool:

@@ -17,11 +17,12 @@ _EXTENSIONS = "|".join(("m3u8", *VIDEO_EXTENSIONS, *UNSUPPORTED_EXTENSIONS))
 _EXTENSION = re.compile(rf"\.(?i:{_EXTENSIONS})(?![A-Za-z0-9(])")
 _SIGNS = ("mp4", "m3u8", "webm", "rtmp://", "mpegURL", "mpegurl", "%2E%", "%2e%", "%2Em", "\\x2e")
 _BASE64 = re.compile(r"={0,2}[A-Za-z0-9+/_-]{12,}={0,2}")
+_ESCAPED_BASE64 = re.compile(r"(?:%3[Dd]){0,2}(?:[A-Za-z0-9_-]|%2[BbFf]){12,4096}(?:%3[Dd]){0,2}")
 _HEX = re.compile(r"(?:[2-7][0-9A-Fa-f]){8}(?:[0-9A-Fa-f]{2})*")
 _PERCENT_CODED = re.compile(r"[^/%\s]{0,40}(?:%[0-9A-Fa-fu]{2}[^/%\s]{0,40}){0,40}?%(?:3[AaCc]|2[Ff]|[57][Bb]|u00)")
 _BACKWARDS = re.compile(r"(?:[^/?]{0,500}\?)?/?(?:4pm|8u3m|mbew)\.|.*//:s?ptth$|[^/?]+=\w+\?[\w./-]+/$")
-_STARTS_A_VALUE = re.compile(r"https?[:%]|/[\w/%]|%2[Ff]|%68|<[a-z]{3}|\{\"|\[[{\"]")
-_STARTS_A_CODED_VALUE = re.compile(r"aHR0|L[w-z0-9+/_-]|JT|P[GH]|ey|W[y13]")  # the same, in base64
+_STARTS_A_VALUE = re.compile(r"https?[:%]|/[\w/%]|%2[Ff]|%68|<[a-z]{3}|\{\"|\[[{\"]|\w{1,20}\$(?:https?:|/)")
+_STARTS_CODED_TEXT = re.compile(r"(?:[I-Za-f][C-HS-Xi-nyz0-3]..){3}")  # printable ASCII, in base64
 _READABLE = re.compile(r"[/<{%$]|\.\w{2,4}$")
 # A string in a script that may be a coded link, and one that ends like a plain link to a video.
 _CODED_STRING = re.compile(r"""["'](?:(?=[A-Za-z0-9+/=]{0,60}\d)[A-Za-z0-9+/=]{24,}["']|(?:4pm|8u3m)\.)""")
@@ -60,17 +61,20 @@ def _decodings(text: str) -> Iterator[str]:
             yield from filter(_is_readable, [bytes.fromhex(text).decode()])
     if _BASE64.fullmatch(text):
         yield from _from_base64(text)
+    elif "%" in text and _ESCAPED_BASE64.fullmatch(text):
+        yield from _from_base64(percent_decode(text))
     elif len(text) < 4096 and _BACKWARDS.match(text):
         yield text[::-1]
 
 
 def _from_base64(text: str) -> Iterator[str]:
-    """Letters before the code, or a code written backwards, must give the very start of a link or of data."""
-    skips = range(1, MAX_JUNK_LETTERS + 1) if len(text) < 4096 else ()
-    for code in (text, *filter(_STARTS_A_CODED_VALUE.match, (*(text[skip:] for skip in skips), text[::-1]))):
+    """Letters before the code, or a code written backwards, must lead to the very start of a link or of data."""
+    skips = range(MAX_JUNK_LETTERS + 1 if len(text) < 4096 else 1)
+    variants = (written[skip:] for written in (text, text[::-1]) for skip in skips)
+    for code in dict.fromkeys((text, *filter(_STARTS_CODED_TEXT.match, variants))):
         with suppress(ValueError):
             plain = base64_decode(code)
-            if _is_readable(plain) and (code is text or _STARTS_A_VALUE.match(plain)):
+            if _is_readable(plain) and (code == text or _STARTS_A_VALUE.match(reveal(plain))):
                 yield plain
 
 

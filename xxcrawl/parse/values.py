@@ -34,6 +34,7 @@ Path = tuple[str, ...]
 
 _GENERATED_KEY = re.compile(r"(?!\d{3,4}p?$)(?!.*(?:m3u8|h26\d|\d{3}p))(?:.*\d){3}|.*[(:]")
 _INDEX = re.compile(r"\[(\d{1,3})\]")
+_LIST_OF_ROWS = re.compile(r"\[\s{0,80}[\[{]")
 _MARKUP = re.compile(r"<[A-Za-z][\w:-]*[\s>/]")
 _CSS_URL = re.compile(r"""url\(\s{0,9}['"]?([^'"()]{1,2048})""")
 _LABELLED_LINK = re.compile(r"\[([^\[\]{}\"']{1,20})\]([^,\s\[]+)")
@@ -146,7 +147,9 @@ def at(value: Any, path: Path) -> list[Any]:
 
 
 def _members(value: Any) -> list[Any]:
-    """Rows may come in batches, as a list of lists of rows."""
+    """Rows may come written out in a text, or in batches, as a list of lists of rows."""
+    if isinstance(value, str) and _LIST_OF_ROWS.match(text := reveal(value.strip())):
+        value = held_in(text) or value
     if not isinstance(value, list):
         return [value]
     are_batches = all(isinstance(batch, list) and all(isinstance(row, dict | list) for row in batch) for batch in value)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import unquote
@@ -123,7 +123,7 @@ class Rows:
             if "link" in self.found.expressions and "link" not in self.stated.expressions:
                 acts = acts_among((candidate.detail_url for candidate in found), page.url)
                 found = [candidate for candidate in found if candidate.detail_url not in acts]
-            entries = Entries(tuple(self._without_what_all_share(found)), len(rows))
+            entries = _without_what_all_share(found, len(rows))
         if not self.shapes:
             return entries
         kept = tuple(found for found in entries.candidates if pattern_of(found, page.url) in self.shapes)
@@ -168,17 +168,25 @@ class Rows:
         """Then a profile's hops lead from a row's id to its video."""
         return self.found.expressions.keys().isdisjoint(("link", "player", "media"))
 
-    def _without_what_all_share(self, candidates: list[Candidate]) -> Iterator[Candidate]:
-        """One picture for several videos is no cover, and one text for all is no title."""
-        distinct = {(found.source_id, found.detail_url): found for found in candidates}.values()
-        uses = Counter(cover.url for found in distinct for cover in found.video.covers)
-        is_one_title = len(distinct) > 1 and len({found.video.facts.title for found in distinct}) == 1
-        for found in candidates:
-            facts, covers = found.video.facts, found.video.covers
-            if "cover" not in found.values:
-                covers = tuple(cover for cover in covers if uses[cover.url] < 2)
-            facts = replace(facts, title_is_guess=True) if is_one_title and "title" not in found.values else facts
-            yield replace(found, video=Video(facts, found.video.media, covers))
+
+def _without_what_all_share(candidates: list[Candidate], rows: int) -> Entries:
+    """One picture for several videos is no cover, and one text for all is no title."""
+    distinct = {(found.source_id, found.detail_url): found for found in candidates}.values()
+    uses = Counter(cover.url for found in distinct for cover in found.video.covers)
+    shared = frozenset(url for url, count in uses.items() if count > 1)
+    is_one_title = len(distinct) > 1 and len({found.video.facts.title for found in distinct}) == 1
+    kept = []
+    for found in candidates:
+        if is_one_title and "title" not in found.values:
+            found = replace(found, video=replace(found.video, facts=replace(found.video.facts, title_is_guess=True)))
+        kept.append(without_pictures(found, shared))
+    return Entries(tuple(kept), rows, shared_pictures=shared)
+
+
+def without_pictures(found: Candidate, urls: Container[str]) -> Candidate:
+    """A cover that a profile states stays."""
+    covers = tuple(cover for cover in found.video.covers if cover.url not in urls or "cover" in found.values)
+    return found if covers == found.video.covers else replace(found, video=replace(found.video, covers=covers))
 
 
 def entry_as_row(entry: Candidate) -> dict[str, str]:

@@ -101,7 +101,7 @@ def _files(page: Page, around: Surroundings) -> Iterator[Anchor]:
         if is_usable and element is not None and element.tag not in ("meta", "link"):
             held[element].append(holder)
     sure = ([holder for holder in holders if not holder.clip.doubt] or holders for holders in held.values())
-    shown = {element: holders[0] for element, holders in zip(held, sure, strict=True) if len(holders) == 1}
+    shown = {element: holders[0] for element, holders in zip(held, sure, strict=True) if _are_one_video(holders)}
     by_parent: dict[HtmlElement | None, list[Clip]] = defaultdict(list)
     for element, holder in shown.items():
         by_parent[element.getparent()].append(holder.clip)
@@ -112,6 +112,12 @@ def _files(page: Page, around: Surroundings) -> Iterator[Anchor]:
         anchor.clip, anchor.steps = holder.clip, (holder.step,)
         yield anchor
     yield from _pointers(page, shown, around) if shown else ()
+
+
+def _are_one_video(holders: list[Holder]) -> bool:
+    """A short list of bare addresses holds a video's copies."""
+    places = {(repr(holder.step), holder.clip.facts.title) for holder in holders}
+    return len(holders) == 1 or (len(holders) <= 4 and len(places) == 1 and not holders[0].clip.facts.title)
 
 
 def _are_sizes(clips: list[Clip]) -> bool:

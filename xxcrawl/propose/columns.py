@@ -111,13 +111,14 @@ def _titles(columns: list[Column], links: list[str]) -> list[Column]:
         is_counter = len(texts) > 2 and len(wordings) == 1  # "37 views", "Episode 2"
         mean = sum(merit(*cell) for cell in column.texts.items()) / len(texts)
         is_file_name = column.share(is_media_url) > 0.5
+        is_in_link = all(_is_key(text) and text in links[row] for row, text in column.texts.items())
         return (
             column.weight
             + mean
             - 6 * sameness**2
             - sameness
             - 2 * is_counter
-            - 3 * is_file_name
+            - 3 * (is_file_name or is_in_link)
             - 4 * (1 - len(texts) / rows)
         )
 
@@ -142,7 +143,7 @@ def _is_key(text: str) -> bool:
 
 
 def is_no_title(text: str) -> bool:
-    if "://" in text and ("url(" in text or " " not in text):
+    if "url(" in text or ("://" in text and " " not in text):
         return True
     is_details = (not text[0].isalpha() or "|" in text) and running_time(text)
     return bool(

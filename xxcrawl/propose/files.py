@@ -39,9 +39,7 @@ class FileProposal:
     rules: list[Rule]  # of the places that show it
     score: float = 0
     doubt: Doubt | None = None
-    is_ruled_out: bool = (
-        False  # by what no comparison can overturn: it is silent, or another page's, or says what it is
-    )
+    is_ruled_out: bool = False  # whatever comparing shows: it is silent, or another page's, or says what it is
     is_this_page: bool = False  # it has the page's title, id or address
 
     @property
@@ -199,7 +197,8 @@ def _weighed(places: list[_Shown], identity: Identity) -> FileProposal:
         + _HAS_THE_KEY * has_own_key
         - bool(clip.facts.title and not is_this_page and clip.prominence <= Prominence.DATA)
     )
-    is_ruled_out = is_anothers or bool(named) or doubt in (Doubt.LOOP, Doubt.AUDIO)
+    is_misnamed = named is Doubt.ADVERT and has_own_key  # an archive of adverts has one on each page
+    is_ruled_out = is_anothers or bool(named and not is_misnamed) or doubt in (Doubt.LOOP, Doubt.AUDIO)
     return FileProposal(
         replace(clip, doubt=doubt), rules[:4], score + _HAS_THE_TITLE * likeness, doubt, is_ruled_out, is_this_page
     )
