@@ -106,6 +106,7 @@ NOT_VIDEO = word_set(
 PLAYER_TAGS = ("video", "video-js", "amp-video", "media-player", "mux-video", "mux-player", "hls-video", "vm-video")
 LABEL_KEYS = ("label", "quality", "res", "data-res", "data-quality", "resolution", "definition", "size", "html", "name")
 TYPE_KEYS = ("mimeType", "mime_type", "mimetype", "mime", "contentType", "content_type", "type", "format", "container")
+RATE_KEYS = ("bitrate", "bandwidth", "quality")  # numbers by which a better copy is larger
 HOST_KEYS = ("cdn", "cdnUrl", "cdn_url", "host", "server")
 # The heights that words suggest. They order files, and are never reported.
 HEIGHTS = {

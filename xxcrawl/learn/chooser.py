@@ -18,7 +18,7 @@ from xxcrawl.learn.visits import Visits
 from xxcrawl.parse.page import Page
 from xxcrawl.plan.paging import Position
 from xxcrawl.plan.rows import WHOLE_PAGE
-from xxcrawl.propose.groups import Group
+from xxcrawl.propose.groups import Group, offered
 from xxcrawl.propose.listing import Listing
 from xxcrawl.read.ids import id_for_whole_link
 from xxcrawl.read.shapes import is_front_page
@@ -49,7 +49,9 @@ class Chooser:
         groups = [group for group in listing.groups if group.candidates]
         if any(group.kind == WHOLE_PAGE for group in groups):
             self.visits.keep(listing.page.url, listing.page)
-            return Chosen(groups)
+            if not (linked := await self._instead_of_own_page(groups[0], listing, place)):
+                return Chosen(groups)
+            groups = linked
         if (listing.format or listing.software) and len(groups) == 1 and groups[0].is_sure:
             self._note(
                 groups[0],
@@ -80,6 +82,16 @@ class Chooser:
             return await self._without_furniture(chosen, listing, await peek) if chosen.videos else chosen
         finally:
             peek.cancel()
+
+    async def _instead_of_own_page(self, own: Group, listing: Listing, place: Place) -> list[Group]:
+        """The groups on a page whose address looks like a video's, if they play and the page itself does not."""
+        linked = [group for group in offered(listing.all_groups, is_paged=False) if not group.region and group.size > 2]
+        if linked and not listing.reading.main:
+            for group, role in (own, Role.NOTHING), (linked[0], Role.VIDEOS):
+                if (await self.roles.of(group, self.leads_of(group, place))).role is not role:
+                    return []
+            return linked
+        return []
 
     async def among_spares(self, listing: Listing, place: Place) -> Chosen:
         """The hints were wrong, so the other groups are tried. With a user's login, no link is tried on chance."""

@@ -210,7 +210,7 @@ class Explorer:
                 yield find
 
     async def _fetched(self, stop: Stop, hop: HopProposal, url: str) -> tuple[Page, dict[str, Any]]:
-        """After a 405 to an address that a script would ask for, it is asked for as a script would POST."""
+        """A script's address is asked for by POST after a 405, or after a 404 if the script plainly posts to it."""
 
         async def asked(rules: dict[str, Any]) -> tuple[Page, dict[str, Any]]:
             call = Route.proposed({"hops": [rules]}).hops[0].call_to(url, stop.visit.fields(stop.page.url))
@@ -218,8 +218,9 @@ class Explorer:
 
         try:
             return await asked(hop.rules)
-        except WrongMethod:
-            if not hop.is_data:
+        except CrawlError as error:
+            is_wrong_method = isinstance(error, WrongMethod) or (hop.is_posted and error.reason is Reason.NOT_FOUND)
+            if not (hop.is_data and is_wrong_method):
                 raise
             return await asked(hop.as_post)
 

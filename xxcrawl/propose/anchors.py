@@ -32,7 +32,7 @@ _NO_CARDS = "self::img or self::script or self::form or self::option or self::so
 _CLICKABLE = XPath(
     f"body/descendant::*[self::a or self::iframe or not({_NO_CARDS} or ancestor::a)"
     " and @*[name() != 'style' and name() != 'class'"
-    " and (contains(., '/') or contains(., '.htm') or contains(., '?'))]]"
+    " and (contains(., '/') or contains(., '.htm') or contains(., '?') or name() = 'onclick')]]"
 )
 _POINTERS = XPath("body/descendant::*[@*[starts-with(., '#') and name() != 'style']]")
 

@@ -11,7 +11,7 @@ from itertools import islice, pairwise
 from lxml.html import HtmlElement
 
 from xxcrawl.hints import Region, Target
-from xxcrawl.parse.elements import simple_selector
+from xxcrawl.parse.elements import simple_selector, text_of
 from xxcrawl.propose.anchors import Anchor
 from xxcrawl.propose.surroundings import Surroundings
 from xxcrawl.read.pictures import is_picture
@@ -109,8 +109,16 @@ def card_groups(anchors: list[Anchor], around: Surroundings) -> list[CardGroup]:
         outer = tuple(str(ancestor.tag) for ancestor in islice(element.iterancestors(), 2))
         looks = anchor.is_pictured, anchor.is_headline, anchor.region, repr(anchor.steps)
         slots[simple_selector(element), outer, looks, anchor.shape.pattern.startswith(ELSEWHERE)].append(anchor)
-    groups = [group for slot in slots.values() for cards in _cards_of(slot, around) for group in _groups_of(cards)]
-    return _nested(groups)
+    kinds = (kind for slot in slots.values() for kind in _by_button(slot))
+    return _nested([group for kind in kinds for cards in _cards_of(kind, around) for group in _groups_of(cards)])
+
+
+def _by_button(slot: list[Anchor]) -> Iterable[list[Anchor]]:
+    """Links that look alike are of several kinds if a few labels recur, as "Agenda" and "Video" do in every row."""
+    labelled: dict[str, list[Anchor]] = defaultdict(list)
+    for anchor in slot if len({text_of(anchor.element, 30) for anchor in slot[:12]}) <= len(slot[:12]) / 2 else ():
+        labelled[text_of(anchor.element, 30)].append(anchor)
+    return labelled.values() if 1 < len(labelled) <= 6 and not slot[0].clip and not slot[0].is_pictured else [slot]
 
 
 def _cards_of(slot: list[Anchor], around: Surroundings) -> Iterable[list[Card]]:

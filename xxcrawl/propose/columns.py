@@ -59,7 +59,7 @@ def card_columns(rows: list[Any], anchor_rules: Mapping[str, Any], page: Page) -
             columns.setdefault(json.dumps(column.rule), column).texts[number] = text
     cover: Rule = {"xpath": ".", "then": "pictures"}
     if "media" in anchor_rules and "link" not in anchor_rules:
-        cover = [cover, then(anchor_rules["media"], "namesake")]
+        cover = [then(anchor_rules["media"], "namesake"), cover]
     return {**text_rules(list(columns.values()), links), "cover": cover}
 
 

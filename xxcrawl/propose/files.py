@@ -197,6 +197,7 @@ def _weighed(places: list[_Shown], identity: Identity) -> FileProposal:
         + _HAS_THE_KEY * has_own_key
         - bool(clip.facts.title and not is_this_page and clip.prominence <= Prominence.DATA)
     )
+    score += look_like_copies(clip.copies) and len({copy.address for copy in clip.copies}) > 1  # a teaser has one size
     is_misnamed = named is Doubt.ADVERT and has_own_key  # an archive of adverts has one on each page
     is_ruled_out = is_anothers or bool(named and not is_misnamed) or doubt in (Doubt.LOOP, Doubt.AUDIO)
     return FileProposal(

@@ -9,11 +9,14 @@ from dataclasses import dataclass
 from enum import IntEnum
 from itertools import islice
 from typing import Any
+from urllib.parse import quote
 
 from lxml.html import HtmlElement
 
 from xxcrawl import hints, software
+from xxcrawl.hints import Doubt
 from xxcrawl.language import tr
+from xxcrawl.parse.address import parameters_of
 from xxcrawl.parse.elements import select, selector_for, text_of
 from xxcrawl.parse.filekinds import Kind, extension, kind_of
 from xxcrawl.parse.page import Page
@@ -61,6 +64,7 @@ class HopProposal:
     promise: Promise
     is_data: bool = False  # a script would ask for it, so the player stays in the page that names it
     is_value: bool = False  # it stands in data, where it may as well be a file
+    is_posted: bool = False  # by the script that names it
 
     @property
     def url(self) -> str:
@@ -112,10 +116,15 @@ def _named(leaf: Leaf, holder: Rule, context: tuple[str, ...], page: Page, waits
     if not is_address(link) or kind_of(link) not in (Kind.PAGE, Kind.UNKNOWN, Kind.OTHER):
         return None
     step: list[Rule] = [{"at": ".".join(leaf.path)}]
-    if link.endswith("="):  # a script adds the value, and only a page's number can be done without
-        if not (first_page := re.match(_WITHOUT_PAGE, link)):
-            return None
+    if first_page := re.match(_WITHOUT_PAGE, link):  # a script adds the page's number, which can be done without
         link, step = first_page[1], [*step, {"regex": _WITHOUT_PAGE}]
+    elif link.endswith("="):  # or it adds a value from the page's own address
+        asked = parameters_of(page.url)
+        name = next((name for name in asked if link.endswith((f"?{name}=", f"&{name}=")) or len(asked) == 1), "")
+        if not name:
+            return None
+        holder, step = {}, [{"template": "{url}"}, {"query": name}, {"template": link + "{value:quote}"}]
+        link += quote(asked[name], safe="", errors="replace")
     if leaf.path[-1:] == ("url",) and (with_query := request_url(leaf.record)):
         link, step = with_query, [{"at": ".".join(leaf.path[:-1])}, "request"]
     url, rule = page.join(link), then(holder, *step) if holder else then(*step)
@@ -142,11 +151,10 @@ def _named(leaf: Leaf, holder: Rule, context: tuple[str, ...], page: Page, waits
         or ("iframe" in waits_for and names[-1:] == ("src",))
     ):
         promise, is_data = Promise.POSSIBLE, False
-    return (
-        HopProposal((url,), rule, tr("an address in {where}", where=where), promise, is_data, is_value=True)
-        if url
-        else None
-    )
+    methods = (*leaf.path[-2:], *(leaf.record.get(key) for key in ("type", "method")))
+    is_posted = promise >= Promise.POSSIBLE and any(str(method).lower() == "post" for method in methods)
+    evidence = tr("an address in {where}", where=where)
+    return HopProposal((url,), rule, evidence, promise, is_data, is_value=True, is_posted=is_posted) if url else None
 
 
 class _Markup:
@@ -192,6 +200,7 @@ class _Markup:
         is_tiny = any(side.isdecimal() and len(side) <= 2 for side in sides)
         is_unfit = _HIDDEN.search(frame.get("style", "")[:1000]) or tuple(map(pixels, sides)) in hints.ADVERT_SIZES
         is_suspect = hints.WIDGET_ADDRESS.search(url[:300]) or self._around.doubt_about(frame, is_player=True)
+        is_suspect = is_suspect or (doubt_in(url[-200:]) is Doubt.PREVIEW and not self._identity.is_about("trailer"))
         if is_tiny or is_suspect or (is_unfit and not may_fill_screen):
             return Promise.ADDRESS
         boxes = (frame, *islice(frame.iterancestors(), 1))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
@@ -21,6 +21,7 @@ from xxcrawl.parse.address import Address, address_of, plain_name, whole_number,
 from xxcrawl.parse.elements import class_words, select, selector_for, simple_selector, text_of
 from xxcrawl.parse.filekinds import Kind, kind_of
 from xxcrawl.parse.page import Page
+from xxcrawl.parse.words import words_in
 from xxcrawl.plan.expression import Rule, then
 from xxcrawl.plan.paging import Paging
 from xxcrawl.propose.surroundings import Surroundings
@@ -44,11 +45,13 @@ _ROW_TAGS = ("div", "nav", "p", "ul", "select", "header", "footer")
 _MOST_WORDS_IN_A_PAGER = 4  # more are a menu
 _CONTROLS = XPath(
     "descendant::*[self::a or self::link[@rel] or self::button or self::option or self::input[@type='submit']"
-    " or not(self::img) and @*[starts-with(name(), 'data-') or starts-with(name(), 'hx-') or name() = 'onclick']]"
+    " or not(self::img) and @*[starts-with(name(), 'data-') or starts-with(name(), 'hx-') or name() = 'onclick']"
+    " or contains(name(), '-') and (@src or @href)]"
 )
 _COUNTER = re.compile(r"(?:^|/)(?:index|list)[_-]?\d{1,6}$|[/_-]{0,12}\d{1,20}[/_-]{0,12}")
 _BUTTON_PICTURE = re.compile(r"(?:^|/)(?:btn|page|arrow)?[-_]?(next|prev|first|last)(?:[-_]?page)?\.(?:gif|png|svg)$")
 _CALL_WITH_NUMBER = re.compile(r"""\w\( ?['"]?(\d{1,6})['"]? ?\)""")
+_CALL_WITH_COUNT = re.compile(r"""\b([\w$.]{4,60}) ?\([^()]{0,200}?(?<![\w.])(?:[2-9]|[1-9]\d{1,5})\b""")
 # '/list?page=' + n, '/list_' + page + '.html' and `/list?page=${n}`
 _ADDRESS_BY_SUM = re.compile(
     r"""['"`]([/?][^'"`\s{}]{0,200}?)(?:['"] ?\+ ?|\$\{)(\w{1,20})(?: ?\+ ?['"]|\})?((?<=['"}])[^'"`\s{}]{0,100})?"""
@@ -131,9 +134,15 @@ class Pagers:
     def urls(self) -> frozenset[str]:
         """Of the controls that are plainly a pager's, and so no cards."""
 
+        # Cards may tell their videos which page they were on. Then many links have one number.
+        addresses = {address_of(control.url) for control in self._controls}
+        numbers = Counter((address.path, page_number(address)) for address in addresses if address.query)
+
         def is_plain(control: _Control) -> bool:
-            bare, shape = control.label.strip(DECORATION), shape_of(control.url)
-            if page_number(address_of(control.url)) is not None and control.continues:
+            bare, shape, there = control.label.strip(DECORATION), shape_of(control.url), address_of(control.url)
+            is_elsewhere = there.path != self._here.path
+            is_told = numbers[there.path, page_number(there)] > 1 or (is_elsewhere and shape.target is Target.VIDEO)
+            if page_number(there) is not None and control.continues and not (is_told and shape.has_key):
                 return True
             is_worded = any(hints.NEXT_LABEL.fullmatch(t) or hints.BACK_LABEL.fullmatch(t) for t in _labels(control))
             is_sign = (bare.isdigit() and len(bare) < 4) or (bool(control.label) and not bare)
@@ -157,6 +166,7 @@ class Pagers:
             if -_ENOUGH < weight < _ENOUGH:
                 yield PagerProposal(proposal.rules, proposal.evidence, Sureness.GUESS)
         yield from self._guesses(rows, card_urls)
+        yield from self._by_convention()
 
     def _is_in_shelf(self, element: HtmlElement) -> bool:
         return any(self._around.region_of(outer) is Region.SHELF for outer in element.iterancestors())
@@ -258,6 +268,18 @@ class Pagers:
                 names = (plain_name(variable), *words_of(start)[-1:])
                 if any(name in hints.PAGE_KEYS for name in names) and "$" not in end and not end.endswith("="):
                     yield f"{start}{{page}}{end}"
+
+    def _by_convention(self) -> Iterator[PagerProposal]:
+        """Where a script draws the pager, the addresses that second pages usually have."""
+        codes = ((script.text or "")[:20_000] for script in self._page.scripts.elements[:100])
+        calls = (call for code in codes for call in _CALL_WITH_COUNT.findall(code))
+        if self._first_url != self._page.url or not any(hints.PAGER_CLASSES & set(words_in(call)) for call in calls):
+            return
+        stem, dot, ending = (self._page.url.partition("?")[0].rpartition("/")[2] or "index.html").rpartition(".")
+        ways: list[dict[str, Any]] = [{"page_parameter": "page"}]
+        if dot and not self._here.query and "{" not in stem + ending:
+            ways[:0] = [{"page_url": f"{stem}_{{page}}.{ending}", "first_page": first} for first in (0, 1)]
+        yield from (PagerProposal(way, tr("a script's page number"), Sureness.GUESS) for way in ways)
 
     def _series(self, rows: dict[HtmlElement, list[_Control]]) -> Iterator[PagerProposal]:
         """A row of letters or of months, or the options of a box."""

@@ -81,13 +81,13 @@ def copy_at(url: str, evidence: str, stated_type: str = "", height: int | None =
 
 def offered_copy(page: Page, link: str, evidence: str, stated_type: str = "", label: str = "") -> list[Copy]:
     """The file that a page offers as a video, in a list that is empty if it can't be one, such as a `blob:`."""
-    link = link.strip()
+    link = link.strip().replace("&amp;", "&")  # a template escaped it, and the page's script undoes that
     is_template = "{" in path_of(link) or "{{" in link or "<" in link
     if len(link) > MAX_URL_LENGTH or link.startswith(("#", "about:")) or is_template:
         return []
     kind = kind_of(link, stated_type)
     url = page.join(link) or (link if kind is Kind.UNSUPPORTED and "://" in link else "")
-    if not url or kind in (Kind.PAGE, Kind.IMAGE, Kind.OTHER) or url.partition("#")[0] == page.url:
+    if not url or kind in (Kind.PAGE, Kind.IMAGE, Kind.OTHER) or file_address(url) == file_address(page.url):
         return []
     return [Copy(url, kind, evidence, label[:80])]
 
@@ -153,7 +153,7 @@ def _merit(file: Copy) -> tuple[bool, int, int, int]:
 
 def look_like_copies(files: list[Copy]) -> bool:
     """No two have the same quality and format, as two videos of one site would."""
-    forms = {file.address: (file.grade, extension(file.url)) for file in files}
+    forms = {file.address: (file.grade, extension(file.url), file.bitrate) for file in files}
     return len(set(forms.values())) == len(forms)
 
 

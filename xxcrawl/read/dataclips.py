@@ -144,9 +144,9 @@ class _Search:
     def _in_record(self, record: dict[str, Any], keys: _Keys) -> list[Clip]:
         found: list[Clip] = []
         copies: list[Clip] = []
-        step = self._way[len(keys.path) :][:1] if self._way else ()
+        step, typed = self._way[len(keys.path) :][:1] if self._way else (), _typed_key(record)
         for key, value in record.items():
-            if (step and step_for(key) not in step) or not self._may_hold_media(key, value):
+            if (step and step_for(key) not in step) or not (self._may_hold_media(key, value) or key == typed):
                 continue
             found += (below := self.clips(value, keys / (key or "*"), record))
             sure = [clip for clip in below if clip.doubt is keys.doubt and clip.prominence]
@@ -202,9 +202,10 @@ class _Search:
         label = " ".join([*(text for text in labels if len(text) < 16), *reversed(keys.names[-2:])])
         copies = offered_copy(self._page, _on_its_host(link, record), self._evidence_at(keys), stated_type, label)
         is_players_box = keys.prominence is Prominence.PLAYER and len(keys.names) <= 3 and "" not in keys.keys[1:]
+        fields = plain_fields(record) if copies else {}
         for copy in copies:
-            copy.stated_height = None if is_players_box else pixels(record.get("height"))
-            copy.bitrate = bitrate if isinstance(bitrate := record.get("bitrate"), int) else 0
+            copy.stated_height = None if is_players_box else pixels(fields.get("height"))
+            copy.bitrate = next((rate for key in hints.RATE_KEYS if type(rate := fields.get(key)) is int), 0)
         return copies
 
     def _evidence_at(self, keys: _Keys) -> str:
@@ -262,6 +263,8 @@ def _type_of_nameless(link: str, keys: _Keys, record: dict[str, Any]) -> str | N
     """For a link with no telling extension: its type, "" if it is a video of some type, None if nothing says so."""
     if not link.startswith(("http", "/")) or not (words := keys.last_words):
         return None
+    if keys.keys[-1] == _typed_key(record):
+        return _stated_type(record)
     named = next((_FORMAT_WORDS[word] for word in words if word in _FORMAT_WORDS), None)
     is_named_source = named and (words[-1] in _FORMAT_WORDS or words[-1] in hints.SOURCE)
     if not is_named_source and not (_LINK_KEYS | {"load", "set", "data"}).issuperset(words):
@@ -277,6 +280,14 @@ def _type_of_nameless(link: str, keys: _Keys, record: dict[str, Any]) -> str | N
     is_source = words[-1] in ("file", "src", "source") or keys.has(hints.word_set("video sources"), last=2)
     is_stream = keys.keys[0] == "video" and len(keys.keys) <= 3 and not {"play", "stream"}.isdisjoint(words)
     return "" if is_stream or (is_source and keys.prominence is Prominence.PLAYER and len(keys.keys) <= 6) else None
+
+
+def _typed_key(record: dict[str, Any]) -> str | None:
+    """The key of the only address in a record that states a video's MIME type."""
+    if len(record) > 20 or "/" not in (stated := _stated_type(record)) or not is_media_url("", stated):
+        return None
+    keys = [key for key, value in record.items() if is_address(value)]
+    return keys[0] if len(keys) == 1 and not looks_like_a_page(record[keys[0]]) else None
 
 
 def _stated_type(record: dict[str, Any]) -> str:

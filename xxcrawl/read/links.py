@@ -17,6 +17,7 @@ from xxcrawl.parse.elements import text_of
 from xxcrawl.parse.filekinds import Kind, kind_of
 from xxcrawl.parse.page import Page
 from xxcrawl.parse.values import data_of, leaves
+from xxcrawl.read.handlers import called_address
 
 _ADDRESS = re.compile(
     r"(?:https?://|/(?![*\s])|\.\.?/|\?\w)[^\s<>{}]*|[\w/.-]+\.(?:html?|php|aspx?|json|xml|js)(?:\?\S*)?", re.IGNORECASE
@@ -38,7 +39,7 @@ def link_of(element: HtmlElement, page: Page) -> str:
     values = (leaf for leaf in islice(leaves(data_of(element, page)), 100) if _NO_LINKS.isdisjoint(leaf.path[:1]))
     links = [leaf for leaf in values if is_address(leaf.value) and kind_of(leaf.value) in (Kind.PAGE, Kind.UNKNOWN)]
     is_a_table = len({leaf.path for leaf in links}) < len(links)
-    return page.join_href(links[0].value) if links and not is_a_table else ""
+    return page.join_href(links[0].value) if links and not is_a_table else called_address(element, page)
 
 
 def request_url(request: Mapping[str, Any]) -> str:

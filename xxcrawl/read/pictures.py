@@ -102,7 +102,7 @@ def _addresses(element: HtmlElement) -> Iterator[tuple[str, str]]:
             held = (leaf.value for leaf in islice(leaves(value), 1, 100) if isinstance(leaf.value, str))
             later += [(link, name) for link in held if "url(" in value or is_image_url(link)][:1]
         elif _is_lazy_address(name, value, is_image):
-            if hints.MOVING_PICTURE_ATTRIBUTE.search(name):
+            if hints.MOVING_PICTURE_ATTRIBUTE.search(name) or element.get("src", "").endswith(f"/{value}"):
                 later.append((value, name))
             else:
                 yield value, name

@@ -1,0 +1,72 @@
+"""Where a click leads that only calls one of the page's functions, as `javascript:show(48193)` does."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from lxml.html import HtmlElement
+
+from xxcrawl import hints
+from xxcrawl.parse.address import with_parameter
+from xxcrawl.parse.jsreader import Binding, ScriptReader
+from xxcrawl.parse.page import Page, once_a_page
+from xxcrawl.parse.words import words_in
+
+_CALL = re.compile(r"\s*(?:javascript:)?\s*(?:return |void\()?\s*([\w$]{1,60})\(([^()]{1,300})\)")
+_FUNCTION = re.compile(
+    r"(?:function +([\w$]{1,60})|([\w$]{1,60}) ?[=:] ?function) ?\(([\w$, ]{1,100})\)\s{0,20}\{(?=(.{0,800}))", re.DOTALL
+)
+_NEXT_FUNCTION = re.compile(r"\bfunction\b")
+_NAVIGATIONS = frozenset(("location", "href", "open", "assign", "replace"))
+_MOST_FUNCTIONS = 200
+
+
+def called_address(element: HtmlElement, page: Page) -> str:
+    """The page that the function opens, or asks for by a form. One that only sends a request leads nowhere."""
+    for code in (element.get("href", ""), element.get("onclick", "")):
+        if not (call := _CALL.match(code)) or not hints.ACTS.isdisjoint(words_in(call[1])):
+            continue
+        if call[1] in (functions := _functions(page)):
+            parameters, body = functions[call[1]]
+            reader = ScriptReader()
+            reader.read(f"arguments=[{call[2]}]")
+            values = reader.variables.get("arguments") or []
+            reader.variables.update(zip(parameters, values, strict=False))
+            bindings = reader.read(body)
+            addresses = _submitted(bindings, page) if ".submit(" in body else _opened(bindings)
+            return next((page.join_href(link) for link in addresses if _has_any(link, values)), "")
+    return ""
+
+
+@once_a_page
+def _functions(page: Page) -> dict[str, tuple[list[str], str]]:
+    """The parameters and the start of the body of each."""
+    found = (match for script in page.scripts.elements for match in _FUNCTION.finditer((script.text or "")[:50_000]))
+    return {
+        match[1] or match[2]: (match[3].replace(" ", "").split(","), _NEXT_FUNCTION.split(match[4], 1)[0])
+        for match in islice(found, _MOST_FUNCTIONS)
+    }
+
+
+def _opened(bindings: list[Binding]) -> Iterator[str]:
+    return (value for name, value in bindings if isinstance(value, str) and name.rpartition(".")[2] in _NAVIGATIONS)
+
+
+def _submitted(bindings: list[Binding], page: Page) -> Iterator[str]:
+    """`form.id.value = id` sets a field. Servers that page and link so take the fields in a query too."""
+    fields = {name.split(".")[-2]: str(value) for name, value in bindings if name.endswith(".value") and name[0] != "."}
+    actions = [value for name, value in bindings if name.endswith(".action") and isinstance(value, str)]
+    for form in islice(page.tree.iter("form"), 20) if fields else ():
+        hidden = {tag.get("name", ""): tag.get("value", "") for tag in form.iter("input") if tag.get("type") == "hidden"}
+        if fields.keys() <= hidden.keys():
+            url = page.join([*actions, form.get("action", "")][0]) or page.url
+            for name, value in (hidden | fields).items():
+                url = with_parameter(url, name, value) if name and 0 < len(value) < 100 else url
+            yield url
+
+
+def _has_any(link: str, values: list[Any]) -> bool:
+    return any(type(value) in (str, int) and value != "" and str(value) in link for value in values)
