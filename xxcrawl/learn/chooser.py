@@ -87,10 +87,9 @@ class Chooser:
         """The groups on a page whose address looks like a video's, if they play and the page itself does not."""
         linked = [group for group in offered(listing.all_groups, is_paged=False) if not group.region and group.size > 2]
         if linked and not listing.reading.main:
-            for group, role in (own, Role.NOTHING), (linked[0], Role.VIDEOS):
-                if (await self.roles.of(group, self.leads_of(group, place))).role is not role:
-                    return []
-            return linked
+            if (await self.roles.of(own, self.leads_of(own, place))).role not in (Role.NOTHING, Role.ALBUMS):
+                return []
+            return linked * ((await self.roles.of(linked[0], self.leads_of(linked[0], place))).role is Role.VIDEOS)
         return []
 
     async def among_spares(self, listing: Listing, place: Place) -> Chosen:

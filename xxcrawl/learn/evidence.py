@@ -12,6 +12,7 @@ from xxcrawl.parse.address import words_of
 from xxcrawl.parse.filekinds import Kind, kind_of, path_of
 from xxcrawl.parse.words import comparable
 from xxcrawl.read.copies import file_address, file_shape, stem_of
+from xxcrawl.read.playlinks import own_key
 from xxcrawl.read.video import Candidate
 
 _PAGES_REMEMBERED = 40
@@ -28,6 +29,7 @@ class Evidence:
         self._noted: set[str] = set()
         self._owners: dict[str, str] = {}  # the link of each mark's card
         self._wordings: Counter[tuple[str, ...]] = Counter()  # of the cards' titles, without their numbers
+        self._shared_keys: set[str] = set()
         self.file_shapes: frozenset[str] = frozenset()  # of addresses with no extension that are videos
         self.left_out = {without_host(url) for url in leave_out}  # files that are no video's own
 
@@ -69,9 +71,15 @@ class Evidence:
         self._wordings = Counter(words_of(lead.title) for lead in leads[:50]) | Counter(
             dict(self._wordings.most_common(9))
         )
+        keys = Counter(own_key(url) for url in {lead.candidate.detail_url for lead in leads[:50]} if url)
+        self._shared_keys |= {key for key, count in keys.items() if count > 2}
         if len(self._owners) > _MARKS_REMEMBERED:
             self._owners.clear()
         self._owners.update((mark, lead.candidate.detail_url) for lead in leads for mark in lead.marks)
+
+    def has_own_key(self, lead: Lead) -> bool:
+        """`/show-9-975-1` reads like an episode of video 9, until its siblings show that 9 is their category."""
+        return own_key(lead.candidate.detail_url) not in self._shared_keys
 
     def is_a_neighbours(self, url: str, lead: Lead) -> bool:
         """Whether a file's address repeats another card's key, and not this one's or its album's."""

@@ -74,7 +74,8 @@ class Explorer:
             raise _why_no_video(stop)
 
     async def _at(self, stop: Stop, may_be_album: bool = False) -> AsyncIterator[Find]:
-        hops, trace = stop.reading.hops, stop.visit.trace
+        trace, has_own_key = stop.visit.trace, self._visits.evidence.has_own_key(stop.visit.lead)
+        hops = [hop for hop in stop.reading.hops if has_own_key or stop.way or hop.promise is not Promise.PLAY_LINK]
         trace.episodes_left_out = max(trace.episodes_left_out, len(stop.reading.episodes) - 1)
         files = await self._own_file.contenders(stop)
         is_folder = any(found.clip.prominence is Prominence.LINK for found in files[:1])

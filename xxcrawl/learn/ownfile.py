@@ -26,7 +26,7 @@ from xxcrawl.tasks import detached
 
 _MOST_MEASURED = 4
 _CLOSE_SCORE = 35
-_TEASER_SECONDS = 60
+_TEASER_SECONDS = 240
 
 
 @dataclass(frozen=True)
@@ -253,17 +253,23 @@ class OwnFile:
         )
         if best not in lengths:
             return best
-        sizes = {lengths[best].height: best}
+        sizes = {_size_of(best, lengths[best]): best}
         for found, file in lengths.items():
             if abs((file.seconds or 0) - (lengths[best].seconds or 0)) <= 1 and found.clip.facts.title in (
                 "",
                 best.clip.facts.title,
             ):
-                sizes.setdefault(file.height, found)
+                sizes.setdefault(_size_of(found, file), found)
         if len(sizes) < 2 or None in sizes:
             return best
         rules = {slot_of(rule): rule for found in sizes.values() for rule in found.rules}
         return replace(best, clip=as_one([found.clip for found in sizes.values()]), rules=list(rules.values()))
+
+
+def _size_of(found: FileProposal, file: Verified) -> object:
+    """What tells one copy from another; None if nothing does."""
+    rate = found.clip.copies[0].bitrate
+    return (file.height, rate) if file.height or rate else None
 
 
 def _is_in_doubt(found: FileProposal) -> bool:

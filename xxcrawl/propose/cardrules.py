@@ -73,6 +73,8 @@ def _rows(group: CardGroup, page: Page) -> dict[str, Any]:
     selectors = [own] * ("." in own) + [
         f"{outer(holder)} > {own}" for holder in holders[:1] for outer in (named_selector, selector_for)
     ]
+    boxes = (named_selector(box) for holder in holders[:1] for box in islice(holder.iterancestors(), 4))
+    selectors += [f"{box} {own}" for box in boxes if "." in box or "#" in box]
     rules: list[Rule] = [{"css": selector} for selector in dict.fromkeys(selectors)]
     places = (f"{page.tree.getroottree().getpath(holder)}/{tag}" for holder in holders[:200])
     rules.append({"xpath": " | ".join(places) or "/*"})

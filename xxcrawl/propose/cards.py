@@ -11,7 +11,7 @@ from itertools import islice, pairwise
 from lxml.html import HtmlElement
 
 from xxcrawl.hints import Region, Target
-from xxcrawl.parse.elements import simple_selector, text_of
+from xxcrawl.parse.elements import named_selector, simple_selector, text_of
 from xxcrawl.propose.anchors import Anchor
 from xxcrawl.propose.surroundings import Surroundings
 from xxcrawl.read.pictures import is_picture
@@ -193,7 +193,22 @@ def _groups_of(cards: list[Card]) -> list[CardGroup]:
         groups[str(element.tag), "" if holder is None else simple_selector(holder), shape.pattern, shape.target] += (
             members
         )
-    return list(map(CardGroup, groups.values()))
+    return [CardGroup(part) for members in groups.values() for part in _by_column(members)]
+
+
+def _by_column(cards: list[Card]) -> Iterable[list[Card]]:
+    """A sidebar may use the listing's own markup. Its list then stands in boxes with other names."""
+    boxes = {holder: _boxes_around(holder) for holder in {card.element.getparent() for card in cards}}
+    if not 1 < len(set(boxes.values())) <= 3:
+        return [cards]
+    columns: dict[Hashable, list[Card]] = defaultdict(list)
+    for card in cards:
+        columns[boxes[card.element.getparent()]].append(card)
+    return columns.values() if all(len(column) > 1 for column in columns.values()) else [cards]
+
+
+def _boxes_around(holder: HtmlElement | None) -> tuple[str, ...]:
+    return () if holder is None else tuple(map(named_selector, islice(holder.iterancestors(), 4)))
 
 
 def _nested(groups: list[CardGroup]) -> list[CardGroup]:

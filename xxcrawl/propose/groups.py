@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 from xxcrawl import hints
@@ -21,6 +23,7 @@ from xxcrawl.read.shapes import ELSEWHERE
 from xxcrawl.read.video import Candidate, Entries
 
 MAX_OFFERED = 12
+_NUMBER = re.compile(r"(?<![%\w])[0-9]{1,18}(?![0-9])")
 _LONGEST_MENU_ENTRY = 15  # in bytes, as a Chinese letter says about as much as three others
 _TARGET_FACTORS = {Target.ALBUM: 0.7, Target.CATEGORY: 0.3, Target.OTHER: 0.15}
 
@@ -203,4 +206,15 @@ def offered(groups: list[Group], is_paged: bool) -> list[Group]:
     misplaced = [group for group in groups if group.is_spare and group.is_sure and group.size > 1][:1] * is_poor
     patterns = {group.pattern for group in chosen}
     alike = [group for group in content if group.pattern in patterns and group not in chosen and group.looks_like_cards]
-    return [*misplaced, *chosen, *alike][:MAX_OFFERED]
+    newest = [group for group in groups if group not in (*chosen, *alike) and _is_the_newest(group, chosen)]
+    return [*misplaced, *chosen, *alike, *newest][:MAX_OFFERED]
+
+
+def _is_the_newest(group: Group, chosen: list[Group]) -> bool:
+    """A listing may show its first video apart, in a large card. Its number then continues the others' order."""
+    others = next((other for other in chosen if other.kind == group.kind and other.size > 1), None)
+    if not others or group.size > 1 or group.region > Region.SHELF:
+        return False
+    links = [found.detail_url for found in (*group.candidates, *others.candidates[:10])]
+    columns = zip(*(map(int, _NUMBER.findall(link.split("/", 3)[-1])) for link in links), strict=False)
+    return len(group.candidates) == 1 and any(all(a > b for a, b in pairwise(numbers)) for numbers in columns)
