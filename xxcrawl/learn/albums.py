@@ -11,6 +11,7 @@ from xxcrawl.parse.page import Page
 from xxcrawl.plan.rows import Rows
 from xxcrawl.propose.groups import Group
 from xxcrawl.propose.listing import Listing
+from xxcrawl.read.clip import Prominence
 from xxcrawl.read.playlinks import episode_number
 from xxcrawl.read.shapes import shape_of
 from xxcrawl.read.video import Candidate
@@ -20,11 +21,20 @@ async def holds_several_videos(stop: Stop, visits: Visits) -> bool:
     """Whether the page's files have titles of their own, and are no parts of one video.
 
     A post with two captioned players looks like an album. Its siblings tell: they play one video, titled as the card.
+    So does a video with a table of downloads, whose labels its siblings repeat.
     """
     rows, is_gallery = await read(stop.page, lambda page: _rows_with_files(page, stop.visit.lead))
     if rows is None or is_gallery:
         return rows is not None
-    return not any(_plays_one_video(witness, rows) for witness in await visits.witnesses(stop.visit))
+    witnesses = await visits.witnesses(stop.visit)
+    has_player = any(found.clip.prominence >= Prominence.PLAYER for found in stop.reading.files)
+    if has_player and any(_labels(rows, witness.page) == _labels(rows, stop.page) for witness in witnesses):
+        return False
+    return not any(_plays_one_video(witness, rows) for witness in witnesses)
+
+
+def _labels(rows: Rows, page: Page) -> set[str]:
+    return {"".join(filter(str.isalpha, found.video.facts.title)) for found in rows.read(page).candidates}
 
 
 def _rows_with_files(page: Page, lead: Lead) -> tuple[Rows | None, bool]:

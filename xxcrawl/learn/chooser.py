@@ -110,7 +110,10 @@ class Chooser:
                 alike = [other for other in spares if (other.kind, other.region) == (group.kind, group.region)]
                 if not chosen.videos:
                     return Chosen(albums=alike)
-                return Chosen([*alike, *await self._other_sections(group, spares, listing, place)])
+                videos = [*alike, *await self._other_sections(group, spares, listing, place)]
+                return await self._without_furniture(
+                    Chosen(videos), listing, await self._second_page(listing, videos, place)
+                )
         return Chosen()
 
     async def _other_sections(self, found: Group, spares: list[Group], listing: Listing, place: Place) -> list[Group]:

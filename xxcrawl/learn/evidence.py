@@ -64,7 +64,7 @@ class Evidence:
     def is_poor_title(self, lead: Lead) -> bool:
         """Whether a card's text is only its key, or a count such as "812 views"."""
         title = lead.title
-        is_key = title in lead.candidate.detail_url and not title.isalpha()
+        is_key = title in lead.candidate.detail_url and (title.islower() or not title.isalpha())
         return is_key or (title[:1].isdigit() and self._wordings[words_of(title)] > 1)
 
     def listed(self, leads: Sequence[Lead]) -> None:

@@ -20,7 +20,7 @@ from xxcrawl.plan.routes import Call
 from xxcrawl.propose.files import FileProposal, propose_files
 from xxcrawl.propose.identity import Identity
 from xxcrawl.propose.video import Reading, is_one_of_many
-from xxcrawl.read.clip import as_one
+from xxcrawl.read.clip import Prominence, as_one
 from xxcrawl.read.playlinks import has_key, own_key
 from xxcrawl.tasks import detached
 
@@ -196,6 +196,8 @@ class OwnFile:
             for f in ranked
             if f.score >= ranked[0].score - _CLOSE_SCORE and (f in tied) >= (ranked[0] in tied and f.is_weak)
         ]
+        downloads = [found for found in ranked if found.clip.prominence is Prominence.LINK and found not in close]
+        close += downloads if len(downloads) < 3 else []  # they may be larger copies of what the player shows
         best, runner_up = await self._by_length(stop, close[:_MOST_MEASURED]), ranked[1:2]
         if (
             best is ranked[0]

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from xxcrawl.hints import Target
-from xxcrawl.parse.address import address_of
+from xxcrawl.parse.address import address_of, parameters_of
+from xxcrawl.protocol.ids import host_id
 from xxcrawl.read.ids import first_id_for_link, id_for_link, id_for_whole_link
 from xxcrawl.read.shapes import shape_of
 from xxcrawl.read.video import Candidate
@@ -19,6 +20,7 @@ class Ids:
     def __init__(self, shapes: Iterable[str] = ()) -> None:
         self.shapes = list(shapes)  # of the links whose ids are made from the whole link
         self._holders: dict[str, dict[str, str]] = defaultdict(dict)  # by first id: the title of each whole link
+        self._key_parameters: dict[str, str] = {}  # by the id that links share without them
 
     def settled(self, candidates: Sequence[Candidate]) -> list[Candidate]:
         """One page's candidates, each with its id, and with the others under which a host may have it."""
@@ -28,6 +30,7 @@ class Ids:
             holders[whole] = "" if found.video.facts.title_is_guess else found.video.facts.title
             if len(holders) > 1 and found.source_id == first_id_for_link(url) and _are_different_videos(url, holders):
                 self.shapes += {shape_of(url).pattern} - {*self.shapes}
+        self._key_parameters = _key_parameters(links.values()) | self._key_parameters
         return [self._settled(found) if found.detail_url in links else found for found in candidates]
 
     def _settled(self, found: Candidate) -> Candidate:
@@ -35,9 +38,25 @@ class Ids:
         if not _is_known_by_link(found):
             return found
         first, whole = first_id_for_link(url), id_for_whole_link(url)
+        if key := parameters_of(url).get(self._key_parameters.get(whole, "")):
+            return replace(found, source_id=host_id(f"{whole}.{key}"))
         source_id = whole if shape_of(url).pattern in self.shapes else found.source_id
         others = {whole, *[first] * (len(self._holders[first]) == 1)} - {source_id}
         return replace(found, source_id=source_id, other_ids=(*found.other_ids, *sorted(others)))
+
+
+def _key_parameters(candidates: Iterable[Candidate]) -> dict[str, str]:
+    """`ref` and `t` are as a rule for tracking. Where one alone tells differently titled cards apart, it is the key."""
+    alike: dict[str, dict[str, dict[str, str]]] = defaultdict(dict)
+    for found in candidates:
+        alike[id_for_whole_link(found.detail_url)][found.video.facts.title] = parameters_of(found.detail_url)
+    keys = {}
+    for whole, by_title in alike.items():
+        links = list(by_title.values())
+        telling = [name for name in links[0] if len({link.get(name) for link in links}) == len(links) > 2]
+        if telling:  # a place in the list is a small number
+            keys[whole] = max(telling, key=lambda name: min(len(link.get(name, "")) for link in links))
+    return keys
 
 
 def _is_known_by_link(candidate: Candidate) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -59,7 +59,15 @@ class Anchor:
 
 
 def anchors_on(page: Page, around: Surroundings, pager_urls: frozenset[str]) -> list[Anchor]:
-    return [*_links(page, around, pager_urls), *_files(page, around)]
+    return [*_told_apart(list(_links(page, around, pager_urls))), *_files(page, around)]
+
+
+def _told_apart(links: list[Anchor]) -> list[Anchor]:
+    """Several pictured links with one id are several videos, whose key the id rule takes for a tracking parameter."""
+    pictured = Counter(identity for identity, _ in {(link.identity, link.url) for link in links if link.is_pictured})
+    for link in links:
+        link.identity = address_of(link.url) if pictured[link.identity] > 2 else link.identity
+    return links
 
 
 def _anchor(element: HtmlElement, url: str, identity: Hashable, shape: Shape, around: Surroundings) -> Anchor:

@@ -165,7 +165,8 @@ def _way_up(anchor: Anchor, under: dict[HtmlElement, object], around: Surroundin
     is_alone = _MANY not in map(under.get, anchor.element.iterancestors())
     for outer in anchor.element.iterancestors():
         block = way[-1]
-        is_whole = block.tag in ("article", "tr") or (block.tag == "li" and (anchor.is_pictured or is_alone))
+        is_whole = block.tag == "article" or (block.tag in ("li", "tr") and is_alone)
+        is_whole = is_whole or (block.tag == "li" and anchor.is_pictured)
         if is_whole or under[outer] is _MANY or around.is_frame(outer) or (is_alone and _is_more_than_a_card(outer)):
             break
         way.append(outer)

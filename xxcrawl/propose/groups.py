@@ -19,6 +19,7 @@ from xxcrawl.plan.rows import Rows
 from xxcrawl.propose.cardrules import card_rules
 from xxcrawl.propose.cards import Card, CardGroup
 from xxcrawl.propose.tables import Table, propose_table, tables_on
+from xxcrawl.read.copies import stem_of
 from xxcrawl.read.shapes import ELSEWHERE
 from xxcrawl.read.video import Candidate, Entries
 
@@ -207,7 +208,18 @@ def offered(groups: list[Group], is_paged: bool) -> list[Group]:
     patterns = {group.pattern for group in chosen}
     alike = [group for group in content if group.pattern in patterns and group not in chosen and group.looks_like_cards]
     newest = [group for group in groups if group not in (*chosen, *alike) and _is_the_newest(group, chosen)]
-    return [*misplaced, *chosen, *alike, *newest][:MAX_OFFERED]
+    return _once_each([*misplaced, *chosen, *alike, *newest][:MAX_OFFERED])
+
+
+def _once_each(groups: list[Group]) -> list[Group]:
+    """A gallery may link to each original, and keep a hidden player with a file of the same name."""
+    of_files = [group for group in groups if group.pattern == "files" and group.size > 1]
+    names = {
+        group: sorted(stem_of(media.url) for found in group.candidates for media in found.video.media[:1])
+        for group in (of_files if of_files[1:] else ())
+    }
+    firsts = {tuple(stems): group for group, stems in reversed(names.items())}
+    return [group for group in groups if group not in names or group in firsts.values()]
 
 
 def _is_the_newest(group: Group, chosen: list[Group]) -> bool:

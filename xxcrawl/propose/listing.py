@@ -17,8 +17,9 @@ from xxcrawl import hints, software
 from xxcrawl.hints import Target
 from xxcrawl.language import in_english, tr
 from xxcrawl.parse.address import address_of
+from xxcrawl.parse.elements import selector_for
 from xxcrawl.parse.page import Page, forget
-from xxcrawl.parse.values import data_of, leaves
+from xxcrawl.parse.values import Path, data_of, leaves
 from xxcrawl.plan.expression import Rule, run, then
 from xxcrawl.plan.paging import PAGING_KEYS, Position
 from xxcrawl.plan.rows import FORMATS, GROUP_KEYS, WHOLE_PAGE, Rows, pattern_of
@@ -116,22 +117,21 @@ class Listing:
         if self.page.data is None:
             anchors = anchors_on(self.page, self._around, self._pagers.urls)
             yield from group_proposals.of_cards(card_groups(anchors, self._around), self.page)
-            return
-        # Cards may come as markup inside a reply, as a "Load more" button gets them.
-        for leaf in leaves(self.page.json, 2000):
-            if (
-                isinstance(leaf.value, str)
-                and leaf.value.count("href=") > 1
-                and len(leaf.path) < 4
-                and "title" not in leaf.record
-            ):
-                for group in Listing(Page.of_markup(self.page.url, leaf.value), continued=True).all_groups[:4]:
-                    rules = {
-                        **group.rows.rules,
-                        "rows": then({"at": ".".join(leaf.path)}, *_as_steps(group.rows.rules["rows"])),
-                    }
-                    table = Table(None, None, self.page.json, leaf.path, list(group.candidates))
-                    yield replace(group, page=self.page, make_rules=rules.copy, table=table)
+        for rule, path, markup in self._held_markup():
+            for group in Listing(Page.of_markup(self.page.url, f"<!doctype html>{markup}"), True).all_groups[:4]:
+                rules = {**group.rows.rules, "rows": then(rule, *_as_steps(group.rows.rules["rows"]))}
+                table = Table(None, None, self.page.json, path, list(group.candidates)) if path else None
+                yield replace(group, page=self.page, make_rules=rules.copy, table=table)
+
+    def _held_markup(self) -> Iterator[tuple[Rule, Path, str]]:
+        """Cards may come as markup inside a reply, as a "Load more" button gets them, or wait in a <script>."""
+        for leaf in leaves(self.page.json, 2000) if self.page.data is not None else ():
+            is_markup = isinstance(leaf.value, str) and leaf.value.count("href=") > 1
+            if is_markup and len(leaf.path) < 4 and "title" not in leaf.record:
+                yield {"at": ".".join(leaf.path)}, leaf.path, leaf.value
+        for script in self.page.scripts.elements if self.page.data is None else ():
+            if (markup := (script.text or "").strip()).startswith("<") and markup.count("href=") > 2:
+                yield {"css": selector_for(script), "then": "strip"}, (), markup
 
     @cached_property
     def _around(self) -> Surroundings:

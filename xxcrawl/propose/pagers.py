@@ -51,7 +51,7 @@ _CONTROLS = XPath(
 _COUNTER = re.compile(r"(?:^|/)(?:index|list)[_-]?\d{1,6}$|[/_-]{0,12}\d{1,20}[/_-]{0,12}")
 _BUTTON_PICTURE = re.compile(r"(?:^|/)(?:btn|page|arrow)?[-_]?(next|prev|first|last)(?:[-_]?page)?\.(?:gif|png|svg)$")
 _CALL_WITH_NUMBER = re.compile(r"""\w\( ?['"]?(\d{1,6})['"]? ?\)""")
-_CALL_WITH_COUNT = re.compile(r"""\b([\w$.]{4,60}) ?\([^()]{0,200}?(?<![\w.])(?:[2-9]|[1-9]\d{1,5})\b""")
+_NAME_WITH_COUNT = re.compile(r"""\b([\w$.]{4,60}) ?(?:[=:] ?|\([^()]{0,200}?(?<![\w.]))['"]?(?:[2-9]|[1-9]\d{1,5})\b""")
 # '/list?page=' + n, '/list_' + page + '.html' and `/list?page=${n}`
 _ADDRESS_BY_SUM = re.compile(
     r"""['"`]([/?][^'"`\s{}]{0,200}?)(?:['"] ?\+ ?|\$\{)(\w{1,20})(?: ?\+ ?['"]|\})?((?<=['"}])[^'"`\s{}]{0,100})?"""
@@ -165,8 +165,8 @@ class Pagers:
         for weight, proposal in offers:
             if -_ENOUGH < weight < _ENOUGH:
                 yield PagerProposal(proposal.rules, proposal.evidence, Sureness.GUESS)
-        yield from self._guesses(rows, card_urls)
         yield from self._by_convention()
+        yield from self._guesses(rows, card_urls)
 
     def _is_in_shelf(self, element: HtmlElement) -> bool:
         return any(self._around.region_of(outer) is Region.SHELF for outer in element.iterancestors())
@@ -270,10 +270,14 @@ class Pagers:
                     yield f"{start}{{page}}{end}"
 
     def _by_convention(self) -> Iterator[PagerProposal]:
-        """Where a script draws the pager, the addresses that second pages usually have."""
+        """Where a script draws the pager or loads more: the address that it adds up, else those that are usual."""
+        if self._first_url != self._page.url:
+            return
+        for template in islice(self._summed_addresses(), 1):
+            yield PagerProposal({"page_url": template}, tr("a script's page number"), Sureness.GUESS)
         codes = ((script.text or "")[:20_000] for script in self._page.scripts.elements[:100])
-        calls = (call for code in codes for call in _CALL_WITH_COUNT.findall(code))
-        if self._first_url != self._page.url or not any(hints.PAGER_CLASSES & set(words_in(call)) for call in calls):
+        names = (name for code in codes for name in _NAME_WITH_COUNT.findall(code))
+        if all(hints.PAGER_CLASSES.isdisjoint(words_in(name)) for name in names):
             return
         stem, dot, ending = (self._page.url.partition("?")[0].rpartition("/")[2] or "index.html").rpartition(".")
         ways: list[dict[str, Any]] = [{"page_parameter": "page"}]

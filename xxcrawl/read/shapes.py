@@ -36,7 +36,7 @@ def shape_of(url: str, listing_url: str = "") -> Shape:
     has_key = bool(keys) or "#" in parts[-2:]
     ending = address.extension or extension(address.name) * (kind_of(address.name) is not Kind.UNKNOWN)
     pattern = "/" + "/".join(parts) + f".{ending}" * bool(ending)
-    pattern += f"?{(keys or names)[0]}" if keys or (names and "#" not in parts and len(parts) < 2) else ""
+    pattern += f"?{'&'.join(keys[:1] or names[:2])}" if keys or (names and "#" not in parts and len(parts) < 2) else ""
     target = _target_of_path(address, listing.segments if listing_url else (), has_key)
     if target is Target.UNKNOWN and "#" not in parts:
         target = _target_of_query(address, names, keys)
