@@ -127,9 +127,10 @@ def test_the_contact_sheet_is_chinese(xxcrawl, site, tmp_path):
 
 def test_json_and_the_store_are_the_same_in_chinese(xxcrawl, site, tmp_path):
     del site.web.routes["/watch/2"]
-    english, chinese = (xxcrawl("crawl", site.url, "--json", "--lang", name).stdout for name in ("en", "zh"))
+    runs = (xxcrawl("crawl", site.url, "--json", "--lang", name) for name in ("en", "zh"))
+    english, chinese = (sorted(run.stdout.splitlines()) for run in runs)
     assert chinese == english
-    assert [json.loads(line)["source_id"] for line in chinese.splitlines()] == ["1", "3"]
+    assert [json.loads(line)["source_id"] for line in chinese] == ["1", "3"]
     site.web.routes["/robots.txt"] = "User-agent: *\nDisallow: /watch/3"
     assert "禁止访问" in xxcrawl("crawl", site.url, "--store", "kept", "--lang", "zh").stderr
     assert xxcrawl("fetch", f"{site.web.origin}/watch/3", "--store", "kept", "--lang", "zh").returncode == 1

@@ -118,7 +118,8 @@ def _by_button(slot: list[Anchor]) -> Iterable[list[Anchor]]:
     labelled: dict[str, list[Anchor]] = defaultdict(list)
     for anchor in slot if len({text_of(anchor.element, 30) for anchor in slot[:12]}) <= len(slot[:12]) / 2 else ():
         labelled[text_of(anchor.element, 30)].append(anchor)
-    return labelled.values() if 1 < len(labelled) <= 6 and not slot[0].clip and not slot[0].is_pictured else [slot]
+    are_buttons = 1 < len(labelled) <= 6 and len({anchor.identity for anchor in slot}) >= 2 * len(labelled)
+    return labelled.values() if are_buttons and not slot[0].clip and not slot[0].is_pictured else [slot]
 
 
 def _cards_of(slot: list[Anchor], around: Surroundings) -> Iterable[list[Card]]:

@@ -118,7 +118,7 @@ class Listing:
             anchors = anchors_on(self.page, self._around, self._pagers.urls)
             yield from group_proposals.of_cards(card_groups(anchors, self._around), self.page)
         for rule, path, markup in self._held_markup():
-            for group in Listing(Page.of_markup(self.page.url, f"<!doctype html>{markup}"), True).all_groups[:4]:
+            for group in Listing(Page.of_markup(self.page.url, f"<html>{markup}"), continued=True).all_groups[:4]:
                 rules = {**group.rows.rules, "rows": then(rule, *_as_steps(group.rows.rules["rows"]))}
                 table = Table(None, None, self.page.json, path, list(group.candidates)) if path else None
                 yield replace(group, page=self.page, make_rules=rules.copy, table=table)

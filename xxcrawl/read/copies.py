@@ -81,7 +81,9 @@ def copy_at(url: str, evidence: str, stated_type: str = "", height: int | None =
 
 def offered_copy(page: Page, link: str, evidence: str, stated_type: str = "", label: str = "") -> list[Copy]:
     """The file that a page offers as a video, in a list that is empty if it can't be one, such as a `blob:`."""
-    link = link.strip().replace("&amp;", "&")  # a template escaped it, and the page's script undoes that
+    link = link.strip()
+    if link.count("&") == link.count("&amp;"):  # a template escaped it, and the page's script undoes that
+        link = link.replace("&amp;", "&")
     is_template = "{" in path_of(link) or "{{" in link or "<" in link
     if len(link) > MAX_URL_LENGTH or link.startswith(("#", "about:")) or is_template:
         return []
