@@ -98,11 +98,16 @@ def test_of_several_buttons_in_each_row_the_one_that_plays_is_the_link(six):
     cells = '<td>Flight {0}</td><td><a href="/doc/{0}">Agenda</a></td><td><a href="/doc/{0}9">Tape</a></td>'
     six.web.routes["/videos"] = html("Past", "<table>" + "".join(f"<tr>{cells.format(n)}</tr>" for n in six.ids))
     for n in six.ids:
-        six.web.routes |= {f"/doc/{n}": html("Agenda", "<p>1. Minutes</p>"), f"/doc/{n}9": six.web.routes[f"/watch/{n}"]}
+        six.web.routes |= {
+            f"/doc/{n}": html("Agenda", "<p>1. Minutes</p>"),
+            f"/doc/{n}9": six.web.routes[f"/watch/{n}"],
+        }
     assert {item["title"] for item in crawl(six.url).items.values()} == {f"Flight {n}" for n in six.ids}
 
 
-@pytest.mark.parametrize("holder", ['<div data-rows="{json}"></div>', '<script type="text/xml"><a>{cards}</a></script>'])
+@pytest.mark.parametrize(
+    "holder", ['<div data-rows="{json}"></div>', '<script type="text/xml"><a>{cards}</a></script>']
+)
 def test_rows_may_wait_in_an_attribute_or_in_a_scripts_markup(site, holder):
     rows = [{"u": f"/watch/{n}", "p": f"{site.cdn.origin}/{n}.jpg"} for n in site.ids]
     held = holder.replace("a>", "store>").format(json=escape(json.dumps(rows)), cards=cards(site, site.ids))

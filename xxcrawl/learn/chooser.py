@@ -209,4 +209,4 @@ def _ids(group: Group, page: Page) -> set[str]:
 def _described(group: Group) -> str:
     noun, space, shape = group.kind.partition(" ")
     nouns = {"cards": tr("cards"), "links": tr("links"), "rows": tr("rows")}
-    return f"{group.size} {nouns.get(noun, noun)}{space}{shape}"
+    return f"{group.size} {nouns.get(noun.rstrip('+'), noun)}{space}{shape}"

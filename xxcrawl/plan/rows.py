@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import unquote
@@ -25,7 +25,7 @@ from xxcrawl.read.links import acts_among
 from xxcrawl.read.shapes import shape_of
 from xxcrawl.read.sitemaps import read_sitemap
 from xxcrawl.read.titles import without_extension
-from xxcrawl.read.video import Candidate, Entries, Video, merged
+from xxcrawl.read.video import Candidate, Entries, merged
 from xxcrawl.text import one_line
 from xxcrawl.urls import origin
 

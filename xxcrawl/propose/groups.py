@@ -98,10 +98,13 @@ def of_cards(card_groups: list[CardGroup], page: Page) -> Iterator[Group]:
             or cards in strangers
         )
         promise = looks * len(cards.identities) ** 0.5 / (1 + cards.region) * _TARGET_FACTORS.get(shape.target, 1)
+        noun = "cards" if cards.is_pictured else "links"
+        if cards.outer and cards.outer.shape == shape:  # another link of the same cards, which may lead elsewhere
+            noun += "+" * (1 + cards.outer.inner.index(cards))
         yield Group(
             page,
             lambda cards=cards: card_rules(cards, page),  # type: ignore[misc]
-            f"{'cards' if cards.is_pictured else 'links'} {shape.pattern}",
+            f"{noun} {shape.pattern}",
             len(cards.identities),
             promise * (0.2 if is_unlikely else 1),
             is_sure,

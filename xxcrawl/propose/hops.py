@@ -200,8 +200,8 @@ class _Markup:
         is_tiny = any(side.isdecimal() and len(side) <= 2 for side in sides)
         is_unfit = _HIDDEN.search(frame.get("style", "")[:1000]) or tuple(map(pixels, sides)) in hints.ADVERT_SIZES
         is_suspect = hints.WIDGET_ADDRESS.search(url[:300]) or self._around.doubt_about(frame, is_player=True)
-        is_suspect = is_suspect or (doubt_in(url[-200:]) is Doubt.PREVIEW and not self._identity.is_about("trailer"))
-        if is_tiny or is_suspect or (is_unfit and not may_fill_screen):
+        is_trailer = doubt_in(url[-200:]) is Doubt.PREVIEW and not self._identity.is_about("trailer")
+        if is_tiny or is_suspect or is_trailer or (is_unfit and not may_fill_screen):
             return Promise.ADDRESS
         boxes = (frame, *islice(frame.iterancestors(), 1))
         names = words_in(" ".join(box.get(name, "") for box in boxes for name in ("id", "class", "name")))

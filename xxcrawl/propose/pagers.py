@@ -51,7 +51,9 @@ _CONTROLS = XPath(
 _COUNTER = re.compile(r"(?:^|/)(?:index|list)[_-]?\d{1,6}$|[/_-]{0,12}\d{1,20}[/_-]{0,12}")
 _BUTTON_PICTURE = re.compile(r"(?:^|/)(?:btn|page|arrow)?[-_]?(next|prev|first|last)(?:[-_]?page)?\.(?:gif|png|svg)$")
 _CALL_WITH_NUMBER = re.compile(r"""\w\( ?['"]?(\d{1,6})['"]? ?\)""")
-_NAME_WITH_COUNT = re.compile(r"""\b([\w$.]{4,60}) ?(?:[=:] ?|\([^()]{0,200}?(?<![\w.]))['"]?(?:[2-9]|[1-9]\d{1,5})\b""")
+_NAME_WITH_COUNT = re.compile(
+    r"""\b([\w$.]{4,60}) ?(?:[=:] ?|\([^()]{0,200}?(?<![\w.]))['"]?(?:[2-9]|[1-9]\d{1,5})\b"""
+)
 # '/list?page=' + n, '/list_' + page + '.html' and `/list?page=${n}`
 _ADDRESS_BY_SUM = re.compile(
     r"""['"`]([/?][^'"`\s{}]{0,200}?)(?:['"] ?\+ ?|\$\{)(\w{1,20})(?: ?\+ ?['"]|\})?((?<=['"}])[^'"`\s{}]{0,100})?"""

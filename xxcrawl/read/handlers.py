@@ -11,13 +11,16 @@ from lxml.html import HtmlElement
 
 from xxcrawl import hints
 from xxcrawl.parse.address import with_parameter
+from xxcrawl.parse.jsmethods import Variables
 from xxcrawl.parse.jsreader import Binding, ScriptReader
 from xxcrawl.parse.page import Page, once_a_page
+from xxcrawl.parse.scripts import code_as_data
 from xxcrawl.parse.words import words_in
 
 _CALL = re.compile(r"\s*(?:javascript:)?\s*(?:return |void\()?\s*([\w$]{1,60})\(([^()]{1,300})\)")
 _FUNCTION = re.compile(
-    r"(?:function +([\w$]{1,60})|([\w$]{1,60}) ?[=:] ?function) ?\(([\w$, ]{1,100})\)\s{0,20}\{(?=(.{0,800}))", re.DOTALL
+    r"(?:function +([\w$]{1,60})|([\w$]{1,60}) ?[=:] ?function) ?\(([\w$, ]{1,100})\)\s{0,20}\{(?=(.{0,800}))",
+    re.DOTALL,
 )
 _NEXT_FUNCTION = re.compile(r"\bfunction\b")
 _NAVIGATIONS = frozenset(("location", "href", "open", "assign", "replace"))
@@ -31,11 +34,8 @@ def called_address(element: HtmlElement, page: Page) -> str:
             continue
         if call[1] in (functions := _functions(page)):
             parameters, body = functions[call[1]]
-            reader = ScriptReader()
-            reader.read(f"arguments=[{call[2]}]")
-            values = reader.variables.get("arguments") or []
-            reader.variables.update(zip(parameters, values, strict=False))
-            bindings = reader.read(body)
+            values = code_as_data(f"arguments=[{call[2]}]").get("arguments") or []
+            bindings = ScriptReader(variables=Variables(dict(zip(parameters, values, strict=False)))).read(body)
             addresses = _submitted(bindings, page) if ".submit(" in body else _opened(bindings)
             return next((page.join_href(link) for link in addresses if _has_any(link, values)), "")
     return ""
@@ -60,7 +60,9 @@ def _submitted(bindings: list[Binding], page: Page) -> Iterator[str]:
     fields = {name.split(".")[-2]: str(value) for name, value in bindings if name.endswith(".value") and name[0] != "."}
     actions = [value for name, value in bindings if name.endswith(".action") and isinstance(value, str)]
     for form in islice(page.tree.iter("form"), 20) if fields else ():
-        hidden = {tag.get("name", ""): tag.get("value", "") for tag in form.iter("input") if tag.get("type") == "hidden"}
+        hidden = {
+            tag.get("name", ""): tag.get("value", "") for tag in form.iter("input") if tag.get("type") == "hidden"
+        }
         if fields.keys() <= hidden.keys():
             url = page.join([*actions, form.get("action", "")][0]) or page.url
             for name, value in (hidden | fields).items():
