@@ -280,7 +280,12 @@ def _is_in_doubt(found: FileProposal) -> bool:
 
 def _is_tied(found: FileProposal, lead: Lead) -> bool:
     is_titled_so = bool(lead.title) and found.clip.facts.title == lead.title
-    return is_titled_so or any(is_tied(copy.url, lead) for copy in found.clip.copies)
+    covers = {cover.url for cover in lead.candidate.video.covers[:1]}
+    return (
+        is_titled_so
+        or any(cover.url in covers for cover in found.clip.covers)
+        or any(is_tied(copy.url, lead) for copy in found.clip.copies)
+    )
 
 
 def _has_short_key(found: FileProposal, lead: Lead) -> bool:

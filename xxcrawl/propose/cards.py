@@ -219,9 +219,10 @@ def _nested(groups: list[CardGroup]) -> list[CardGroup]:
     kept = []
     for group in sorted(groups, key=lambda group: (-round(group.weight, 1), -len(group))):
         sample = group.cards[:40]
-        found = Counter(_owner_of(card.anchor.element, owners) for card in sample)
-        owner, count = found.most_common(1)[0]
-        is_a_shelfs_content = owner and len(group) > 3 * len(owner) and (group.is_pictured or group.holds_files)
+        parts = [_owned_part(card.anchor.element, owners) for card in sample]
+        owner, count = Counter(None if part is None else owners[part] for part in parts).most_common(1)[0]
+        is_a_list = owner and (len(group) > 3 * len(owner) or (len(group) > len(owner) > len(set(parts)) == 1))
+        is_a_shelfs_content = is_a_list and (group.is_pictured or group.holds_files)
         if owner and 2 * count >= len(sample) and not is_a_shelfs_content:
             if group.identities <= owner.identities:
                 continue
@@ -233,5 +234,5 @@ def _nested(groups: list[CardGroup]) -> list[CardGroup]:
     return kept
 
 
-def _owner_of(element: HtmlElement, owners: dict[HtmlElement, CardGroup]) -> CardGroup | None:
-    return next((owners[outer] for outer in (element, *element.iterancestors()) if outer in owners), None)
+def _owned_part(element: HtmlElement, owners: dict[HtmlElement, CardGroup]) -> HtmlElement | None:
+    return next((outer for outer in (element, *element.iterancestors()) if outer in owners), None)

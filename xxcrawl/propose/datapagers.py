@@ -111,6 +111,9 @@ class DataPagers:
         fields = {path: value for path, value in self._values.items() if type(value) in (str, int) and value != ""}
         cursors = [path for path, value in fields.items() if " " not in str(value) and not is_address(value)]
         cursors.sort(key=lambda path: (path[-1] not in asked, whole_number(fields[path]) is not None))
+        if (counter := self._path(hints.PAGE_KEYS)) and counter[1:]:  # a nested field is asked for in brackets
+            nested = f"{counter[-2]}[{counter[-1]}]"
+            yield {"page_parameter": nested}, tr("the number in {name}", name=nested), Sureness.GUESS
         for name, value in sorted(asked.items(), key=lambda pair: pair[1] not in ("0", "1", "")):
             if (number := whole_number(value)) is not None and number != len(self._table.rows):
                 ways = ("offset_parameter", "page_parameter") if number != 1 else ("page_parameter", "offset_parameter")

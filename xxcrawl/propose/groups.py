@@ -74,13 +74,24 @@ def of_rules(page: Page, rules: dict[str, Any], kind: str, stated: Rows | None =
 
 
 def of_tables(page: Page) -> Iterator[Group]:
+    listed: list[Table] = []
     for table in tables_on(page):
         for found in propose_table(table, page):
+            # Within the rows of videos, a list with no pictures holds their copies.
+            is_inner = any(_is_within(table, outer) for outer in listed) and "cover" not in found.rules
+            if is_inner:
+                found = replace(found, promise=found.promise / 10, is_sure=False, is_spare=True)
+            elif found.is_sure and {"title", "cover"} <= found.rules.keys():
+                listed.append(table)
             link = found.rules.get("link", {}).get("at", "")
             kind = f"rows {'.'.join(table.path)}:{link}"
             yield Group(
                 page, found.rules.copy, kind, len(table.rows), found.promise, found.is_sure, found.is_spare, table=table
             )
+
+
+def _is_within(table: Table, outer: Table) -> bool:
+    return table.holder == outer.holder and table is not outer and table.path[: len(outer.path)] == outer.path
 
 
 def of_cards(card_groups: list[CardGroup], page: Page) -> Iterator[Group]:

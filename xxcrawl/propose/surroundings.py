@@ -58,7 +58,7 @@ class Surroundings:
             named = Region.CONTENT  # a card's box that also holds its tags or its buttons
         if tag in ("div", "section") and (heading := _opening_heading(element)):
             named = max([named, *(region for region, sign in hints.REGION_IN_HEADING.items() if sign.search(heading))])
-        is_layout = element in self._around_heading and named < Region.MENU
+        is_layout = element in self._around_heading and (named < Region.MENU or _is_most_of_the_page(element))
         if is_layout or (named == Region.SHELF and self._lists_popular):
             named = Region.CONTENT
         is_aside = role == "complementary" or (tag == "aside" and element.find("article/h1") is None)
@@ -94,6 +94,11 @@ def _doubts_named(names: str) -> list[Doubt]:
 def _region_named(names: str) -> Region:
     words = (word for name in _telling(names) if not name.endswith("open") for word in chosen_words(name))
     return max((hints.REGION_IN_NAME.get(word, Region.CONTENT) for word in words), default=Region.CONTENT)
+
+
+def _is_most_of_the_page(element: HtmlElement) -> bool:
+    own, whole = (outer.xpath("string-length(normalize-space())") for outer in (element, element.getroottree()))
+    return bool(2 * own > whole)
 
 
 def _is_headline(element: HtmlElement) -> bool:

@@ -166,9 +166,13 @@ class _Search:
         own = [clip for clip in found if clip.doubt is keys.doubt and clip.prominence] or found
         if len(own) > 1:
             own = [clip for clip in own if not clip.facts.title and not clip.series]
-        if len(own) != 1:
+        if not own or (own[1:] and not look_like_copies([copy for clip in own for copy in clip.copies])):
             return
-        clip, fields, evidence = own[0], plain_fields(record), self._evidence_at(keys)
+        for clip in own[:8]:
+            self._describe_one(clip, record, keys)
+
+    def _describe_one(self, clip: Clip, record: dict[str, Any], keys: _Keys) -> None:
+        fields, evidence = plain_fields(record), self._evidence_at(keys)
         pages = [link for link in islice(record.values(), MAX_FIELDS) if is_address(link) and not is_media_url(link)]
         is_row = keys.keys[1:] and not keys.keys[-1]  # a player's own settings may name the next video
         clip.names += names_in(fields) + (pages[:3] if is_row else [])

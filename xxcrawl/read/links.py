@@ -16,12 +16,13 @@ from xxcrawl.parse.address import MAX_LINK_LENGTH, Address, address_of, words_of
 from xxcrawl.parse.elements import text_of
 from xxcrawl.parse.filekinds import Kind, kind_of
 from xxcrawl.parse.page import Page
-from xxcrawl.parse.values import data_of, leaves
+from xxcrawl.parse.values import Leaf, data_of, leaves
 from xxcrawl.read.handlers import called_address
 
 _ADDRESS = re.compile(
     r"(?:https?://|/(?![*\s])|\.\.?/|\?\w)[^\s<>{}]*|[\w/.-]+\.(?:html?|php|aspx?|json|xml|js)(?:\?\S*)?", re.IGNORECASE
 )
+_FILE_NAME = re.compile(r"[\w/-]{1,200}\.[a-z]{2,6}(?:\?\S{0,500})?")
 _NO_LINKS = frozenset(("text", "style", "srcset", "poster", "title", "alt", "xmlns", "itemtype", "action"))
 _LONGEST_ROUTE = 3  # words; a longer segment is a slug, which may say "like" and mean nothing by it
 
@@ -37,9 +38,15 @@ def link_of(element: HtmlElement, page: Page) -> str:
     if href and not href.startswith("javascript:") and (href[0] != "#" or href.startswith(("#/", "#!/"))):
         return page.join_href(href) if len(href) <= MAX_LINK_LENGTH else ""
     values = (leaf for leaf in islice(leaves(data_of(element, page)), 100) if _NO_LINKS.isdisjoint(leaf.path[:1]))
-    links = [leaf for leaf in values if is_address(leaf.value) and kind_of(leaf.value) in (Kind.PAGE, Kind.UNKNOWN)]
+    addresses = (leaf for leaf in values if is_address(leaf.value) or _is_gone_to(leaf))
+    links = [leaf for leaf in addresses if kind_of(leaf.value) in (Kind.PAGE, Kind.UNKNOWN)]
     is_a_table = len({leaf.path for leaf in links}) < len(links)
     return page.join_href(links[0].value) if links and not is_a_table else called_address(element, page)
+
+
+def _is_gone_to(leaf: Leaf) -> bool:
+    """Whatever a handler gives to `location` is an address."""
+    return any("location" in step for step in leaf.path) and bool(_FILE_NAME.fullmatch(str(leaf.value)))
 
 
 def request_url(request: Mapping[str, Any]) -> str:

@@ -33,6 +33,8 @@ def shape_of(url: str, listing_url: str = "") -> Shape:
     parts = [_generalised(part, n == len(address.segments)) for n, part in enumerate(address.segments, 1)]
     if len(parts) > 1 and parts[0] == "*" and len(words_of(address.segments[0])) <= 2:  # a section, not a slug
         parts[0] = address.segments[0]
+    if parts[-1:] == ["*"] and names and address.extension and "htm" not in address.extension:  # a script's name
+        parts[-1] = address.name
     has_key = bool(keys) or "#" in parts[-2:]
     ending = address.extension or extension(address.name) * (kind_of(address.name) is not Kind.UNKNOWN)
     pattern = "/" + "/".join(parts) + f".{ending}" * bool(ending)
