@@ -111,9 +111,8 @@ class Chooser:
                 if not chosen.videos:
                     return Chosen(albums=alike)
                 videos = [*alike, *await self._other_sections(group, spares, listing, place)]
-                return await self._without_furniture(
-                    Chosen(videos), listing, await self._second_page(listing, videos, place)
-                )
+                second = await self._second_page(listing, videos, place)
+                return await self._without_furniture(Chosen(videos), listing, second) if second else Chosen(videos)
         return Chosen()
 
     async def _other_sections(self, found: Group, spares: list[Group], listing: Listing, place: Place) -> list[Group]:
