@@ -7,6 +7,7 @@ from xxcrawl.learn.containment import read
 from xxcrawl.learn.leads import Lead
 from xxcrawl.learn.ownfile import Stop
 from xxcrawl.learn.visits import Visits, Witness
+from xxcrawl.parse.address import address_of
 from xxcrawl.parse.page import Page
 from xxcrawl.plan.rows import Rows
 from xxcrawl.propose.groups import Group
@@ -90,7 +91,7 @@ async def lists_cards(stop: Stop, visits: Visits) -> bool:
             for group in groups
             if not group.is_spare
             for found in group.candidates
-            if _has_own_title(found, lead, True)
+            if _has_own_title(found, lead, True) or address_of(found.detail_url).is_beneath(address_of(page.url))
         )
         return [*listing.albums, *(found.detail_url for found in cards)]
 

@@ -181,6 +181,8 @@ class Chooser:
             return chosen
         there = await read(other, lambda page: {group: _ids(group, page) for group in rivals})
         constant = [group for group in rivals if there[group] and there[group] <= _ids(group, listing.page)]
+        # A video's page may show some of the listing as its neighbours, so there only a whole group counts.
+        constant = [group for group in constant if second_page or len(there[group]) >= max(group.size - 1, 2)]
         changing = [group for group in rivals if there[group] and group not in constant] if second_page else []
         kept = [group for group in chosen.videos if group not in constant]
         if second_page and not changing:

@@ -83,7 +83,8 @@ class Evidence:
 
     def is_a_neighbours(self, url: str, lead: Lead) -> bool:
         """Whether a file's address repeats another card's key, and not this one's or its album's."""
-        owners = {self._owners[piece] for piece in _pieces_of_file(url) if piece in self._owners}
+        others = _pieces_of_file(url) - _pieces_of_file(lead.candidate.detail_url)  # two albums may have one name
+        owners = {self._owners[piece] for piece in others if piece in self._owners}
         return not is_tied(url, lead) and bool(owners - {lead.place.url})
 
 

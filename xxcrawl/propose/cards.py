@@ -109,8 +109,15 @@ def card_groups(anchors: list[Anchor], around: Surroundings) -> list[CardGroup]:
         outer = tuple(str(ancestor.tag) for ancestor in islice(element.iterancestors(), 2))
         looks = anchor.is_pictured, anchor.is_headline, anchor.region, repr(anchor.steps)
         slots[simple_selector(element), outer, looks, anchor.shape.pattern.startswith(ELSEWHERE)].append(anchor)
-    kinds = (kind for slot in slots.values() for kind in _by_button(slot))
+    kinds = (kind for slot in slots.values() for alike in _by_box(slot) for kind in _by_button(alike))
     return _nested([group for kind in kinds for cards in _cards_of(kind, around) for group in _groups_of(cards)])
+
+
+def _by_box(slot: list[Anchor]) -> list[list[Anchor]]:
+    """A page's only album and its only video look alike, but for the names of all the boxes around them."""
+    boxes = [tuple(map(named_selector, islice(anchor.element.iterancestors(), 2))) for anchor in slot[:4]]
+    are_strangers = 1 < len(slot) < 4 and all(len(set(names)) == len(slot) for names in zip(*boxes, strict=False))
+    return [[anchor] for anchor in slot] if are_strangers else [slot]
 
 
 def _by_button(slot: list[Anchor]) -> Iterable[list[Anchor]]:
