@@ -35,6 +35,13 @@ def test_what_the_site_states(learn, new_site, listing, sign):
     assert all(sign in text and ("WARNING" in text) == bool(sign) for text in (learned.out, learned.text))
 
 
+def test_pages_in_a_random_order(learn, new_site):
+    site = new_site(9)
+    for page, ids in enumerate(("1234", "5162", "7385"), 1):
+        site.list(page, ids, has_next=page < 3)
+    assert "as in a random order" in learn(site.url).out
+
+
 def test_a_button_or_a_script_that_no_browser_has_tried(learn, new_site):
     site = new_site(6)
     site.web.routes["/videos"] += "<script src='/app.js'></script>"

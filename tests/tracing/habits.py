@@ -630,3 +630,96 @@ class MarkupThenData(Habit):
         button = f'<button id="more" data-date="{dates[last]}" data-id="{last}">Load more</button>'
         first = self.shell("".join(self.tile(n, href=f"/watch/{n}") for n in self.page(0)) + button)
         return {"/": first, "/wp/posts": posts, **self.watch_pages(lambda n: f'<video controls src="{self.file(n)}">')}
+
+
+class HoverPreview(Habit):
+    """Cards loop a small clip. The video's view has related videos, and lists qualities under their names."""
+
+    body = '<p><button id="more">More</button></p>'
+    script = """let p = 0; const tile = (v) => make('div', {className: 'c', onclick: () => open(v.slug)}, make('video', {src: v.loop, poster: v.thumb, muted: true, loop: true, autoplay: true, width: 240, height: 135}), make('p', {}, v.title));
+    async function open(slug) { const d = await get('/api/watch/' + slug); play(d.video.files['360p']); main.append(...d.others.map(tile)); }
+    (more.onclick = async () => main.append(...(await get('/api/browse/' + p++)).map(tile)))();"""
+
+    def routes(self):
+        def row(n):
+            return {
+                "slug": f"kite-{n}",
+                "title": self.titles[n],
+                "thumb": self.still(n),
+                "loop": f"{self.cdn.origin}/s/{n}.mp4",
+            }
+
+        self.cdn.routes |= {f"/s/{n}.mp4": MP4 for n in self.titles}
+        return {
+            **{f"/api/browse/{p}": data([row(n) for n in self.page(4 * p)]) for p in range(6)},
+            **self.each(
+                "/api/watch/kite-{}",
+                lambda n: {
+                    "video": {"files": {"360p": self.file(n).replace("high", "low"), "1080p": self.file(n)}},
+                    "others": [row(m) for m in self.titles if m != n][:5],
+                },
+            ),
+        }
+
+
+class SlowWithXml(Habit):
+    """A splash screen, XML replies, a select for the page, and polling."""
+
+    body = '<p><select id="pg"><option>1<option>2<option>3<option>4</select></p>'
+    script = """const xml = async (u) => new DOMParser().parseFromString(await (await fetch(u)).text(), 'text/xml'); setInterval(() => fetch('/alive'), 1000);
+    async function show() { const d = await xml(`/library/all?X-Start=${pg.value * 4 - 4}&X-Size=4`);
+      main.replaceChildren(...[...d.querySelectorAll('Video')].map((v) => card(v.getAttribute('title'), v.getAttribute('thumb'), async () =>
+        play((await xml('/library/meta/' + v.getAttribute('ratingKey'))).querySelector('Part').getAttribute('key'))))); }
+    pg.onchange = show; main.append('Loading'); setTimeout(show, 1500);"""
+
+    def routes(self):
+        def xml(text):
+            return Reply(text.encode(), headers={"Content-Type": "application/xml"})
+
+        return {
+            "/alive": {},
+            "/library/all": lambda asked: xml(
+                '<Box totalSize="14">'
+                + "".join(
+                    f'<Video ratingKey="{n}" title="{escape(self.titles[n])}" thumb="{self.still(n)}"/>'
+                    for n in self.page(int(query(asked)["X-Start"]))
+                )
+                + "</Box>"
+            ),
+            **self.each(
+                "/library/meta/{}",
+                lambda n: xml(f'<Box><Video><Media><Part key="{self.file(n)}"/></Media></Video></Box>'),
+            ),
+        }
+
+
+class Continuation(Habit):
+    """The first rows are in a variable, later ones in another envelope, with the token as the list's last row."""
+
+    script = """let token, busy; const add = (items) => { token = items.at(-1).more?.token; main.append(...items.filter((i) => i.tile).map(({tile: t}) =>
+      make('div', {style: 'height:300px'}, card(t.title.runs[0].text, t.thumbs[0].url, async () => play((await post('/i/player?key=' + cfg.key, {videoId: t.videoId})).formats[0].url))))); };
+    onscroll = async () => { if (busy || !token) return; busy = 1; add((await post('/i/browse?key=' + cfg.key, {context: {client: 'WEB'}, continuation: token})).actions[0].append.items); busy = 0; };
+    add(initial.contents.grid.items);"""
+
+    def items(self, start):
+        return [
+            {
+                "tile": {
+                    "videoId": "v" + n + "x",
+                    "title": {"runs": [{"text": self.titles[n]}]},
+                    "thumbs": [{"url": self.still(n)}],
+                }
+            }
+            for n in self.page(start)
+        ] + ([{"more": {"token": opaque(start + 4)}}] if self.after(start) else [])
+
+    def routes(self):
+        self.body = f'<script>var cfg = {{"key": "{self.key}"}}; var initial = {json.dumps({"contents": {"grid": {"items": self.items(0)}}})};</script>'
+        return {
+            "/i/browse": lambda asked: (
+                {"actions": [{"append": {"items": self.items(position(sent(asked)["continuation"]))}}]}
+                if "continuation" in sent(asked)
+                else data({}, 400)
+            ),
+            "/i/player": lambda asked: {"formats": [{"url": self.file(sent(asked)["videoId"][1:-1])}]},
+        }

@@ -6,7 +6,7 @@ import pytest
 
 from tests.tracing import habits
 
-QUICK = ("CookieFromScript", "GuestBearer", "AdvertFirst", "BatchedCalls", "AmongDecoys", "MarkupThenData")
+QUICK = ("CookieFromScript", "GuestBearer", "AdvertFirst", "BatchedCalls", "AmongDecoys", "HoverPreview")
 KINDS = [kind for kind in habits.Habit.__subclasses__() if os.environ.get("XX_ALL_APPS") or kind.__name__ in QUICK]
 
 

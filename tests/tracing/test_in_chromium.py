@@ -63,6 +63,19 @@ def test_the_limit_on_requests(learn, monkeypatch):
     assert 0 < len(app.web.asked("/n")) <= 10
 
 
+def test_a_button_on_each_card_is_not_pressed_and_nothing_is_put(learn):
+    with Plain() as app:
+        app.script = """fetch('/state', {method: 'PUT'});
+        get('/rows?page=1').then(({rows}) => main.append(...rows.map((row) => make('div', {}, make('b', {}, row.id),
+          make('button', {onclick: () => post('/pinned', {})}, 'Pin to the top')))));"""
+        app.web.routes["/state"] = {}
+        app.web.RequestHandlerClass = type(
+            "Handler", (handler := app.web.RequestHandlerClass,), {"do_PUT": handler.do_GET}
+        )
+        assert learn(app.url).exit_code == 1
+    assert app.web.asked("/rows") and not app.web.asked("/state") and not app.web.asked("/pinned")
+
+
 def test_an_age_check_is_not_passed(learn):
     with Plain() as app:
         app.body = '<div style="position:fixed;inset:0">Are you over 18? <button id="yes">Yes</button></div>'

@@ -1,6 +1,7 @@
 """The keys that a traced profile uses."""
 
 import json
+import time
 
 import pytest
 
@@ -66,3 +67,13 @@ def test_a_requests_cookie_joins_the_sites_own_and_follows_no_redirect_to_anothe
     assert crawl(site.url, setup=SETUP, listing=listing).ids == ["1"]
     assert next(asked for asked in site.web.log if asked.target == "/rows").headers["Cookie"] == "sid=7; guest=k1"
     assert not [asked for asked in site.cdn.log if "guest" in (asked.headers["Cookie"] or "")]
+
+
+def test_an_event_stream_is_not_waited_for(site):
+    def endless():
+        while True:
+            yield b"data: 1\n\n"
+            time.sleep(0.05)
+
+    site.web.routes["/events"] = Reply(endless(), headers={"Content-Type": "text/event-stream"})
+    assert crawl(site.url, setup=[{"url": "/events"}], timeout=2).ids == site.ids

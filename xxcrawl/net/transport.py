@@ -112,6 +112,8 @@ class Exchange:
             for chunk in response.stream(_CHUNK_BYTES, decode_content=True):
                 self.keep_body(chunk)
             return b"", False
+        if response.headers.get("Content-Type", "").startswith("text/event-stream"):
+            return b"", True  # it never ends
         wanted = self.max_bytes if self.stops_at_max else limits.PROBE_BYTES
         start: bytes = response.read(wanted)
         if response.length_remaining and len(start) < wanted:

@@ -30,6 +30,7 @@ class Draft:
     expected: Mapping[str, Facts] = field(default_factory=dict)  # by id
     remarks: tuple[str, ...] = ()  # sentences for the user, which also head the profile
     cards: tuple[str, ...] = ()  # the texts of those that a browser showed
+    page_size: int = 0  # the number of rows that its request asked for and got
 
     def toml(self) -> str:
         return as_toml(self.keys, self.evidence)

@@ -49,7 +49,7 @@ async def prove(draft: Draft, proxy: str) -> Proof:
             async with engine.session(profile, proxy) as session:
                 found = await survey(session)
                 wanted = _ids_to_try(draft, found)
-                proof.listed, proof.shortfall = len(found.leads), shortfall_of(found, draft.cards)
+                proof.listed, proof.shortfall = len(found.leads), shortfall_of(found, draft)
                 proof.may_have_more = may_have_more_by_script(found) and not draft.cards
                 leads = (lead for lead in found.leads if lead.candidate.source_id in wanted)
                 proof.samples = await sampled(session, leads)

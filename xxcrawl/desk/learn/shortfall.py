@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
 
 from xxcrawl import hints
 from xxcrawl.crawl.discover import Discovery
+from xxcrawl.desk.learn.draft import Draft
 from xxcrawl.desk.learn.survey import Survey
 from xxcrawl.language import tr
 from xxcrawl.parse.address import plain_name
@@ -23,10 +26,10 @@ _NEAR_ENOUGH = 0.9
 _START_OF_TITLE = 10  # letters, since a card may cut it short
 
 
-def shortfall_of(found: Survey, cards: Sequence[str]) -> str:
-    """A sentence for the user, or "". `cards` are the texts of those that a browser showed."""
+def shortfall_of(found: Survey, draft: Draft) -> str:
+    """A sentence for the user, or ""."""
     pages = [page for page in found.pages if not page.place.depth]
-    signs = (*_by_the_site(found, pages), *_by_the_cards(found, cards)) if pages else ()
+    signs = (*_by_the_site(found, pages), *_by_the_browser(found, draft)) if pages else ()
     return next(iter(signs), "")
 
 
@@ -52,6 +55,8 @@ def _by_the_site(found: Survey, pages: list[Discovery]) -> Iterator[str]:
             yield tr("The site counts {total} entries where the rules find {given}.", total=total, given=given)
     if found.is_whole and last_table and _says_more(last_table, last, len(pages), rows):
         yield tr("The site says that more follow the {given} entries that the rules find.", given=rows)
+    if _is_shuffled(pages):
+        yield tr("Its pages repeat each other's videos, as in a random order, so each run misses some.")
     if found.is_whole and not found.has_turned and _has_button_for_more(first.listing.page):
         yield tr("The page has a button for more, and the rules find only its first {given} videos.", given=rows)
 
@@ -85,6 +90,20 @@ def _says_more(table: Table, last: Discovery, pages: int, rows: int) -> bool:
     return pages == 1 and any(it.sureness is Sureness.SURE and it.paging.onward(page, position) for it in named)
 
 
+def _is_shuffled(pages: list[Discovery]) -> bool:
+    """Pinned videos are on every page, and a growing page holds all of the one before."""
+    ids = [{lead.candidate.source_id for lead in page.leads} for page in pages]
+    uses = Counter(source_id for on_page in ids for source_id in on_page)
+    repeated = sum(1 < count < len(ids) for count in uses.values())
+    return 5 * repeated > len(uses) and not any(before <= after for before, after in pairwise(ids))
+
+
+def _is_stated_end(found: Discovery, rows: int) -> bool:
+    table, page = _table_of(found), found.listing.page
+    ends = Paging.proposed(DataPagers(table, page).ends if table else {})
+    return ends.total(page) == rows or ends.is_last(page, Position(rows_here=rows))
+
+
 def _has_button_for_more(page: Page) -> bool:
     """One that names no address."""
     if page.data is not None:
@@ -94,10 +113,12 @@ def _has_button_for_more(page: Page) -> bool:
     return any(hints.NEXT_LABEL.fullmatch(label) or hints.MORE_LABEL.fullmatch(label) for label in labels)
 
 
-def _by_the_cards(found: Survey, cards: Sequence[str]) -> Iterator[str]:
-    rows = sum(page.rows for page in found.pages)
+def _by_the_browser(found: Survey, draft: Draft) -> Iterator[str]:
+    rows, cards = sum(page.rows for page in found.pages), draft.cards
     if found.is_whole and rows < _NEAR_ENOUGH * len(cards):
         yield tr("The browser showed {cards} cards, and the rules find {given}.", cards=len(cards), given=rows)
+    if found.is_whole and rows == draft.page_size and not _is_stated_end(found.pages[0], rows):
+        yield tr("The site's script asks for {given} rows, and the rules find no way to ask for more.", given=rows)
     starts = {comparable(lead.title)[:_START_OF_TITLE] for lead in found.leads} - {""}
     missing = [card for card in cards if not any(start in comparable(card) for start in starts)]
     # Where no card has a title that the rules know, or rows are left out on purpose, nothing can be told.

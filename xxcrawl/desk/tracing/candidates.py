@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ from xxcrawl.desk.tracing.paging import TracedPaging, paging_of
 from xxcrawl.desk.tracing.recording import Exchange, Recording
 from xxcrawl.desk.tracing.rowfields import RowFields
 from xxcrawl.desk.tracing.rowlists import RowList, row_lists_in
-from xxcrawl.desk.tracing.slots import Where
+from xxcrawl.desk.tracing.slots import Where, shape_of
 from xxcrawl.desk.tracing.tracer import Tracer
 from xxcrawl.desk.tracing.writer import Option, Writer, Written
 from xxcrawl.plan.expression import Rule
@@ -28,6 +28,7 @@ class Candidate:
     paging: TracedPaging
     row_fields: RowFields
     chains: list[Chain]  # that go the same way; none where no file was traced
+    is_followed: bool = False  # another file played later for one of the same rows, as the video does after a preview
 
     def written(self, without: Collection[Option] = ()) -> Written:
         return Writer(self.tracer, self.paging, self.row_fields, without).write(next(iter(self.chains), None))
@@ -41,15 +42,34 @@ class Candidate:
         return any(not chain.is_doubtful(self.tracer.recording) for chain in self.chains)
 
     @property
+    def is_by_chance(self) -> bool:
+        """Whether it rests on one small number, as any menu has, in a list that has no titles."""
+        return len(self.files) == 1 and self.chains[0].key_length < 3 and "title" not in self.row_fields.rules
+
+    @property
+    def files(self) -> dict[str, Exchange]:
+        """By the row."""
+        return {chain.row_list.members(chain.row_list.page)[chain.row]: chain.file for chain in self.chains}
+
+    @property
     def merit(self) -> tuple[float, ...]:
         """Of two ways that hold for as many cards, the later file is the video: adverts and previews come before it."""
         recording = self.tracer.recording
-        rows = {chain.row_list.members(chain.row_list.page)[chain.row] for chain in self.chains}
         was_clicked = any(recording.opening_of(chain.file) for chain in self.chains)
         shown = round(self.row_list.share_shown(recording))
         last_file = max(chain.file.index for chain in self.chains)
         steps = len(self.chains[0].steps)
-        return was_clicked, self.paging.is_seen, len(rows), shown, len(self.row_list.rows), last_file, -steps
+        rows = len(self.files)
+        return (
+            was_clicked,
+            self.paging.is_seen,
+            not self.is_followed,
+            rows,
+            shown,
+            len(self.row_list.rows),
+            last_file,
+            -steps,
+        )
 
 
 def candidates_in(recording: Recording, stated_id: Rule = None) -> list[Candidate]:
@@ -61,11 +81,11 @@ def candidates_in(recording: Recording, stated_id: Rule = None) -> list[Candidat
         for_rows[row_list.kind] |= row_list.requests_for_rows(recording)
     chains = [
         chain
-        for file in recording.files[:_MOST_FILES]
+        for file in _files_to_trace(recording)
         for row_list in _row_lists_before(file, row_lists)
         if (chain := chain_to(file, row_list, tracer, for_rows[row_list.kind] - {row_list.exchange}))
     ]
-    of_videos = {step for chain in chains for step in chain.steps if chain.merit[1] > 1}
+    of_videos = {step for chain in chains for step in chain.steps if chain.key_length > 1}
     chains_from_lists = [chain for chain in chains if chain.row_list.exchange not in of_videos]
     pagings = {it: paging_of(it, tracer, of_videos) for it in {chain.row_list for chain in chains_from_lists}}
     by_list: dict[str, list[Chain]] = defaultdict(list)
@@ -76,12 +96,22 @@ def candidates_in(recording: Recording, stated_id: Rule = None) -> list[Candidat
     doubtful -= {chain.file for chain in chains if not chain.is_doubtful(recording)}
     has_played = any(file not in doubtful and file.url not in recording.loops for file in recording.files)
     # Where the video itself played and can't be traced, its preview is no answer.
-    found = [candidate for candidate in found if candidate.is_plain or not has_played]
+    found = [candidate for candidate in found if (candidate.is_plain or not has_played) and not candidate.is_by_chance]
     found.sort(key=lambda candidate: candidate.merit, reverse=True)
     found = found or _without_files([row_list for same in row_lists.values() for row_list in same], tracer, has_played)
     for candidate in found if stated_id else ():
         candidate.row_fields.keep_id(stated_id)
     return found
+
+
+def _files_to_trace(recording: Recording) -> list[Exchange]:
+    """Some of each form, and first those that a click asked for: a page of previews must not crowd out the video."""
+    earlier: Counter[object] = Counter()
+    ranks: dict[Exchange, tuple[bool, int]] = {}
+    for file in recording.files:
+        ranks[file] = file.url in recording.loops or not recording.opening_of(file), earlier[shape_of(file)]
+        earlier[shape_of(file)] += 1
+    return sorted(sorted(ranks, key=ranks.__getitem__)[:_MOST_FILES], key=lambda file: file.index)
 
 
 def _distinct(sources: list[Exchange]) -> list[Exchange]:
@@ -105,7 +135,17 @@ def _of_one_list(chains: list[Chain], paging: TracedPaging, tracer: Tracer) -> l
         way = json.dumps([keys.get("video"), keys.get("hops"), keys["listing"].get("media")])
         if (known := alike.setdefault(way, candidate)) is not candidate:
             known.chains.append(chain)
+    plain = [(row, file) for candidate in alike.values() if candidate.is_plain for row, file in candidate.files.items()]
+    for candidate in alike.values():
+        files = candidate.files
+        pairs = ((files[row], file) for row, file in plain if row in files)
+        candidate.is_followed = any(own.index < file.index and _folder(own) != _folder(file) for own, file in pairs)
     return list(alike.values())
+
+
+def _folder(file: Exchange) -> str:
+    """Copies of one video, between which a player switches, mostly share it."""
+    return file.url.partition("?")[0].rpartition("/")[0]
 
 
 def _without_files(row_lists: list[RowList], tracer: Tracer, has_played: bool) -> list[Candidate]:

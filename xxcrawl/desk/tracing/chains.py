@@ -69,15 +69,22 @@ class Chain:
         return is_named_so or self.file.url in recording.loops or recording.played_for_several(self.file)
 
     @property
+    def keys(self) -> list[Extract]:
+        """The row's own values that the way builds on."""
+        return [extract for extract in self.extracts if extract.source is None and extract.is_key]
+
+    @property
+    def key_length(self) -> int:
+        return max(len(key.value) for key in self.keys)
+
+    @property
     def merit(self) -> tuple[int, ...]:
         """A long key is less often equal by chance, and a detour leads through another video's "related" list."""
-        keys = [extract for extract in self.extracts if extract.source is None and extract.is_key]
-        longest = max(len(extract.value) for extract in keys)
         own_id = self.row_list.text(self.row_list.proposed.get("id"), self.row_list.rows[self.row])
-        is_id = any(extract.value == own_id for extract in keys)
+        is_id = any(extract.value == own_id for extract in self.keys)
         return (
             self.is_traced,
-            min(longest, 4),
+            min(self.key_length, 4),
             -len(self.steps),
             is_id,
             max(self.steps or [self.file], key=_index).index,
@@ -140,7 +147,7 @@ def _chain(
     derivations = {step: derivations[step] for step in sorted(derivations, key=_index)}
     steps = sorted(set(_needed_for(file, derivations)), key=_index)
     chain = Chain(row_list, row, file, derivations, steps)
-    return chain if any(extract.source is None and extract.is_key for extract in chain.extracts) else None
+    return chain if chain.keys else None
 
 
 def _asked_anew(found: Derivations, between: list[Exchange], tracer: Tracer) -> Iterator[Exchange]:

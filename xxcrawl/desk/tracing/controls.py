@@ -32,6 +32,7 @@ class ShownElement:
     is_in_card: bool
     has_picture: bool = False
     picture: str = ""
+    own_text: str = ""  # where `text` is that of the whole card around it
     heading: int = -1  # the number of a card's longest text
     x: float = 0
     y: float = 0
@@ -61,12 +62,19 @@ def is_forbidden(element: ShownElement, listing_url: str, is_card: bool = False)
 
 
 def are_cards(elements: list[ShownElement]) -> bool:
-    """A toolbar's buttons stand in a row too, and some of them sign in or delete."""
+    """A toolbar's buttons stand in a row too, and some of them sign in or delete. So does the one on each card."""
+    label = elements[0].own_text.lower()
+    if elements[0].is_button and label and all(element.own_text.lower() == label for element in elements):
+        return _says_play(label)
     is_text_only = not any(element.has_picture for element in elements)
     labels = [element for element in elements if len(element.text) <= _LONGEST_LABEL]
     return not is_text_only or not (
         sum(element.is_button for element in labels) == len(elements) or any(map(_is_labelled_an_act, labels))
     )
+
+
+def _says_play(text: str) -> bool:
+    return bool(hints.PLAY_LABEL.fullmatch(text)) or text in ("▶", "►", "▷", "▶️")
 
 
 def _is_labelled_an_act(element: ShownElement) -> bool:
@@ -99,7 +107,9 @@ def pagers_among(controls: list[ShownElement], cards: list[ShownElement], page_n
         if str(page_number + 1) in texts:
             return 3
         is_elsewhere = control.href.startswith("http") and not re.search(rf"\b{page_number + 1}\b|#", control.href)
-        return int(is_below and not control.is_aside and not is_elsewhere and not control.text.isdigit())
+        return int(
+            is_below and not (control.is_aside or control.is_in_card or is_elsewhere) and not control.text.isdigit()
+        )
 
     return sorted(filter(promise, controls), key=lambda control: (-promise(control), -control.top))
 
@@ -107,7 +117,7 @@ def pagers_among(controls: list[ShownElement], cards: list[ShownElement], page_n
 def play_buttons_among(controls: list[ShownElement]) -> list[ShownElement]:
     def promise(control: ShownElement) -> int:
         words = set(words_of(control.names))
-        if any(hints.PLAY_LABEL.fullmatch(text) or text in ("▶", "►", "▷", "▶️") for text in control.says):
+        if any(map(_says_play, control.says)):
             return 3
         if "play" in words and words.isdisjoint(("next", "prev", "auto", "list", "store")):
             return 2 if not control.href.startswith("http") else 1

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import AsyncIterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from xxcrawl.bundle.script import crawler_name
@@ -67,10 +67,13 @@ class Browser:
                 remarks += [
                     tr("The earlier rule for ids gives none now. The new ids may differ from those on the host.")
                 ]
-            if candidate.chains and not candidate.is_plain:
+            if candidate.chains and (candidate.is_followed or not candidate.is_plain):
                 remarks += [
                     tr("The files look like adverts or previews. Check them with `xxcrawl inspect --html FILE`.")
                 ]
             keys, learned_from = {**own, **written.keys}, frozenset(outcome.files)
-            yield Draft(keys, written.evidence_for, learned_from, remarks=tuple(remarks), cards=tuple(recording.cards))
+            draft = Draft(
+                keys, written.evidence_for, learned_from, remarks=tuple(remarks), cards=tuple(recording.cards)
+            )
+            yield replace(draft, page_size=candidate.paging.size_asked_for)
         raise dead_end(recording, candidates, failures)

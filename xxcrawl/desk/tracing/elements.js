@@ -41,6 +41,7 @@
     (element.matches("img, video, canvas") || getComputedStyle(element).backgroundImage.includes("url("));
   const hasOwnText = (element) => [...element.childNodes].some((node) => node.nodeType === 3 && node.data.trim());
   const column = (element) => (isPicture(element) ? "" : element.closest("td")?.cellIndex);
+  const isInnerButton = (element, card) => ![null, card].includes(element.closest("button, [role=button], label"));
   const isAside = (element) => !!element.closest("nav, footer, aside, [role=navigation], body > header");
 
   const describe = (element, more = {}) => {
@@ -103,10 +104,11 @@
         .map(({ kind, members, cards }) => [
           kind,
           members.slice(0, 500).map((member, n) => {
-            const texts = [...cards[n].querySelectorAll("*")].filter((one) => hasOwnText(one) && isShown(one));
+            const texts = [...cards[n].querySelectorAll("*")].filter((one) => hasOwnText(one) && isShown(one) && !isInnerButton(one, cards[n]));
             const heading = texts.sort((one, other) => text(other).length - text(one).length)[0];
             return describe(member, {
               text: text(cards[n]).slice(0, 2000),
+              own_text: text(member).slice(0, 200),
               top: box(cards[n]).top + scrollY,
               bottom: box(cards[n]).bottom + scrollY,
               has_picture: isPicture(member),
@@ -136,8 +138,15 @@
         .filter((one) => one.matches("video"))
         .map((video) => {
           video.play().catch(() => {});
-          return { url: video.currentSrc || video.src, is_loop: video.loop && video.muted && !video.controls };
+          return video.currentSrc || video.src;
         }),
+
+    loops: () =>
+      everything()
+        .filter((one) => one.matches("video") && one.loop && one.muted && !one.controls)
+        .map((video) => video.currentSrc || video.src),
+
+    isPlayer: (number) => !!seen[number]?.controls && !!seen[number].currentSrc,
 
     endVideos: () => {
       for (const video of everything().filter((one) => one.matches("video"))) video.dispatchEvent(new Event("ended"));

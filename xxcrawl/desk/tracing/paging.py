@@ -17,7 +17,7 @@ from xxcrawl.desk.tracing.slots import Slot, Where, shape_of, slots_of
 from xxcrawl.desk.tracing.tokens import is_token, spans_of
 from xxcrawl.desk.tracing.tracer import BuiltIn, Derivation, Derivations, Piece, Tracer, cut
 from xxcrawl.language import tr
-from xxcrawl.parse.address import plain_name
+from xxcrawl.parse.address import plain_name, words_of
 from xxcrawl.parse.page import Page, join
 from xxcrawl.parse.values import leaves
 from xxcrawl.plan.expression import Rule, run, then
@@ -26,6 +26,7 @@ from xxcrawl.plan.steps import text_of
 from xxcrawl.propose.datapagers import DataPagers
 from xxcrawl.propose.listing import Listing
 from xxcrawl.propose.pagers import Sureness
+from xxcrawl.propose.tables import tables_on
 
 _NUMBER = re.compile(r"(?<![\d.])\d{1,7}(?!\d)")
 
@@ -55,6 +56,12 @@ class TracedPaging:
     def counters(self) -> set[str]:
         return {name for derivation in self.derivations.values() for name in counters_in(derivation)}
 
+    @property
+    def size_asked_for(self) -> int:
+        """The number of the first page's rows, if its request names that number."""
+        rows = len(self.first.members)
+        return rows if rows > 2 and any(slot.value == str(rows) for slot in slots_of(self.first.exchange)) else 0
+
 
 def counters_in(derivation: Derivation) -> set[str]:
     return {piece.name for piece in derivation.pieces if isinstance(piece, BuiltIn)} & {"page", "offset", "cursor"}
@@ -72,8 +79,17 @@ def paging_of(row_list: RowList, tracer: Tracer, of_videos: set[Exchange]) -> Tr
             paging.row_rules = [after.rule] * (after.rule != pages[0].rule)
             paging.rules |= _ends(row_list, pages[: position + 2], paging)
             paging.starts_later &= position == 0
+            later = _between(after, third[0], tracer) if third and "cursor" in paging.rules else None
+            if later and later.rules.get("cursor") and not _gives(paging.rules["cursor"], later.rules["cursor"], after):
+                paging.rules["cursor"] = [later.rules["cursor"], paging.rules["cursor"]]
             return paging
     return _unseen(row_list, pages[0], tracer)
+
+
+def _gives(rule: Rule, other: Rule, page: ListingPage) -> bool:
+    """Whether the two rules give the same there. A first page may hold its cursor in another place than later ones."""
+    ours, theirs = (list(map(text_of, run(one, page.page, page.page)))[:1] for one in (rule, other))
+    return ours == theirs
 
 
 def _is_repeat(page: ListingPage, pages: list[ListingPage]) -> bool:
@@ -108,12 +124,20 @@ def _pages_like(row_list: RowList, tracer: Tracer, of_videos: set[Exchange]) -> 
     for exchange in tracer.recording.sources:
         if exchange.is_code or exchange.reply is None or (exchange in of_videos and exchange is not row_list.exchange):
             continue
-        if row_list.is_markup or shape_of(exchange)[::2] == shape_of(row_list.exchange)[::2]:
+        if row_list.table and row_list.table.holder and exchange.use is Use.DATA and tracer.recording.is_turn(exchange):
+            # The page's state held the first rows, and a reply has the same kind of record in another envelope.
+            for table in [it for it in tables_on(exchange.reply) if _keys(it.rows) == _keys(row_list.rows)][:1]:
+                yield ListingPage(exchange, exchange.reply, table.rule, row_list.members(exchange.reply, table.rule))
+        elif row_list.is_markup or shape_of(exchange)[::2] == shape_of(row_list.exchange)[::2]:
             for rule in _row_rules(row_list, exchange.reply):
                 members = row_list.members(exchange.reply, rule)
                 if members and (row_list.is_markup or _is_alike(exchange, row_list, tracer)):
                     yield ListingPage(exchange, exchange.reply, rule, members)
                     break
+
+
+def _keys(rows: list[Any]) -> object:
+    return sorted(rows[0]) if isinstance(rows[0], dict) else id(rows)
 
 
 def _differences(one: Exchange, other: Exchange) -> set[object]:
@@ -334,8 +358,10 @@ def _unseen(row_list: RowList, first: ListingPage, tracer: Tracer) -> TracedPagi
     exchange, rows = first.exchange, len(first.members)
     if exchange.use is Use.PAGE:
         return TracedPaging(first)
+    is_sized = bool(TracedPaging(first).size_asked_for)  # then a name's last word is enough
     for slot in slots_of(exchange):
-        name = plain_name(slot.name)
+        names = (plain_name(slot.name), *words_of(slot.name)[-1:] * (is_sized and slot.value in "01"))
+        name = next((name for name in names if name in (*hints.PAGE_KEYS, *hints.OFFSET_KEYS)), "")
         is_offset = name in hints.OFFSET_KEYS and slot.value.isdecimal() and len(slot.value) < 4
         if is_offset or (slot.value in ("0", "1", "2") and name in hints.PAGE_KEYS):
             derivations = {

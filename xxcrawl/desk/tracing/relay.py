@@ -45,10 +45,10 @@ class _Answer:
 
 
 class Relay:
-    def __init__(self, fetcher: Fetcher, recording: Recording, shows_pictures: bool = False) -> None:
+    def __init__(self, fetcher: Fetcher, recording: Recording, is_shown: bool = False) -> None:
         self._fetcher = fetcher
         self._recording = recording
-        self._shows_pictures = shows_pictures
+        self._is_shown = is_shown  # a user does the clicking
         self._kept: dict[str, _Answer] = {}  # scripts and styles, which each load of a page asks for again
         self._redirected: dict[str, _Answer] = {}
         self._has_answered: dict[str, bool] = {}
@@ -82,6 +82,8 @@ class Relay:
         url, kind = request.url, request.resource_type
         if kept := self._redirected.pop(url, None) or self._kept.get(url):
             return kept
+        if request.method not in ("GET", "HEAD", "POST", "OPTIONS") and not self._is_shown:
+            return None  # a press that went astray must change nothing on the site
         if kind == "eventsource":
             self.note_live_connection()
         body = request.post_data_buffer or b""
@@ -98,7 +100,7 @@ class Relay:
         if exchange.use is Use.DATA:  # a page that opens only with a script's cookie is a check of the browser
             exchange.script_cookies = self._recording.set_by_script(request.headers.get("cookie", ""))
         self._recording.exchanges.append(exchange)
-        if exchange.use is Use.PICTURE and not (self._shows_pictures and self._requests < MOST_REQUESTS // 2):
+        if exchange.use is Use.PICTURE and not (self._is_shown and self._requests < MOST_REQUESTS // 2):
             return _Answer(200, {"content-type": "image/svg+xml"}, Page(url, _PICTURE))
         is_file = exchange.use is Use.MEDIA or extension(url) in SEGMENT_EXTENSIONS
         is_wanted = exchange.use is not Use.OTHER or kind == "stylesheet" or extension(url) in ("js", "mjs")

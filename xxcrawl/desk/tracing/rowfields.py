@@ -27,7 +27,7 @@ from xxcrawl.text import one_line
 _ROWS_COMPARED = 12
 _KEY_WORDS = ("id", "ref", "key", "slug", "uuid", "guid", "code")
 _KIND_WORDS = ("type", "kind", "mime", "mimetype")
-_NAME_OF_FILE = r"^(.+?)(?:\.[A-Za-z]\w{1,3})?$"
+_NAME_OF_FILE = r"([^/]+?)(?:\.[A-Za-z]\w{1,3})?$"
 _NO_VIDEO_FILE = rf"(?is)^(?!.*\.(?:{'|'.join((*VIDEO_EXTENSIONS, 'm3u8'))})(?:$|\?)).+"
 
 

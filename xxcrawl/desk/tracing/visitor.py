@@ -51,7 +51,7 @@ async def record(
         if wall := wall_in(await session.fetcher.page(profile.url)):  # a browser is never set on a wall
             raise wall
     async with engine.session(profile, proxy) as session:
-        relay = Relay(session.fetcher, recording, shows_pictures=is_shown)
+        relay = Relay(session.fetcher, recording, is_shown)
         try:
             async with chromium(is_shown=is_shown) as browser:
                 context = await browser.new_context(
@@ -181,7 +181,8 @@ class _Visitor:
                 )
 
     async def _card_groups(self) -> list[CardGroup]:
-        described = await self._ask("cardGroups()") or ()
+        described, loops = await self._ask("cardGroups()") or (), await self._ask("loops()") or ()
+        self._recording.loops.update(loops if len(loops) > 1 else ())  # one alone may be a feed's video
         groups = (CardGroup(kind, [ShownElement(**card) for card in cards]) for kind, cards in described)
         return [group for group in groups if are_cards(group.cards)]
 
@@ -250,7 +251,8 @@ class _Visitor:
         async def is_unmoved() -> bool:
             return await self._ask("state()") == state and not self._has_played(start)
 
-        if card.heading >= 0 and await is_unmoved():
+        is_player = await is_unmoved() and await self._ask(f"isPlayer({card.number})")  # its file came with the page
+        if card.heading >= 0 and not is_player and await is_unmoved():
             for heading in self._harmless(await self._elements(f"described({card.heading})")):
                 await self._press(heading)
             await self._settle()
@@ -258,7 +260,7 @@ class _Visitor:
             await self._ask(f"element({card.number}).dispatchEvent(new MouseEvent('dblclick', {_BUBBLING}))")
             await self._settle()
         address = self._tab.url
-        has_played = await self._play(start)
+        has_played = bool(is_player) or await self._play(start)
         openings = self._recording.openings
         openings.append(Opening(range(start, sys.maxsize), address, card.text + card.picture))
         await self._end_adverts(start)
@@ -288,10 +290,10 @@ class _Visitor:
         pressed: set[tuple[str, str, str]] = set()
         for presses in range(_MOST_PRESSES + 1):
             await self._stop_at_a_wall()
-            players = [player for frame in self._tab.frames for player in await self._ask("players()", frame) or ()]
-            self._recording.loops.update(player["url"] for player in players if player["is_loop"])
-            for player in players:
-                self._relay.note_file(player["url"])
+            for frame in self._tab.frames:
+                self._recording.loops.update(await self._ask("loops()", frame) or ())
+                for url in await self._ask("players()", frame) or ():
+                    self._relay.note_file(url)
             if self._has_played(start) or presses == _MOST_PRESSES:
                 break
             for frame in reversed(self._tab.frames):
