@@ -50,10 +50,12 @@ async def prove(draft: Draft, proxy: str) -> Proof:
                 found = await survey(session)
                 wanted = _ids_to_try(draft, found)
                 proof.listed, proof.shortfall = len(found.leads), shortfall_of(found, draft)
-                proof.may_have_more = may_have_more_by_script(found) and not draft.cards
+                proof.may_have_more = may_have_more_by_script(found) and bool(draft.listed)
                 leads = (lead for lead in found.leads if lead.candidate.source_id in wanted)
                 proof.samples = await sampled(session, leads)
                 proof.fault = _fault_in(proof, found, session.notebook.sign_of_change)
+            if all(sample.title == sample.lead.candidate.source_id for sample in proof.samples):
+                proof.add_remark(tr("The titles are only the ids. Give one video's right title with --title."))
             if not proof.fault:
                 await _prove_other_feeds(proof, profile, proxy)
     except CrawlError as error:

@@ -11,7 +11,7 @@ from xxcrawl.desk.tracing.chains import Chain, chain_to
 from xxcrawl.desk.tracing.paging import TracedPaging, paging_of
 from xxcrawl.desk.tracing.recording import Exchange, Recording
 from xxcrawl.desk.tracing.rowfields import RowFields
-from xxcrawl.desk.tracing.rowlists import RowList, row_lists_in
+from xxcrawl.desk.tracing.rowlists import RowList, are_alike, row_lists_in
 from xxcrawl.desk.tracing.slots import Where, shape_of
 from xxcrawl.desk.tracing.tracer import Tracer
 from xxcrawl.desk.tracing.writer import Option, Writer, Written
@@ -85,6 +85,8 @@ def candidates_in(recording: Recording, stated_id: Rule = None) -> list[Candidat
         for row_list in _row_lists_before(file, row_lists)
         if (chain := chain_to(file, row_list, tracer, for_rows[row_list.kind] - {row_list.exchange}))
     ]
+    if not recording.openings:  # nothing says which requests belong to which click
+        chains = [chain for chain in chains if not _is_detour(chain, row_lists)]
     of_videos = {step for chain in chains for step in chain.steps if chain.key_length > 1}
     chains_from_lists = [chain for chain in chains if chain.row_list.exchange not in of_videos]
     pagings = {it: paging_of(it, tracer, of_videos) for it in {chain.row_list for chain in chains_from_lists}}
@@ -102,6 +104,19 @@ def candidates_in(recording: Recording, stated_id: Rule = None) -> list[Candidat
     for candidate in found if stated_id else ():
         candidate.row_fields.keep_id(stated_id)
     return found
+
+
+def _is_detour(chain: Chain, row_lists: dict[Exchange, list[RowList]]) -> bool:
+    """Whether it goes on by another video's row, of the next page or a "related" list. A first episode is none."""
+    own = {key.value for key in chain.keys}
+    for extract in (extract for extract in chain.extracts if extract.source in chain.steps):
+        for inner in row_lists.get(extract.source, ()) if extract.source else ():
+            is_page = inner.kind == chain.row_list.kind or are_alike(inner.rows, chain.row_list.rows)
+            if is_page or {"title", "cover"} <= inner.proposed.keys():
+                rows = [{it.value for it in row if it.is_key} for row in inner.extracts[not is_page :]]
+                if any(extract.value in row and own.isdisjoint(row) for row in rows):
+                    return True
+    return False
 
 
 def _files_to_trace(recording: Recording) -> list[Exchange]:
@@ -139,13 +154,14 @@ def _of_one_list(chains: list[Chain], paging: TracedPaging, tracer: Tracer) -> l
     for candidate in alike.values():
         files = candidate.files
         pairs = ((files[row], file) for row, file in plain if row in files)
-        candidate.is_followed = any(own.index < file.index and _folder(own) != _folder(file) for own, file in pairs)
+        candidate.is_followed = any(own.index < file.index and _are_unlike(own, file) for own, file in pairs)
     return list(alike.values())
 
 
-def _folder(file: Exchange) -> str:
-    """Copies of one video, between which a player switches, mostly share it."""
-    return file.url.partition("?")[0].rpartition("/")[0]
+def _are_unlike(one: Exchange, other: Exchange) -> bool:
+    """Copies of one video, between which a player switches, mostly share their folder."""
+    folders = {file.url.partition("?")[0].rpartition("/")[0] for file in (one, other)}
+    return len(folders) > 1 and shape_of(one) != shape_of(other)
 
 
 def _without_files(row_lists: list[RowList], tracer: Tracer, has_played: bool) -> list[Candidate]:

@@ -12,7 +12,7 @@ from typing import Any
 from xxcrawl import hints
 from xxcrawl.desk.tracing.extracts import Extract, extracts_beside_reply, rule_of
 from xxcrawl.desk.tracing.recording import Exchange, Use
-from xxcrawl.desk.tracing.rowlists import RowList
+from xxcrawl.desk.tracing.rowlists import RowList, are_alike
 from xxcrawl.desk.tracing.slots import Slot, Where, shape_of, slots_of
 from xxcrawl.desk.tracing.tokens import is_token, spans_of
 from xxcrawl.desk.tracing.tracer import BuiltIn, Derivation, Derivations, Piece, Tracer, cut
@@ -124,9 +124,10 @@ def _pages_like(row_list: RowList, tracer: Tracer, of_videos: set[Exchange]) -> 
     for exchange in tracer.recording.sources:
         if exchange.is_code or exchange.reply is None or (exchange in of_videos and exchange is not row_list.exchange):
             continue
-        if row_list.table and row_list.table.holder and exchange.use is Use.DATA and tracer.recording.is_turn(exchange):
+        may_be_turn = exchange.use is Use.DATA and (tracer.recording.is_users or tracer.recording.is_turn(exchange))
+        if row_list.table and row_list.table.holder and may_be_turn:
             # The page's state held the first rows, and a reply has the same kind of record in another envelope.
-            for table in [it for it in tables_on(exchange.reply) if _keys(it.rows) == _keys(row_list.rows)][:1]:
+            for table in [it for it in tables_on(exchange.reply) if are_alike(it.rows, row_list.rows)][:1]:
                 yield ListingPage(exchange, exchange.reply, table.rule, row_list.members(exchange.reply, table.rule))
         elif row_list.is_markup or shape_of(exchange)[::2] == shape_of(row_list.exchange)[::2]:
             for rule in _row_rules(row_list, exchange.reply):
@@ -134,10 +135,6 @@ def _pages_like(row_list: RowList, tracer: Tracer, of_videos: set[Exchange]) -> 
                 if members and (row_list.is_markup or _is_alike(exchange, row_list, tracer)):
                     yield ListingPage(exchange, exchange.reply, rule, members)
                     break
-
-
-def _keys(rows: list[Any]) -> object:
-    return sorted(rows[0]) if isinstance(rows[0], dict) else id(rows)
 
 
 def _differences(one: Exchange, other: Exchange) -> set[object]:

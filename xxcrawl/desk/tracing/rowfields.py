@@ -14,6 +14,7 @@ from xxcrawl.desk.tracing.extracts import Extract, in_base64
 from xxcrawl.desk.tracing.recording import Exchange, Use
 from xxcrawl.desk.tracing.rowlists import RowList
 from xxcrawl.desk.tracing.slots import Slot, Where
+from xxcrawl.desk.tracing.tokens import is_token
 from xxcrawl.desk.tracing.tracer import Copied, Derivation, Derivations, Need, Tracer
 from xxcrawl.errors import UsageError
 from xxcrawl.language import tr
@@ -105,12 +106,14 @@ class RowFields:
             return None
         proposed = row_list.proposed.get("title")
         rows = row_list.rows[:_ROWS_COMPARED]
+        evidence = tr("the cards show it") if shown else tr("of the row's texts, it reads most like a title")
         if proposed and (not shown or any(row_list.text(proposed, row) in shown for row in rows)):
-            return proposed, tr("the cards show it") if shown else tr("of the row's texts, it reads most like a title")
+            return proposed, evidence
         columns: dict[tuple[str, ...], list[Extract]] = defaultdict(list)
         for extract in (extract for extracts in row_list.extracts for extract in extracts):
             text = one_line(extract.value)
-            if text in shown and extract.is_key and not extract.is_part and not is_no_title(text):
+            is_shown = text in shown if shown else not (is_address(text) or is_token(text))
+            if is_shown and extract.is_key and not extract.is_part and not is_no_title(text):
                 columns[extract.names].append(extract)
         named = (
             extracts for names, extracts in columns.items() if hints.NOT_TITLE.isdisjoint(words_of(" ".join(names)))
@@ -119,7 +122,7 @@ class RowFields:
             named, key=lambda extracts: sum(1 + merit_as_title(extract.value) for extract in extracts), default=None
         )
         if best and best[0].rule:
-            return best[0].rule, tr("the cards show it")
+            return best[0].rule, evidence
         return (proposed, tr("of the row's texts, it reads most like a title")) if proposed else None
 
     def _without_extension(self, title: tuple[Any, str] | None) -> tuple[Any, str] | None:

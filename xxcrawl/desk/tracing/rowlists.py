@@ -106,6 +106,11 @@ class RowList:
         return shown / len(self.extracts)
 
 
+def are_alike(rows: list[Any], others: list[Any]) -> bool:
+    """Whether both hold records with the same fields."""
+    return isinstance(rows[0], dict) and isinstance(others[0], dict) and rows[0].keys() == others[0].keys()
+
+
 def row_lists_in(exchange: Exchange) -> list[RowList]:
     if exchange.reply is None or exchange.is_code:
         return []
