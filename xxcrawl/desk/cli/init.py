@@ -60,10 +60,10 @@ def run(options: argparse.Namespace) -> int:
         print(
             one_line(
                 tr(
-                    "Wrote {path}. {verdict} Next: xxcrawl bundle {path2}",
+                    "Wrote {path}. {verdict} Next: xxcrawl bundle {quoted}",
                     path=path,
                     verdict=verdict(proof),
-                    path2=shlex.quote(str(path)),
+                    quoted=shlex.quote(str(path)),
                 )
             )
         )
@@ -75,9 +75,9 @@ def run(options: argparse.Namespace) -> int:
     print(
         one_line(
             tr(
-                "Wrote {path}, with no proved rules. Correct it, then run: xxcrawl inspect {path2}",
+                "Wrote {path}, with no proved rules. Correct it, then run: xxcrawl inspect {quoted}",
                 path=path,
-                path2=shlex.quote(str(path)),
+                quoted=shlex.quote(str(path)),
             )
         )
     )

@@ -79,9 +79,9 @@ def run(options: argparse.Namespace) -> int:
     except CrawlError as error:
         raise XxcrawlError(
             tr(
-                "No profile was written: {error}\n{advice_for_learning}",
+                "No profile was written: {error}\n{advice}",
                 error=error,
-                advice_for_learning=advice_for_learning(error.reason),
+                advice=advice_for_learning(error.reason),
             )
         ) from None
     print(*output.table(proof), "", sep="\n")

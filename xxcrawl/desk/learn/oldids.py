@@ -85,10 +85,10 @@ async def with_old_ids(draft: Draft, old_ids: Set[str], proxy: str, progress: Pr
     count = len(old_ids & set(best[1].values())) if best else 0
     if best and count > already and count >= min(2, len(old_ids)):
         evidence = tr(
-            "it gives {count} of the {count2} old ids, and each of {count3} videos its own",
+            "it gives {count} of the {old} old ids, and each of {videos} videos its own",
             count=count,
-            count2=len(old_ids),
-            count3=len(videos),
+            old=len(old_ids),
+            videos=len(videos),
         )
         draft = _renamed(draft, best[0].rule, best[1]).with_evidence("id", best[0].rule, evidence)
     recognition = await recognised(draft.profile(), old_ids, proxy)

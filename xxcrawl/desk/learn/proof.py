@@ -109,10 +109,10 @@ def _fault_in(proof: Proof, found: Survey, sign_of_change: str) -> CrawlError | 
     common = len(set(draft.listed) & set(found.ids))
     if draft.listed and common < _LEAST_STILL_LISTED * max(len(draft.listed), len(found.ids)):
         message = tr(
-            "the rules list {count} videos, and {common} of the {count2} that were found",
+            "the rules list {count} videos, and {common} of the {expected_count} that were found",
             count=len(found.ids),
             common=common,
-            count2=len(draft.listed),
+            expected_count=len(draft.listed),
         )
         return CrawlError(Reason.PROFILE, message)
     for sample in proof.samples:

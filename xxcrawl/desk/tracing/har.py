@@ -36,10 +36,10 @@ def read_har(path: Path, url: str) -> Recording:
         except (KeyError, TypeError, AttributeError, ValueError):
             raise UsageError(
                 tr(
-                    "the HAR {path} is damaged at its request {number}; {text}",
+                    "the HAR {path} is damaged at its request {number}; {advice}",
                     path=path,
                     number=number,
-                    text=tr(_AGAIN),
+                    advice=tr(_AGAIN),
                 )
             ) from None
     if not any(address_of(exchange.url).is_on_site_of(address_of(url)) for exchange in recording.exchanges):
@@ -53,7 +53,11 @@ def read_har(path: Path, url: str) -> Recording:
         )
     if not any(exchange.reply and exchange.reply.body for exchange in recording.sources):
         raise UsageError(
-            tr("the HAR {path} has requests but not their replies; {text}, with content", path=path, text=tr(_AGAIN))
+            tr(
+                "the HAR {path} has requests but not their replies; {advice}, with content",
+                path=path,
+                advice=tr(_AGAIN),
+            )
         )
     return recording
 
@@ -64,21 +68,25 @@ def _entries(path: Path) -> list[Any]:
         entries = json.loads(text)["log"]["entries"]
     except json.JSONDecodeError as error:
         if not text.lstrip().startswith("{"):
-            raise UsageError(tr("{path} is no HAR, since it is not JSON; {text}", path=path, text=tr(_AGAIN))) from None
+            raise UsageError(
+                tr("{path} is no HAR, since it is not JSON; {advice}", path=path, advice=tr(_AGAIN))
+            ) from None
         raise UsageError(
             tr(
-                "the HAR {path} is cut short or damaged at line {lineno}; {text}",
+                "the HAR {path} is cut short or damaged at line {lineno}; {advice}",
                 path=path,
                 lineno=error.lineno,
-                text=tr(_AGAIN),
+                advice=tr(_AGAIN),
             )
         ) from None
     except RecursionError:
-        raise UsageError(tr("the HAR {path} is nested too deeply; {text}", path=path, text=tr(_AGAIN))) from None
+        raise UsageError(tr("the HAR {path} is nested too deeply; {advice}", path=path, advice=tr(_AGAIN))) from None
     except (KeyError, TypeError, ValueError):
         entries = None
     if not isinstance(entries, list):
-        raise UsageError(tr('{path} is no HAR, since it has no list "log.entries"; {text}', path=path, text=tr(_AGAIN)))
+        raise UsageError(
+            tr('{path} is no HAR, since it has no list "log.entries"; {advice}', path=path, advice=tr(_AGAIN))
+        )
     if len(entries) > MOST_REQUESTS:
         raise UsageError(
             tr(
