@@ -132,10 +132,17 @@ class Discoverer:
         if looks_there_first and (found := await among(listing.sources)):
             return found
         chosen = await self._chooser.among_likely(listing, place)
+        is_shell = not listing.all_groups and self.roles.known(WHOLE_PAGE) is Role.NOTHING  # that a script fills
+        if is_shell and (found := await among(listing.sources)):
+            return found
         if not chosen and not listing.format:
             if not looks_there_first and (found := await among(listing.sources)):
                 return found
             chosen = await self._chooser.among_spares(listing, place)
+            passed_over = [g.size for g in listing.groups if g.looks_like_cards and g.region is Region.CONTENT]
+            in_margin = [group.size for group in chosen.videos if group.region is Region.SIDE]
+            if not place.depth and sum(in_margin) > 0 and max(passed_over, default=0) > 2:
+                logger.warning(tr("only a sidebar of %s led to videos, so they may not be the listing's"), place.url)
             if not chosen and (found := await among(listing.feeds)):
                 logger.warning(tr("%s lists no video, so its feed is read, which may have only the newest"), place.url)
                 return found
@@ -175,10 +182,15 @@ class Discoverer:
                     page = listing.page.unparsed()
                     page.file_shapes = self.visits.evidence.file_shapes
                     return await self._first_page(place, page, sources_left=0)
-                if found.listing.albums or any(
-                    g.is_sure or self.roles.known(g.kind) in (Role.VIDEOS, Role.ALBUMS)
-                    for g in found.groups
-                    if g.kind != WHOLE_PAGE or not listing.all_groups
+                is_a_videos_page = bool(listing.all_groups) and found.listing.shows_own_video
+                if (
+                    found.listing.albums
+                    or (not is_a_videos_page
+                    and any(
+                        g.is_sure or self.roles.known(g.kind) in (Role.VIDEOS, Role.ALBUMS)
+                        for g in found.groups
+                        if g.kind != WHOLE_PAGE or not listing.all_groups
+                    ))
                 ):
                     self.notebook.plan = replace(self.notebook.plan, source_rule=rule)
                     self.notebook.note("source", rule, tr("the page names it, and it lists videos"))

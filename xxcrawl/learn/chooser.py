@@ -20,6 +20,7 @@ from xxcrawl.plan.paging import Position
 from xxcrawl.plan.rows import WHOLE_PAGE
 from xxcrawl.propose.groups import Group, offered
 from xxcrawl.propose.listing import Listing
+from xxcrawl.read.clip import Prominence
 from xxcrawl.read.ids import id_for_whole_link
 from xxcrawl.read.shapes import is_front_page
 
@@ -85,12 +86,13 @@ class Chooser:
 
     async def _instead_of_own_page(self, own: Group, listing: Listing, place: Place) -> list[Group]:
         """The groups on a page whose address looks like a video's, if they play and the page itself does not."""
+        main = listing.reading.main
+        if main and main.clip.prominence is not Prominence.LINK:
+            return []
         linked = [group for group in offered(listing.all_groups, is_paged=False) if not group.region and group.size > 2]
-        if linked and not listing.reading.main:
-            if (await self.roles.of(own, self.leads_of(own, place))).role not in (Role.NOTHING, Role.ALBUMS):
-                return []
-            return linked * ((await self.roles.of(linked[0], self.leads_of(linked[0], place))).role is Role.VIDEOS)
-        return []
+        if (await self.roles.of(own, self.leads_of(own, place))).role not in (Role.NOTHING, Role.ALBUMS) or not linked:
+            return []
+        return linked * ((await self.roles.of(linked[0], self.leads_of(linked[0], place))).role is Role.VIDEOS)
 
     async def among_spares(self, listing: Listing, place: Place) -> Chosen:
         """The hints were wrong, so the other groups are tried. With a user's login, no link is tried on chance."""

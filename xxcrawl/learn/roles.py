@@ -204,4 +204,6 @@ def _role_shown(fault: BaseException | None) -> Role:
         return Role.ALBUMS if fault.holds_videos else Role.NOTHING
     if not isinstance(fault, CrawlError) or fault.reason is Reason.PROXY:
         raise fault
+    if fault.reason is Reason.NOT_FOUND:
+        return Role.NOTHING
     return Role.VIDEOS if fault.reason in (Reason.FILTERED, Reason.TRIAL) else Role.UNKNOWN

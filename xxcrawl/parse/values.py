@@ -17,7 +17,7 @@ from lxml.etree import _Element as Element
 from lxml.html import HtmlElement
 
 from xxcrawl.parse.decoding import percent_decode
-from xxcrawl.parse.hidden import may_name_media, reveal
+from xxcrawl.parse.hidden import may_link_to_media, may_name_media, reveal
 from xxcrawl.parse.page import Page
 from xxcrawl.parse.parsers import parsed_html, parsed_json
 from xxcrawl.parse.scripts import code_as_data
@@ -105,7 +105,8 @@ def _start_of_json(text: str) -> int | None:
 
 
 def _held_in_prose(text: str) -> Any:
-    if not may_name_media(text) and not (len(text) < _SHORT_CODE and _QUOTED_ADDRESS.search(text)):
+    is_short = len(text) < _SHORT_CODE
+    if not may_name_media(text) and not (is_short and (_QUOTED_ADDRESS.search(text) or may_link_to_media(text))):
         return None
     if _CODE.search(text) and (data := code_as_data(text)):
         return data

@@ -12,7 +12,7 @@ from lxml.html import HtmlElement
 
 from xxcrawl import hints
 from xxcrawl.hints import Doubt, Region, Target
-from xxcrawl.parse.address import address_of
+from xxcrawl.parse.address import address_of, words_of
 from xxcrawl.parse.elements import HEADINGS, class_words, simple_selector, text_of
 from xxcrawl.parse.filekinds import Kind, is_media_url, kind_of
 from xxcrawl.parse.page import Page
@@ -110,10 +110,7 @@ def _files(page: Page, around: Surroundings) -> Iterator[Anchor]:
             held[element].append(holder)
     sure = ([holder for holder in holders if not holder.clip.doubt] or holders for holders in held.values())
     shown = {element: holders[0] for element, holders in zip(held, sure, strict=True) if _are_one_video(holders)}
-    by_parent: dict[HtmlElement | None, list[Clip]] = defaultdict(list)
-    for element, holder in shown.items():
-        by_parent[element.getparent()].append(holder.clip)
-    sizes = {parent for parent, clips in by_parent.items() if 1 < len(clips) <= 8 and _are_sizes(clips)}
+    sizes = _boxes_of_sizes(shown)
     for element, holder in shown.items():
         identity = element.getparent() if element.getparent() in sizes else holder.clip.copies[0].family
         anchor = _anchor(element, "", identity, FILES, around)
@@ -128,9 +125,21 @@ def _are_one_video(holders: list[Holder]) -> bool:
     return len(holders) == 1 or (len(holders) <= 4 and len(places) == 1 and not holders[0].clip.facts.title)
 
 
-def _are_sizes(clips: list[Clip]) -> bool:
-    copies = [copy for clip in clips for copy in clip.copies]
-    return all(copy.grade for copy in copies) and look_like_copies(copies)
+def _boxes_of_sizes(shown: dict[HtmlElement, Holder]) -> set[HtmlElement | None]:
+    """The elements whose files are one video's copies: their labels are qualities, or recur in other such boxes."""
+    boxes: dict[HtmlElement | None, list[HtmlElement]] = defaultdict(list)
+    for element in shown:
+        boxes[element.getparent()].append(element)
+    labels = {
+        box: tuple(words_of(text_of(link, 40)) for link in links) for box, links in boxes.items() if 1 < len(links) <= 8
+    }
+    uses = Counter(own for own in labels.values() if all(own) and len(set(own)) == len(own))
+
+    def are_qualities(links: list[HtmlElement]) -> bool:
+        copies = [copy for link in links for copy in shown[link].clip.copies]
+        return all(copy.grade for copy in copies) and look_like_copies(copies)
+
+    return {box for box, own in labels.items() if uses[own] > 1 or are_qualities(boxes[box])}
 
 
 def _pointers(page: Page, shown: dict[HtmlElement, Holder], around: Surroundings) -> Iterator[Anchor]:

@@ -10,7 +10,7 @@ from typing import Any
 from lxml.html import HtmlElement
 
 from xxcrawl import hints
-from xxcrawl.parse.address import words_of
+from xxcrawl.parse.address import address_of, words_of
 from xxcrawl.parse.elements import HEADINGS, named_selector, select, selector_for, simple_selector
 from xxcrawl.parse.page import Page
 from xxcrawl.plan.expression import Rule, one_of, run, then
@@ -109,9 +109,12 @@ def _link(group: CardGroup, rows: list[Any], page: Page) -> Rule:
     wanted = {id_for_link(card.anchor.url) for card in group.cards}
     sample = [row for row in rows[: 20 * SAMPLE_ROWS] if _holds(row, group, wanted, page)][:SAMPLE_ROWS]
 
+    paths = {address_of(card.anchor.url).path for card in group.cards}  # a link that votes has the video's id too
+
     def merit(rule: Rule) -> tuple[int, int]:
         urls = [url for row in sample for link in run(rule, row, page)[:1] if (url := page.join_href(link))]
-        return sum(id_for_link(url) in wanted for url in urls), -sum(url.count("&") for url in urls)
+        own = [url for url in urls if id_for_link(url) in wanted and address_of(url).path in paths]
+        return len(own), -sum(url.count("&") for url in urls)
 
     return max(_link_rules(group), key=merit)
 

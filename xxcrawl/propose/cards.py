@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice, pairwise
+from typing import Any
 
 from lxml.html import HtmlElement
 
@@ -206,18 +207,18 @@ def _groups_of(cards: list[Card]) -> list[CardGroup]:
 
 
 def _by_column(cards: list[Card]) -> Iterable[list[Card]]:
-    """A sidebar may use the listing's own markup. Its list then stands in boxes with other names."""
-    boxes = {holder: _boxes_around(holder) for holder in {card.element.getparent() for card in cards}}
-    if not 1 < len(set(boxes.values())) <= 3:
-        return [cards]
-    columns: dict[Hashable, list[Card]] = defaultdict(list)
+    """A shelf or a sidebar may use the listing's own markup. Its boxes have other names, or something parts the two."""
+    lists: dict[Any, list[Card]] = defaultdict(list)
     for card in cards:
-        columns[boxes[card.element.getparent()]].append(card)
-    return columns.values() if all(len(column) > 1 for column in columns.values()) else [cards]
-
-
-def _boxes_around(holder: HtmlElement | None) -> tuple[str, ...]:
-    return () if holder is None else tuple(map(named_selector, islice(holder.iterancestors(), 4)))
+        lists[card.element.getparent()].append(card)
+    if not 1 < len(lists) <= 50 or None in lists:
+        return [cards]
+    are_parted = len(lists) < 4 and all(one.getnext() is not other for one, other in pairwise(lists))
+    columns: dict[Hashable, list[Card]] = defaultdict(list)
+    for holder, members in lists.items():
+        boxes = tuple(map(named_selector, (holder, *islice(holder.iterancestors(), 4))))
+        columns[holder if are_parted and min(map(len, lists.values())) > 2 else boxes] += members
+    return columns.values() if len(columns) < 4 and min(map(len, columns.values())) > 1 else [cards]
 
 
 def _nested(groups: list[CardGroup]) -> list[CardGroup]:
@@ -228,7 +229,9 @@ def _nested(groups: list[CardGroup]) -> list[CardGroup]:
         sample = group.cards[:40]
         parts = [_owned_part(card.anchor.element, owners) for card in sample]
         owner, count = Counter(None if part is None else owners[part] for part in parts).most_common(1)[0]
-        is_a_list = owner and (len(group) > 3 * len(owner) or (len(group) > len(owner) > len(set(parts)) == 1))
+        is_a_list = owner and (
+            len(group) > 3 * len(owner) or (len(group) > max(len(owner), 2) and len(set(parts)) == 1)
+        )
         is_a_shelfs_content = is_a_list and (group.is_pictured or group.holds_files)
         if owner and 2 * count >= len(sample) and not is_a_shelfs_content:
             if group.identities <= owner.identities:

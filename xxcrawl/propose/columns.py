@@ -117,7 +117,7 @@ def _titles(columns: list[Column], links: list[str]) -> list[Column]:
             + mean
             - 6 * sameness**2
             - sameness
-            - 2 * is_counter
+            - is_counter * (2 + 3 * column.share(lambda text: text[0].isdigit()))
             - 3 * (is_file_name or is_in_link)
             - 4 * (1 - len(texts) / rows)
         )
@@ -143,7 +143,7 @@ def _is_key(text: str) -> bool:
 
 
 def is_no_title(text: str) -> bool:
-    if "url(" in text or ("://" in text and " " not in text):
+    if "url(" in text or (text[0], text[-1]) == ("<", ">") or ("://" in text and " " not in text):
         return True
     is_details = (not text[0].isalpha() or "|" in text) and running_time(text)
     return bool(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -19,6 +20,7 @@ from xxcrawl.read.clip import Clip
 from xxcrawl.read.clips import clips_in
 
 MAX_HOLDERS = 20_000
+_LONG_FIELD = re.compile(r"=([\w+/%-]{24,})")
 _SETUP_SIGNS = (").setup({", "Player({", "__next_f.push")
 _PLAIN_ATTRIBUTES = frozenset(("class", "id", "style", "title", "alt", "srcset", "d", "rel", "target", "nonce"))
 
@@ -76,4 +78,5 @@ def _may_hold_a_link(value: str) -> bool:
     if len(value) < len("a.mp4"):
         return False
     is_coded = " " not in value and not value.startswith(("http:/", "https:/", "/")) and reveal(value) is not value
+    is_coded = is_coded or any(may_name_media(reveal(field)) for field in _LONG_FIELD.findall(value[:2000]))
     return is_coded or may_name_media(value) or value.startswith(("{", "[", "<")) or "=aHR0" in value

@@ -36,7 +36,7 @@ MAX_LINKS = 3000
 MAX_LEAVES = 5000  # of one script or reply
 _STUB_LINKS = 5  # a page with more is no mere redirect
 _REFRESH = r"""(?i)^\s*[0-9.]{1,4}\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)"""
-_WITHOUT_PAGE = rf"(?i)(.+)[?&](?:{'|'.join((*hints.PAGE_KEYS[:-1], *hints.OFFSET_KEYS))})=$"
+_OPEN_COUNTER = re.compile(rf"(?i)[?&]({'|'.join((*hints.PAGE_KEYS[:-1], *hints.OFFSET_KEYS))})=$")
 _HIDDEN = re.compile(r"display: ?none|visibility: ?hidden|(?<!-)(?:width|height): ?[01]px")
 _FRAME_ATTRIBUTES = ("data-src", "data-lazy-src", "data-litespeed-src", "src")
 _NO_HOPS = frozenset(("a", "img", "link", "form", "style", "source", "track", "use", "html", "base", "option"))
@@ -116,8 +116,9 @@ def _named(leaf: Leaf, holder: Rule, context: tuple[str, ...], page: Page, waits
     if not is_address(link) or kind_of(link) not in (Kind.PAGE, Kind.UNKNOWN, Kind.OTHER):
         return None
     step: list[Rule] = [{"at": ".".join(leaf.path)}]
-    if first_page := re.match(_WITHOUT_PAGE, link):  # a script adds the page's number, which can be done without
-        link, step = first_page[1], [*step, {"regex": _WITHOUT_PAGE}]
+    if counter := _OPEN_COUNTER.search(link):  # a script adds the page's number
+        first = "0" if counter[1].lower() in hints.OFFSET_KEYS else "1"
+        link, step = link + first, [*step, {"template": "{value}" + first}]
     elif link.endswith("="):  # or it adds a value from the page's own address
         asked = parameters_of(page.url)
         name = next((name for name in asked if link.endswith((f"?{name}=", f"&{name}=")) or len(asked) == 1), "")

@@ -194,8 +194,9 @@ class Listing:
         elif "next" in self.page.link_header.lower():
             found.append(PagerProposal({"next_header": True}, tr("the Link header"), Sureness.SURE))
         if self.page.data is None:
-            urls = frozenset(candidate.detail_url for group in groups for candidate in group.candidates)
-            in_markup = self._pagers.proposals(urls | set(self.albums))
+            lists = (group for group in groups if group.size > 1 or group.looks_like_cards)
+            urls = frozenset(candidate.detail_url for group in lists for candidate in group.candidates)
+            in_markup = self._pagers.proposals((urls - self._pagers.urls) | set(self.albums))
         yield from heapq.merge(in_markup, sorted(found, key=_doubt_of), key=_doubt_of)
 
     def _table(self, groups: list[Group]) -> Table | None:
@@ -254,6 +255,11 @@ class Listing:
         rule = {"css": _FEEDS, "attr": "href"}
         urls = map(self.page.join, run(rule, self.page, self.page)[:1] if self.page.data is None else ())
         return [(url, rule) for url in urls if url and address_of(url).is_on_site_of(address_of(self.page.url))]
+
+    @property
+    def shows_own_video(self) -> bool:
+        """Whether it is a video's page, whose cards are then its neighbours."""
+        return not self.page.is_data and bool(self.reading.main and self.reading.main.is_this_page)
 
     @property
     def has_fuller_source(self) -> bool:

@@ -132,7 +132,7 @@ class Pagers:
                 if not is_act(url, label, page.url):
                     yield _Control(element, url, label, continues(url, page.url) or continues(url, self._first_url))
 
-    @property
+    @cached_property
     def urls(self) -> frozenset[str]:
         """Of the controls that are plainly a pager's, and so no cards."""
 

@@ -22,6 +22,8 @@ MAX_CARD_ELEMENTS = 300
 _IMAGE_FILE = re.compile(r"\.(?:jpe?g|png|webp|gif|avif)(?:$|[?#!@'\")\\])", re.IGNORECASE)
 _SRCSET_ENTRY = re.compile(r"([^\s,]\S*)(?:\s+(\d{1,5})[\d.]{0,5}[wx])?")
 _NAMESAKE_ENDING = re.compile(r"[-_.](?:poster|thumb|thumbnail|cover|mp4|webm|mkv|mov)$")
+_QUOTED_PICTURE = re.compile(r"""["']([^"'\s<>]{0,300}/[^"'\s<>/]{1,200}\.(?:jpe?g|png|webp))["']""")
+_LONGEST_LOADER = 400  # characters of a script that shows one picture
 _SMALLEST_COVER = 48
 _IMAGE_TAGS = ("img", "amp-img")
 
@@ -108,6 +110,8 @@ def _addresses(element: HtmlElement) -> Iterator[tuple[str, str]]:
                 yield value, name
         elif is_image and name.startswith("data-") and is_address(value) and kind_of(value) is Kind.UNKNOWN:
             nameless += [] if is_act(value) else [(value, name)]
+    if element.tag == "script" and len(code := element.text or "") < _LONGEST_LOADER:
+        later += [(link, "script") for link in _QUOTED_PICTURE.findall(code)[:1]]
     yield from (*later, *nameless)
 
 
