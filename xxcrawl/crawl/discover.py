@@ -183,14 +183,13 @@ class Discoverer:
                     page.file_shapes = self.visits.evidence.file_shapes
                     return await self._first_page(place, page, sources_left=0)
                 is_a_videos_page = bool(listing.all_groups) and found.listing.shows_own_video
-                if (
-                    found.listing.albums
-                    or (not is_a_videos_page
+                if found.listing.albums or (
+                    not is_a_videos_page
                     and any(
                         g.is_sure or self.roles.known(g.kind) in (Role.VIDEOS, Role.ALBUMS)
                         for g in found.groups
                         if g.kind != WHOLE_PAGE or not listing.all_groups
-                    ))
+                    )
                 ):
                     self.notebook.plan = replace(self.notebook.plan, source_rule=rule)
                     self.notebook.note("source", rule, tr("the page names it, and it lists videos"))
@@ -262,12 +261,9 @@ class Discoverer:
                 and g.region in regions
                 and (g.is_spare <= any(e.is_spare for e in earlier) or g.size == 1)
             ):
-                ids = {candidate.source_id for candidate in group.candidates}
-                if (
-                    ids - known
-                    and (group.looks_like_cards or not any(g.looks_like_cards for g in earlier))
-                    and not _has_links_of(before, group)
-                ):
+                new = [candidate for candidate in group.candidates if candidate.source_id not in known]
+                is_alike = group.looks_like_cards or not any(g.looks_like_cards for g in earlier)
+                if new and is_alike and not _links_to_all(before.listing.page, new):
                     kept.append(group)
         return found
 
@@ -347,11 +343,10 @@ class Discoverer:
         return Discovery(place, Listing(page.unparsed(), continued=True), Chosen(), leads)
 
 
-def _has_links_of(before: Discovery, group: Group) -> bool:
-    """Whether the page before links to all of the group too, as it would to a sidebar's or a menu's."""
-    page = before.listing.page
+def _links_to_all(page: Page, candidates: list[Candidate]) -> bool:
+    """As the page before would to a sidebar's or a menu's."""
     links = set() if page.is_data else {page.join(str(href)) for href in page.tree.xpath("//a/@href")}
-    return all(found.detail_url in links for found in group.candidates)
+    return all(found.detail_url in links for found in candidates)
 
 
 def _warmed(listing: Listing, pinned: Sequence[Rows]) -> Listing:

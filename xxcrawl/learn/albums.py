@@ -25,13 +25,22 @@ async def holds_several_videos(stop: Stop, visits: Visits) -> bool:
     So does a video with a table of downloads, whose labels its siblings repeat.
     """
     rows, is_gallery = await read(stop.page, lambda page: _rows_with_files(page, stop.visit.lead))
-    if rows is None or is_gallery:
-        return rows is not None
+    if rows is None or _has_own_video_beside(rows, stop):
+        return False
+    if is_gallery:
+        return True
     witnesses = await visits.witnesses(stop.visit)
     has_player = any(found.clip.prominence >= Prominence.PLAYER for found in stop.reading.files)
     if has_player and any(_labels(rows, witness.page) == _labels(rows, stop.page) for witness in witnesses):
         return False
     return not any(_plays_one_video(witness, rows) for witness in witnesses)
+
+
+def _has_own_video_beside(rows: Rows, stop: Stop) -> bool:
+    """Then the rows are its neighbours, as a page's state lists them with their files."""
+    listed = {media.url for found in rows.read(stop.page).candidates for media in found.video.media}
+    own = (found.clip for found in stop.reading.files if found.clip.facts.title == stop.visit.lead.title != "")
+    return any(listed.isdisjoint(copy.url for copy in clip.copies) for clip in own)
 
 
 def _labels(rows: Rows, page: Page) -> set[str]:

@@ -25,7 +25,7 @@ from xxcrawl.plan.routes import Route
 from xxcrawl.propose.files import FileProposal
 from xxcrawl.propose.hops import HopProposal, Promise
 from xxcrawl.read.clip import Prominence
-from xxcrawl.read.copies import copy_at, file_shape
+from xxcrawl.read.copies import copy_at, file_shape, stem_of
 from xxcrawl.read.titles import agreed_title
 from xxcrawl.read.video import Video, merged
 from xxcrawl.urls import is_within, site_name
@@ -128,7 +128,8 @@ class Explorer:
             video = merged(file.clip.video, stop.reading.empty_player)
             yield Find(video, stop.source, learn=lambda choice=choice: self._learn(stop.way, choice))  # type: ignore[misc]
             left = [f for f in files if not all(self._visits.evidence.is_left_out(m.url) for m in f.clip.video.media)]
-            files = left if len(left) < len(files) else []
+            namesakes = [other for other in files if other is not file and _have_one_name(other, file)]
+            files = left if len(left) < len(files) else namesakes
 
     def _learn(self, way: Way, choice: Choice) -> None:
         self._learn_route(way, choice.file.rule, choice.evidence, choice.runner_up)
@@ -224,6 +225,12 @@ class Explorer:
             if not (hop.is_data and is_wrong_method):
                 raise
             return await asked(hop.as_post)
+
+
+def _have_one_name(one: FileProposal, other: FileProposal) -> bool:
+    """A script may keep a file's path, and elsewhere put it behind its folder."""
+    name, other_name = (stem_of(found.clip.copies[0].url) for found in (one, other))
+    return name == other_name and len(name) > 5 and not name.isalpha()
 
 
 def _the_link_itself(page: Page) -> Video:

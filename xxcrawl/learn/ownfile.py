@@ -117,6 +117,7 @@ class OwnFile:
             sure = [other for other in own if not other.doubt and not other.is_weak]
             if (
                 sure
+                and found.clip.prominence is not Prominence.LINK
                 and (same := _in_slot(found, witness.reading.files))
                 and same not in own
                 and same.clip.series != sure[0].clip.series

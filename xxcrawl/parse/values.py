@@ -38,7 +38,7 @@ _LIST_OF_ROWS = re.compile(r"\[\s{0,80}[\[{]")
 _MARKUP = re.compile(r"<[A-Za-z][\w:-]*[\s>/]")
 _CSS_URL = re.compile(r"""url\(\s{0,9}['"]?([^'"()]{1,2048})""")
 _LABELLED_LINK = re.compile(r"\[([^\[\]{}\"']{1,20})\]([^,\s\[]+)")
-_PLAY_LIST = re.compile(r"[^$/<>{}]{0,80}\$(?:https?:|/|\w+/)")
+_PLAY_LIST = re.compile(r"(?:[^$/<>{}]{1,40}\$\$)?[^$/<>{}]{0,80}\$(?:https?:|/|\w+/)")
 _QUERY = re.compile(r"(?:[^\s?#<>]{0,2000}[?#])?([\w.\[\]-]{1,60}=.*)", re.DOTALL)
 _CODE = re.compile(r"""\w\s?[(=]\s?["'{\[]""")
 _QUOTED_ADDRESS = re.compile(r"""[(:=] ?["'](?:/\w|http)""")
@@ -89,7 +89,8 @@ def held_in(text: str) -> Any:
     if "url(" in text and (links := _CSS_URL.findall(text)):
         return {"url": links}
     if "$" in text and _PLAY_LIST.match(text):
-        entries = (entry.split("$") for line in text.split("$$$") for entry in line.split("#"))
+        lines = (line.rpartition("$$")[2] for line in text.split("$$$"))  # a line may start with its server's name
+        entries = (entry.split("$") for line in lines for entry in line.split("#"))
         return {"playlist": [{"label": entry[0], "url": entry[1]} for entry in entries if entry[1:]]}
     if "=" in text and (query := _QUERY.fullmatch(text)) and query[1].partition("=")[2][:1] not in "'\"{[":
         return _query_fields(query[1])

@@ -110,8 +110,9 @@ def of_cards(card_groups: list[CardGroup], page: Page) -> Iterator[Group]:
         )
         promise = looks * len(cards.identities) ** 0.5 / (1 + cards.region) * _TARGET_FACTORS.get(shape.target, 1)
         noun = "cards" if cards.is_pictured else "links"
-        if cards.outer and cards.outer.shape == shape:  # another link of the same cards, which may lead elsewhere
-            noun += "+" * (1 + cards.outer.inner.index(cards))
+        if cards.outer:  # another link of the same cards may have the same shape, and lead elsewhere
+            links = [cards.outer, *cards.outer.inner]
+            noun += "+" * sum(other.shape.pattern == shape.pattern for other in links[: links.index(cards)])
         yield Group(
             page,
             lambda cards=cards: card_rules(cards, page),  # type: ignore[misc]

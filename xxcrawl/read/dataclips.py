@@ -25,6 +25,7 @@ MAX_FILES = 1000
 _LINK_KEYS = hints.SOURCE | hints.VIDEO
 _FORMAT_WORDS = {"mp4": "mp4", "webm": "webm", "hls": "hls", "m3u8": "hls"}
 _SHARE_LINK = re.compile(r"(?:https?:)?//[^/]{1,100}/(?:v/)?(?=[a-z_-]{0,11}[A-Z0-9])[\w-]{6,12}(?:[?#&]|$)")
+_MIME_TYPE = re.compile(r"=video(?:/|%2[Ff])\w+(?=&|$)")
 _RECORDS_AROUND = 3  # of a wanted value, which may hold its other copies and its title
 
 
@@ -110,7 +111,7 @@ class _Search:
 
     def _is_known_as_file(self, link: str, keys: _Keys) -> bool:
         """A rule names its very place, or an address like it has answered with a video."""
-        if not link.startswith(("http", "/")) or may_name_media(link.partition("?")[2]):
+        if not link.startswith(("http", "/")) or _passes_a_file(link):
             return False
         is_wanted = self._wanted and keys.path == self._wanted and not looks_like_a_page(link)
         return bool(
@@ -273,7 +274,7 @@ def _type_of_nameless(link: str, keys: _Keys, record: dict[str, Any]) -> str | N
     is_named_source = named and (words[-1] in _FORMAT_WORDS or words[-1] in hints.SOURCE)
     if not is_named_source and not (_LINK_KEYS | {"load", "set", "data"}).issuperset(words):
         return None
-    if looks_like_a_page(link) or may_name_media(link.partition("?")[2]) or keys.has(hints.NOT_VIDEO, last=3):
+    if looks_like_a_page(link) or _passes_a_file(link) or keys.has(hints.NOT_VIDEO, last=3):
         return None
     if named:
         return named
@@ -284,6 +285,11 @@ def _type_of_nameless(link: str, keys: _Keys, record: dict[str, Any]) -> str | N
     is_source = words[-1] in ("file", "src", "source") or keys.has(hints.word_set("video sources"), last=2)
     is_stream = keys.keys[0] == "video" and len(keys.keys) <= 3 and not {"play", "stream"}.isdisjoint(words)
     return "" if is_stream or (is_source and keys.prominence is Prominence.PLAYER and len(keys.keys) <= 6) else None
+
+
+def _passes_a_file(link: str) -> bool:
+    """Whether its query names a file, as a player's does. A MIME type there is none."""
+    return may_name_media(_MIME_TYPE.sub("", link.partition("?")[2]))
 
 
 def _typed_key(record: dict[str, Any]) -> str | None:

@@ -56,7 +56,8 @@ def pictures_in(card: HtmlElement, page: Page) -> list[Cover]:
     covers: dict[str, Cover] = {}
     for element in islice(card.iter("*"), MAX_CARD_ELEMENTS):
         for link, name in _addresses(element):
-            for cover in cover_at(page, link, tr("the card's {name}", name=name), _is_decoration(element)):
+            is_guess = _is_decoration(element) or (element.tag == "a" and element.find(".//img") is not None)
+            for cover in cover_at(page, link, tr("the card's {name}", name=name), is_guess):
                 covers.setdefault(cover.url, cover)
     return sorted(covers.values(), key=lambda cover: cover.is_guess)
 
