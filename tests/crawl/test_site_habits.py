@@ -179,3 +179,53 @@ def test_codings_may_lie_one_upon_another(site, written):
     found = files(site)
     assert [name.partition("?")[0] for name in found] == own(site)
     assert "amp;" not in "".join(found)
+
+
+def test_a_shelf_below_the_pager_stays_out_also_on_a_short_last_page():
+    with Site(8) as site:
+        for page, ids in (1, "123"), (2, "45"):
+            pager = '<a rel="next" href="/videos?page=2">Next</a>' * (page == 1)
+            body = f"<ul>{cards(site, ids)}</ul>{pager}<h3>Zuma</h3><ul>{cards(site, '678')}</ul>"
+            site.web.routes["/videos" + "?page=2" * (page == 2)] = html("Videos", body)
+        assert files(site) == own(site)[:5]
+
+
+def test_a_cards_link_is_not_the_one_beside_it_that_has_the_same_key(site):
+    rows = (f'<li><p><a href="/zum/7000{n}">Vote</a></p><a href="/go/7000{n}">Flight {n}</a></li>' for n in site.ids)
+    cards(site, site.ids, "/go/7000{}")
+    site.list(1, [], cards="".join(rows))
+    assert (files(site), site.web.asked("/zum")) == (own(site), [])
+
+
+def test_links_whose_labels_recur_in_each_card_are_one_videos_copies(site):
+    site.cdn.routes |= {f"/{n}b.mp4": MP4 for n in site.ids}
+    row = '<li><h3>Flight {1}</h3><p><a href="{0}/{1}.mp4">Zuma</a> <a href="{0}/{1}b.mp4">Tiro</a></p></li>'
+    site.list(1, [], cards="".join(row.format(site.cdn.origin, n) for n in site.ids))
+    assert sorted(item["title"] for item in crawl(site.url).items.values()) == [f"Flight {n}" for n in site.ids]
+
+
+def test_neighbours_in_a_pages_state_make_no_album_of_it(six):
+    def record(n):
+        return {"name": f"Flight {n}", "pic": f"{six.cdn.origin}/{n}.jpg", "video": f"{six.cdn.origin}/{n}.mp4"}
+
+    for n in six.ids:
+        state = {"zuma": [record(other) for other in "456" if other != n], "tiro": record(n)}
+        six.play(n, f'<script type="application/json">{json.dumps(state)}</script>')
+    six.list(1, "123")
+    assert files(six) == own(six)[:3]
+
+
+def test_an_empty_page_gives_the_first_page_of_the_list_that_its_script_asks_for(site):
+    rows = [{"title": f"Flight {n}", "file": f"{site.cdn.origin}/{n}.mp4"} for n in site.ids]
+    site.web.routes["/videos"] = html("Videos", "<script>$.getJSON('/video/list?pn=' + pn, draw)</script>")
+    site.web.routes |= {"/video/list?pn=1": {"rows": rows[:2]}, "/video/list?pn=2": {"rows": rows[2:]}}
+    assert files(site) == own(site)
+
+
+def test_a_run_warns_if_only_a_sidebar_leads_to_videos(site, caplog):
+    people = "".join(site.card(n).replace("/watch/", "/zuma/") for n in site.ids)
+    site.web.routes |= {f"/zuma/{n}": html("Someone", "<p>Hello</p>") for n in site.ids}
+    links = "".join(f'<li><a href="/watch/{n}">Flight {n}</a></li>' for n in site.ids)
+    site.web.routes["/videos"] = html("Videos", f"<ul>{people}</ul><aside><ul>{links}</ul></aside>")
+    assert files(site) == own(site)
+    assert "only a sidebar" in caplog.text

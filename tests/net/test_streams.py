@@ -26,6 +26,7 @@ FORMS = {
     "aesmpeg": ("-c:a", "libmp3lame", *AES),
     "fragmpeg": ("-c:a", "libmp3lame", *FMP4),
     "dolby": ("-c:a", "ac3"),
+    "latm": ("-hls_segment_options", "mpegts_flags=latm"),
     "surround": ("-vn", "-c:a", "eac3", "-ac", "6"),
     "opus": ("-c:a", "libopus"),
     "fragopus": ("-c:a", "libopus", "-strict", "-2", *FMP4),

@@ -9,6 +9,8 @@ from xxcrawl.parse.containers import NO_PICTURE, Header
 
 PACKET = 188
 _THREE_PACKETS = re.compile(rb"G.{187}G.{187}G", re.DOTALL)
+_SOUND_PACKET = re.compile(rb"\x00\x00\x01[\xc0-\xdf]..[\x80-\xbf].(.)", re.DOTALL)  # and its header's length
+_LATM_MARK = 0x2B7
 _PICTURES = {0x01, 0x02, 0x10, 0x1B, 0x24, 0x33, 0x42, 0xEA}
 _SOUNDS = {0x03: "mp3", 0x04: "mp3", 0x0F: "aac", 0x11: "latm", 0x81: "ac-3", 0x82: "dts", 0x87: "ec-3", 0x8A: "dts"}
 _PRIVATE_DATA, _REGISTRATION = 0x06, 0x05
@@ -28,7 +30,14 @@ def read_transport_stream(data: bytes, header: Header) -> None:
         header.flaw = NO_PICTURE
     for kind, descriptors in streams:
         if sound := _described_sound(descriptors) if kind == _PRIVATE_DATA else _SOUNDS.get(kind):
-            header.sounds.append(sound)
+            header.sounds.append("latm" if sound == "aac" and _starts_as_latm(data) else sound)
+
+
+def _starts_as_latm(data: bytes) -> bool:
+    """ffmpeg's own HLS muxer lists such sound as plain AAC, so only its first frame tells."""
+    packet = _SOUND_PACKET.search(data)
+    frame = data[packet.end() + packet[1][0] :][:2] if packet else b""
+    return int.from_bytes(frame, "big") >> 5 == _LATM_MARK
 
 
 def _described_sound(descriptors: bytes) -> str:
