@@ -81,7 +81,7 @@ def test_a_gallery_whose_rows_hold_players() -> None:
 @pytest.mark.parametrize(
     ("head", "expected"),
     [
-        ("<script>fetch(`/api/videos?page=${page}`)</script>", "/api/videos"),
+        ("<script>fetch(`/api/videos?page=${page}`)</script>", "/api/videos?page=1"),
         ('<link rel="alternate" type="application/rss+xml" href="/rss">', "/rss"),
         ('<meta http-equiv="refresh" content="0; url=/library">', "/library"),
         ('<script>fetch("https://elsewhere.test/api/videos")</script>', None),
