@@ -85,9 +85,9 @@ def candidates_in(recording: Recording, stated_id: Rule = None) -> list[Candidat
         for row_list in _row_lists_before(file, row_lists)
         if (chain := chain_to(file, row_list, tracer, for_rows[row_list.kind] - {row_list.exchange}))
     ]
-    if not recording.openings:  # nothing says which requests belong to which click
-        chains = [chain for chain in chains if not _is_detour(chain, row_lists)]
-    of_videos = {step for chain in chains for step in chain.steps if chain.key_length > 1}
+    chains = [chain for chain in chains if not _is_detour(chain, row_lists, knows_clicks=bool(recording.openings))]
+    steps = (step for chain in chains for step in chain.steps if chain.key_length > 1)
+    of_videos = {step for step in steps if not recording.is_turn(step)}
     chains_from_lists = [chain for chain in chains if chain.row_list.exchange not in of_videos]
     pagings = {it: paging_of(it, tracer, of_videos) for it in {chain.row_list for chain in chains_from_lists}}
     by_list: dict[str, list[Chain]] = defaultdict(list)
@@ -106,13 +106,16 @@ def candidates_in(recording: Recording, stated_id: Rule = None) -> list[Candidat
     return found
 
 
-def _is_detour(chain: Chain, row_lists: dict[Exchange, list[RowList]]) -> bool:
-    """Whether it goes on by another video's row, of the next page or a "related" list. A first episode is none."""
+def _is_detour(chain: Chain, row_lists: dict[Exchange, list[RowList]], knows_clicks: bool) -> bool:
+    """Whether it goes on by another video's row: of the next page or, where clicks are not known, a "related" list.
+
+    A series' first episode is no other video.
+    """
     own = {key.value for key in chain.keys}
     for extract in (extract for extract in chain.extracts if extract.source in chain.steps):
         for inner in row_lists.get(extract.source, ()) if extract.source else ():
             is_page = inner.kind == chain.row_list.kind or are_alike(inner.rows, chain.row_list.rows)
-            if is_page or {"title", "cover"} <= inner.proposed.keys():
+            if is_page or (not knows_clicks and {"title", "cover"} <= inner.proposed.keys()):
                 rows = [{it.value for it in row if it.is_key} for row in inner.extracts[not is_page :]]
                 if any(extract.value in row and own.isdisjoint(row) for row in rows):
                     return True

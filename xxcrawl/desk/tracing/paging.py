@@ -100,7 +100,9 @@ def _between(
     paging = TracedPaging(before, after, tracer.derivations(after))
     for slots in ([slot for slot in changed if slot.is_in_header is is_in_header] for is_in_header in (False, True)):
         cursors = {slot: found for slot in slots if (found := _cursor_in(slot, earlier, extracts, before))}
-        numbers = (slot for slot in slots if not (slot in cursors and _is_named_a_cursor(slot)))
+        # A number in a long value that the reply gave whole, such as a date, counts nothing.
+        whole = {slot for slot, (start, end, _) in cursors.items() if end - start == len(slot.value) > 6}
+        numbers = (slot for slot in slots if slot not in whole and not (slot in cursors and _is_named_a_cursor(slot)))
         counted = {slot: pieces for slot in numbers if (pieces := _counted(slot, earlier.get(slot.place), paging))}
         if not counted and _by_whole_address(paging, after, extracts):
             return paging
