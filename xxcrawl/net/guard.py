@@ -18,7 +18,7 @@ from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.language import tr
 from xxcrawl.net.intent import intent_of
 from xxcrawl.net.proxy import ProxyMiddleware
-from xxcrawl.tasks import in_thread
+from xxcrawl.tasks import detached, in_thread
 
 ADDRESSES_KEY = "xx_addresses"
 _LOOKUP_SECONDS = 300
@@ -31,6 +31,7 @@ class AddressGuard:
         self._proxies = proxies
         self._trusts_caller = trusts_caller
         self._lookups: dict[str, tuple[float, tuple[str, ...]]] = {}
+        self._under_way: dict[str, asyncio.Task[tuple[str, ...]]] = {}  # requests that start together share a lookup
         self._public_hosts: set[str] = set()  # once public, a name can't earn trust by changing its address
 
     @classmethod
@@ -76,7 +77,10 @@ class AddressGuard:
         expires, addresses = self._lookups.get(host, (0.0, ()))
         if expires < time.monotonic():
             try:
-                addresses = await _look_up(host)
+                if host not in self._under_way:
+                    self._under_way[host] = detached(_look_up(host))
+                    self._under_way[host].add_done_callback(lambda _: self._under_way.pop(host))
+                addresses = await asyncio.shield(self._under_way[host])
             except CrawlError:
                 if not addresses:  # otherwise the name server is down, and the last answer serves
                     raise

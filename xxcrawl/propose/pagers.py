@@ -21,9 +21,9 @@ from xxcrawl.parse.address import Address, address_of, plain_name, whole_number,
 from xxcrawl.parse.elements import class_words, select, selector_for, simple_selector, text_of
 from xxcrawl.parse.filekinds import Kind, kind_of
 from xxcrawl.parse.page import Page
-from xxcrawl.parse.words import words_in
 from xxcrawl.plan.expression import Rule, then
 from xxcrawl.plan.paging import Paging
+from xxcrawl.propose.scriptpagers import guessed_ways, summed_addresses
 from xxcrawl.propose.surroundings import Surroundings
 from xxcrawl.read.links import answers_an_age_check, is_act
 from xxcrawl.read.pagelinks import (
@@ -51,13 +51,6 @@ _CONTROLS = XPath(
 _COUNTER = re.compile(r"(?:^|/)(?:index|list)[_-]?\d{1,6}$|[/_-]{0,12}\d{1,20}[/_-]{0,12}")
 _BUTTON_PICTURE = re.compile(r"(?:^|/)(?:btn|page|arrow)?[-_]?(next|prev|first|last)(?:[-_]?page)?\.(?:gif|png|svg)$")
 _CALL_WITH_NUMBER = re.compile(r"""\w\( ?['"]?(\d{1,6})['"]? ?\)""")
-_NAME_WITH_COUNT = re.compile(
-    r"""\b([\w$.]{4,60}) ?(?:[=:] ?|\([^()]{0,200}?(?<![\w.]))['"]?(?:[2-9]|[1-9]\d{1,5})\b"""
-)
-# '/list?page=' + n, '/list_' + page + '.html' and `/list?page=${n}`
-_ADDRESS_BY_SUM = re.compile(
-    r"""['"`]([/?][^'"`\s{}]{0,200}?)(?:['"] ?\+ ?|\$\{)(\w{1,20})(?: ?\+ ?['"]|\})?((?<=['"}])[^'"`\s{}]{0,100})?"""
-)
 _MONTH = re.compile(r"(?:19|20)\d\d(?:[-/_.]?[01]?\d)?(?!\d)")
 
 
@@ -167,7 +160,8 @@ class Pagers:
         for weight, proposal in offers:
             if -_ENOUGH < weight < _ENOUGH:
                 yield PagerProposal(proposal.rules, proposal.evidence, Sureness.GUESS)
-        yield from self._by_convention()
+        for rules in guessed_ways(self._page) if self._first_url == self._page.url else ():
+            yield PagerProposal(rules, tr("a script's page number"), Sureness.GUESS)
         yield from self._guesses(rows, card_urls)
 
     def _is_in_shelf(self, element: HtmlElement) -> bool:
@@ -259,33 +253,10 @@ class Pagers:
                 or number_in(label) == number == following
             )
             if number and is_next and hints.NOT_NEXT_CLASSES.isdisjoint(_marks_of(element)):
-                template = next(self._summed_addresses(), "")
+                template = next(summed_addresses(self._page), "")
                 rules = {"page_url": template} if template else {"page_parameter": "page"}
                 yield PagerProposal(rules, tr("a script's page number"), Sureness.SURE, self._is_in_shelf(element))
                 return
-
-    def _summed_addresses(self) -> Iterator[str]:
-        for script in self._page.scripts.elements[:100]:
-            for start, variable, end in _ADDRESS_BY_SUM.findall((script.text or "")[:20_000]):
-                names = (plain_name(variable), *words_of(start)[-1:])
-                if any(name in hints.PAGE_KEYS for name in names) and "$" not in end and not end.endswith("="):
-                    yield f"{start}{{page}}{end}"
-
-    def _by_convention(self) -> Iterator[PagerProposal]:
-        """Where a script draws the pager or loads more: the address that it adds up, else those that are usual."""
-        if self._first_url != self._page.url:
-            return
-        for template in islice(self._summed_addresses(), 1):
-            yield PagerProposal({"page_url": template}, tr("a script's page number"), Sureness.GUESS)
-        codes = ((script.text or "")[:20_000] for script in self._page.scripts.elements[:100])
-        names = (name for code in codes for name in _NAME_WITH_COUNT.findall(code))
-        if all(hints.PAGER_CLASSES.isdisjoint(words_in(name)) for name in names):
-            return
-        stem, dot, ending = (self._page.url.partition("?")[0].rpartition("/")[2] or "index.html").rpartition(".")
-        ways: list[dict[str, Any]] = [{"page_parameter": "page"}]
-        if dot and not self._here.query and "{" not in stem + ending:
-            ways[:0] = [{"page_url": f"{stem}_{{page}}.{ending}", "first_page": first} for first in (0, 1)]
-        yield from (PagerProposal(way, tr("a script's page number"), Sureness.GUESS) for way in ways)
 
     def _series(self, rows: dict[HtmlElement, list[_Control]]) -> Iterator[PagerProposal]:
         """A row of letters or of months, or the options of a box."""
