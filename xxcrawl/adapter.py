@@ -26,8 +26,6 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 _LONGEST_V3_HOLD = 30  # the host is told of a longer one, and does the waiting
-# A request's thread needs the interpreter several times. At Python's 5 ms, each would wait for a page to be read.
-_SWITCH_SECONDS = 0.0002
 
 
 def main(
@@ -91,5 +89,4 @@ def _run(job: Job, site: Mapping[str, Any], channel: Channel, started_at: float)
     crawler = engine.new_crawler(settings_for(job, started_at))
     gc.freeze()
     gc.enable()
-    sys.setswitchinterval(_SWITCH_SECONDS)
     asyncio.new_event_loop().run_until_complete(engine.run(crawler, profile, driver))
