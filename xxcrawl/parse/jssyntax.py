@@ -15,5 +15,7 @@ TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 ASSIGNED = re.compile(r"(?<![\w$.])\.*([\w$][\w$.]*)\s*\+?=")  # it may match too much, as in a string
-OBJECT_START = re.compile(r"""\s*(?:\}|/[/*]|\.\.\.|(?:[\w$]{1,80}|"[^"]{0,200}"|'[^']{0,200}')\s{0,80}[:,])""")
+OBJECT_START = re.compile(
+    r"""\s*(?:\}|/[/*]|\.\.\.|(?:[\w$]{1,80}|"(?:[^"\\]|\\.){0,200}"|'(?:[^'\\]|\\.){0,200}')\s{0,80}[:,])"""
+)
 PLACEHOLDER = re.compile(r"\$\{([^{}]{0,200})\}")
