@@ -75,18 +75,23 @@ class AddressGuard:
         if not self._looks_up(url):
             return ()
         expires, addresses = self._lookups.get(host, (0.0, ()))
-        if expires < time.monotonic():
-            try:
-                if host not in self._under_way:
-                    self._under_way[host] = detached(_look_up(host))
-                    self._under_way[host].add_done_callback(lambda _: self._under_way.pop(host))
-                addresses = await asyncio.shield(self._under_way[host])
-            except CrawlError:
-                if not addresses:  # otherwise the name server is down, and the last answer serves
-                    raise
-            # A name with both kinds counts as private, so a page that is trusted as such never came from outside.
-            addresses = tuple(filter(is_private, addresses)) or addresses
-            self._lookups[host] = time.monotonic() + _LOOKUP_SECONDS, addresses
+        if expires >= time.monotonic():
+            return addresses
+        if host not in self._under_way:
+            self._under_way[host] = detached(self._renewed(host, addresses))
+        return await asyncio.shield(self._under_way[host])
+
+    async def _renewed(self, host: str, addresses: tuple[str, ...]) -> tuple[str, ...]:
+        try:
+            addresses = await _look_up(host)
+        except CrawlError:
+            if not addresses:  # otherwise the name server is down, and the last answer serves
+                raise
+        finally:
+            del self._under_way[host]
+        # A name with both kinds counts as private, so a page that is trusted as such never came from outside.
+        addresses = tuple(filter(is_private, addresses)) or addresses
+        self._lookups[host] = time.monotonic() + _LOOKUP_SECONDS, addresses
         return addresses
 
 
