@@ -182,20 +182,21 @@ class Discoverer:
                     page = listing.page.unparsed()
                     page.file_shapes = self.visits.evidence.file_shapes
                     return await self._first_page(place, page, sources_left=0)
-                is_a_videos_page = bool(listing.all_groups) and found.listing.shows_own_video
-                if found.listing.albums or (
-                    not is_a_videos_page
-                    and any(
-                        g.is_sure or self.roles.known(g.kind) in (Role.VIDEOS, Role.ALBUMS)
-                        for g in found.groups
-                        if g.kind != WHOLE_PAGE or not listing.all_groups
-                    )
-                ):
+                if self._lists_videos(found, bool(listing.all_groups)):
                     self.notebook.plan = replace(self.notebook.plan, source_rule=rule)
                     self.notebook.note("source", rule, tr("the page names it, and it lists videos"))
                     return found
             self.notebook.waste(tr("addresses that may have been the listing"))
         return None
+
+    def _lists_videos(self, source: Discovery, needs_rows: bool) -> bool:
+        """With `needs_rows`, one video's own page does not count, nor do its neighbours' cards."""
+        if source.listing.albums:
+            return True
+        if needs_rows and source.listing.shows_own_video:
+            return False
+        groups = (group for group in source.groups if group.kind != WHOLE_PAGE or not needs_rows)
+        return any(group.is_sure or self.roles.known(group.kind) in (Role.VIDEOS, Role.ALBUMS) for group in groups)
 
     def _pinned(self, listing: Listing, place: Place) -> Chosen | None:
         """The profile's own groups; None if they miss and it asks for learning then."""

@@ -31,15 +31,17 @@ async def holds_several_videos(stop: Stop, visits: Visits) -> bool:
         return True
     witnesses = await visits.witnesses(stop.visit)
     has_player = any(found.clip.prominence >= Prominence.PLAYER for found in stop.reading.files)
-    if has_player and any(_labels(rows, witness.page) == _labels(rows, stop.page) for witness in witnesses):
+    if has_player and _labels(rows, stop.page) in (_labels(rows, witness.page) for witness in witnesses):
         return False
     return not any(_plays_one_video(witness, rows) for witness in witnesses)
 
 
 def _has_own_video_beside(rows: Rows, stop: Stop) -> bool:
     """Then the rows are its neighbours, as a page's state lists them with their files."""
+    own = [found.clip for found in stop.reading.files if found.clip.facts.title == stop.visit.lead.title != ""]
+    if not own:
+        return False
     listed = {media.url for found in rows.read(stop.page).candidates for media in found.video.media}
-    own = (found.clip for found in stop.reading.files if found.clip.facts.title == stop.visit.lead.title != "")
     return any(listed.isdisjoint(copy.url for copy in clip.copies) for clip in own)
 
 

@@ -134,9 +134,8 @@ class Chooser:
             for group, found in findings.items()
             if found.role is Role.VIDEOS or (found.role is Role.UNKNOWN and group.is_sure and not group.is_spare)
         ]
-        if any(
-            group.size > 1 and group.pattern != "files" for group in videos
-        ):  # a lone file above cards is decoration
+        # A lone file above cards is decoration.
+        if any(group.size > 1 and group.pattern != "files" for group in videos):
             videos = [group for group in videos if group.size > 1 or group.pattern != "files"]
         albums = []
         for group in (group for group, found in findings.items() if found.role is Role.ALBUMS):

@@ -121,8 +121,10 @@ def _files(page: Page, around: Surroundings) -> Iterator[Anchor]:
 
 def _are_one_video(holders: list[Holder]) -> bool:
     """A short list of bare addresses holds a video's copies."""
-    places = {(repr(holder.step), holder.clip.facts.title) for holder in holders}
-    return len(holders) == 1 or (len(holders) <= 4 and len(places) == 1 and not holders[0].clip.facts.title)
+    if len(holders) == 1:
+        return True
+    are_untitled = not any(holder.clip.facts.title for holder in holders)
+    return len(holders) <= 4 and are_untitled and all(holder.step == holders[0].step for holder in holders)
 
 
 def _boxes_of_sizes(shown: dict[HtmlElement, Holder]) -> set[HtmlElement | None]:

@@ -123,11 +123,14 @@ def _by_box(slot: list[Anchor]) -> list[list[Anchor]]:
 
 def _by_button(slot: list[Anchor]) -> Iterable[list[Anchor]]:
     """Links that look alike are of several kinds if a few labels recur, as "Agenda" and "Video" do in every row."""
+    firsts = slot[:12]
+    if slot[0].clip or slot[0].is_pictured or 2 * len({text_of(anchor.element, 30) for anchor in firsts}) > len(firsts):
+        return [slot]
     labelled: dict[str, list[Anchor]] = defaultdict(list)
-    for anchor in slot if len({text_of(anchor.element, 30) for anchor in slot[:12]}) <= len(slot[:12]) / 2 else ():
+    for anchor in slot:
         labelled[text_of(anchor.element, 30)].append(anchor)
     are_buttons = 1 < len(labelled) <= 6 and len({anchor.identity for anchor in slot}) >= 2 * len(labelled)
-    return labelled.values() if are_buttons and not slot[0].clip and not slot[0].is_pictured else [slot]
+    return labelled.values() if are_buttons else [slot]
 
 
 def _cards_of(slot: list[Anchor], around: Surroundings) -> Iterable[list[Card]]:
