@@ -174,10 +174,11 @@ class Explorer:
             return False
         if self._has_credentials and hop.is_data and hop.promise < Promise.LIKELY:
             return False
-        witnesses = await self._visits.witnesses(stop.visit, stop.way)
-        if self._visits.evidence.is_common(hop.mark):
-            return False
-        return hop.promise >= Promise.OWN or any(other.link == hop.link for w in witnesses for other in w.reading.hops)
+        await self._visits.witnesses(stop.visit, stop.way)
+        is_expected = hop.promise >= Promise.OWN or await self._visits.is_borne_out(
+            stop.visit, stop.way, lambda witness: any(other.link == hop.link for other in witness.reading.hops)
+        )
+        return is_expected and not self._visits.evidence.is_common(hop.mark)
 
     async def _through(self, stop: Stop, hop: HopProposal, url: str) -> AsyncIterator[Find]:
         visit = stop.visit

@@ -72,7 +72,7 @@ class OwnFile:
         else:
             witnesses = await self._visits.witnesses(stop.visit, stop.way) if files else []
         if in_doubt:
-            files = [found for found in files if self._is_borne_out(found, stop, witnesses)]
+            files = [found for found in files if await self._is_borne_out(found, stop, witnesses)]
         await self._compare_bytes(stop, files, witnesses)
         objections = {found: self._objection(found, stop, witnesses) for found in files}
         reasons = {found: objections.get(found) or (tr(found.doubt.value) if found.doubt else "") for found in proposed}
@@ -125,7 +125,7 @@ class OwnFile:
                 return tr("on other videos' pages this place holds another file than their own")
         return ""
 
-    def _is_borne_out(self, found: FileProposal, stop: Stop, witnesses: list[Witness]) -> bool:
+    async def _is_borne_out(self, found: FileProposal, stop: Stop, witnesses: list[Witness]) -> bool:
         """A name misleads if the siblings have a file of their own in the same place, and none in a better one."""
         for witness in witnesses:
             files = [other for other in witness.reading.files if not self._is_shared(other, witness.visit.lead)]
@@ -136,7 +136,7 @@ class OwnFile:
                 for other in files
             ):
                 return False
-        return any(_in_slot(found, witness.reading.files) for witness in witnesses)
+        return await self._visits.is_borne_out(stop.visit, stop.way, lambda w: bool(_in_slot(found, w.reading.files)))
 
     async def _compare_bytes(self, stop: Stop, files: list[FileProposal], witnesses: list[Witness]) -> None:
         """An advert's address may change at every view. Its bytes recur, or it changes where the video's stays."""

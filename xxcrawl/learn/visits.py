@@ -8,6 +8,7 @@ import json
 from collections import defaultdict, deque
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from xxcrawl import limits
@@ -243,6 +244,14 @@ class Visits:
             if found := await _answers([self.of(other)], way):
                 break
         return found
+
+    async def is_borne_out(self, visit: Visit, way: Way, is_alike: Callable[[Witness], bool]) -> bool:
+        """The other new pages may all lack a video, so a seen one, which had one, has the last word."""
+        if any(map(is_alike, await self.witnesses(visit, way))):
+            return True
+        siblings = (other for other in self._siblings[visit.lead.kind] if are_different(other, visit.lead))
+        seen = (self.of(other) for other in siblings if other.candidate.source_id in self._seen)
+        return any(map(is_alike, await _answers(islice(seen, 1), way)))
 
 
 async def _answers(visits: Iterable[Visit], way: Way) -> list[Witness]:
