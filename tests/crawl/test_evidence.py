@@ -9,6 +9,8 @@ from tests.support.crawling import crawl
 from tests.support.site import JPEG, MP4, html
 from tests.support.web import Reply, redirect
 from xxcrawl.errors import Reason
+from xxcrawl.parse.page import Page
+from xxcrawl.plan.rows import Rows
 
 
 def files(outcome):
@@ -171,3 +173,20 @@ def test_learning_gives_up_and_says_what_it_tried(new_site):
     outcome = crawl(site.url)
     assert "pages like /watch/#" in str(outcome.failure)
     assert len(site.web.log) < 60
+
+
+def test_a_new_video_is_compared_with_a_seen_one_where_the_other_new_page_has_no_player(site, seen_file):
+    site.play("1", "<p>Gone</p>")
+    for n, name in zip("23", ("zuk", "tam"), strict=True):
+        site.play(n, f'<script>fetch("/mela/{name}")</script>')
+        site.web.routes[f"/mela/{name}"] = {"a": f"{site.cdn.origin}/{n}.mp4"}
+    assert files(crawl(site.url, seen_file(["3"]))) == {"2": "2.mp4"}
+
+
+def test_a_learned_rule_takes_no_link_whose_label_votes():
+    markup = links({"/watch/1": "Weather report", "/watch/2": "Flight 2", "/kobejo/2": "Vote"})
+    rows = Rows.proposed({"rows": "li", "link": "a::attr(href)"}).read(Page.of_markup("http://kites.test/", markup))
+    assert [found.detail_url for found in rows.candidates] == [
+        "http://kites.test/watch/1",
+        "http://kites.test/watch/2",
+    ]

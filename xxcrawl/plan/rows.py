@@ -21,7 +21,7 @@ from xxcrawl.read.episodes import file_candidate, with_clips
 from xxcrawl.read.feeds import read_feed
 from xxcrawl.read.folders import read_file, read_folder
 from xxcrawl.read.ids import id_for_link
-from xxcrawl.read.links import acts_among
+from xxcrawl.read.links import acts_among, acts_by_label
 from xxcrawl.read.shapes import shape_of
 from xxcrawl.read.sitemaps import read_sitemap
 from xxcrawl.read.titles import without_extension
@@ -121,7 +121,8 @@ class Rows:
             rows, scope = self.select(page), _scope(page)
             found = [candidate for row in rows for candidate in self._candidates(row, scope)]
             if "link" in self.found.expressions and "link" not in self.stated.expressions:
-                acts = acts_among((candidate.detail_url for candidate in found), page.url)
+                links = {candidate.detail_url for candidate in found} - {""}
+                acts = acts_among(links, page.url) | acts_by_label(page, links)
                 found = [candidate for candidate in found if candidate.detail_url not in acts]
             entries = _without_what_all_share(found, len(rows))
         if not self.shapes:

@@ -22,7 +22,7 @@ from xxcrawl.propose.surroundings import Surroundings
 from xxcrawl.read.clip import Clip, Prominence
 from xxcrawl.read.copies import is_video_file, look_like_copies
 from xxcrawl.read.ids import id_for_link, id_for_whole_link
-from xxcrawl.read.links import acts_among, answers_an_age_check, is_act, link_of
+from xxcrawl.read.links import acts_among, answers_an_age_check, is_act_label, link_of
 from xxcrawl.read.pictures import is_picture
 from xxcrawl.read.shapes import Shape, shape_of
 
@@ -98,7 +98,7 @@ def _links(page: Page, around: Surroundings, pager_urls: frozenset[str]) -> Iter
 def _is_a_button(anchor: Anchor) -> bool:
     label = text_of(anchor.element, 30)
     may_be_a_title = len(label) == 30 or (anchor.shape.has_key and hints.AGE_CHECK.search(label))
-    return is_act("", label) or (not may_be_a_title and answers_an_age_check(anchor.element))
+    return is_act_label(label) or (not may_be_a_title and answers_an_age_check(anchor.element))
 
 
 def _files(page: Page, around: Surroundings) -> Iterator[Anchor]:

@@ -28,7 +28,7 @@ from xxcrawl.propose.identity import Identity
 from xxcrawl.propose.surroundings import Surroundings
 from xxcrawl.read.clips import FRAME_TAGS, meta_name
 from xxcrawl.read.copies import grade_of, pixels
-from xxcrawl.read.links import answers_an_age_check, is_act, is_address, link_of, request_url
+from xxcrawl.read.links import answers_an_age_check, is_act, is_act_label, is_address, link_of, request_url
 from xxcrawl.read.playlinks import has_key, own_key, play_links
 from xxcrawl.read.shapes import shape_of
 
@@ -265,7 +265,7 @@ class _Markup:
                 if hop.promise is Promise.ADDRESS and clickables[holder["css"]] > 1:
                     continue
                 is_control = element.tag in ("a", "button") or "onclick" in element.attrib
-                if is_control and (is_act("", text_of(element, 40)) or answers_an_age_check(element)):
+                if is_control and (is_act_label(text_of(element, 40)) or answers_an_age_check(element)):
                     break
                 if hop.url in declared or meta_name(element) == "twitter:player":
                     yield HopProposal(hop.urls, hop.link, tr("a declared player"), Promise.DECLARED)

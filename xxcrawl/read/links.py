@@ -18,6 +18,7 @@ from xxcrawl.parse.filekinds import Kind, kind_of
 from xxcrawl.parse.page import Page
 from xxcrawl.parse.values import Leaf, data_of, leaves
 from xxcrawl.read.handlers import called_address
+from xxcrawl.read.shapes import shape_of
 
 _ADDRESS = re.compile(
     r"(?:https?://|/(?![*\s])|\.\.?/|\?\w)[^\s<>{}]*|[\w/.-]+\.(?:html?|php|aspx?|json|xml|js)(?:\?\S*)?", re.IGNORECASE
@@ -67,9 +68,13 @@ def is_act(url: str, label: str = "", listing_url: str = "") -> bool:
     A word that the listing's own address has is the name of a section, and no act.
     """
     said = _route_words(url) - _route_words(listing_url)
-    label_words = words_of(label) if len(label) <= 24 else ()
-    is_labelled = len(label_words) <= _LONGEST_ROUTE and not hints.ACTS.isdisjoint(label_words)
-    return is_labelled or not hints.ACTS.isdisjoint(said) or bool(len(label) <= 8 and hints.ACT_LABEL.search(label))
+    return is_act_label(label) or not hints.ACTS.isdisjoint(said)
+
+
+def is_act_label(label: str) -> bool:
+    words = words_of(label) if len(label) <= 24 else ()
+    is_worded = len(words) <= _LONGEST_ROUTE and not hints.ACTS.isdisjoint(words)
+    return is_worded or bool(len(label) <= 8 and hints.ACT_LABEL.search(label))
 
 
 def answers_an_age_check(control: HtmlElement) -> bool:
@@ -93,6 +98,16 @@ def acts_among(urls: Iterable[str], listing_url: str) -> set[str]:
         return is_slug and not is_act(rest, listing_url=listing_url) and not any(map(str.isdigit, address.name))
 
     return {url for url, address in suspects.items() if not is_in_slug(url, address)}
+
+
+def acts_by_label(page: Page, urls: set[str]) -> set[str]:
+    """Those whose links say "Vote" or the like. "Weather report" is a title, if other links have its shape."""
+    anchors = [] if page.is_data else list(page.tree.iter("a"))
+    suspects = urls & {link_of(anchor, page) for anchor in anchors if is_act_label(text_of(anchor, 30))}
+    if suspects:
+        suspects -= {link_of(anchor, page) for anchor in anchors if not is_act_label(text_of(anchor, 30))}
+    usual = {shape_of(url).pattern for url in urls - suspects} if suspects else set()
+    return {url for url in suspects if shape_of(url).pattern not in usual}
 
 
 def _route_words(url: str) -> set[str]:
