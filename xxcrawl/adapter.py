@@ -89,4 +89,7 @@ def _run(job: Job, site: Mapping[str, Any], channel: Channel, started_at: float)
     crawler = engine.new_crawler(settings_for(job, started_at))
     gc.freeze()
     gc.enable()
-    asyncio.new_event_loop().run_until_complete(engine.run(crawler, profile, driver))
+    loop = asyncio.new_event_loop()
+    # Each video leaves its search's generators unfinished. None awaits as it ends, so they need no task to close them.
+    loop.call_soon(sys.set_asyncgen_hooks, None, None)
+    loop.run_until_complete(engine.run(crawler, profile, driver))

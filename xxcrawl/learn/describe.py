@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 from collections import Counter
 from dataclasses import replace
+from itertools import chain
 
 from xxcrawl.language import tr
 from xxcrawl.learn.containment import read
@@ -44,10 +45,8 @@ class Describer:
         if (page := find.page) is None:
             return merged(stated, card, own)
         account = await read(page, lambda page: account_of(page, may_skim=True))
-        self._evidence.note(
-            visit.lead,
-            (*account.texts(visit.lead.title), own.facts.title, *(c.url for c in (*own.covers, *account.video.covers))),
-        )
+        pictures = (cover.url for cover in (*own.covers, *account.video.covers))
+        self._evidence.note(visit.lead, chain(account.texts(visit.lead.title), [own.facts.title], pictures))
         title = (
             card.facts if candidate.is_episode or stated.facts.title else await self._title(visit, own, account, page)
         )

@@ -26,6 +26,7 @@ class Evidence:
     def __init__(self, leave_out: Iterable[str] = ()) -> None:
         self._first_seen: dict[Hashable, Lead] = {}
         self._common: set[Hashable] = set(leave_out)
+        self._common_addresses: set[str] = set()
         self._noted: set[str] = set()
         self._owners: dict[str, str] = {}  # the link of each mark's card
         self._wordings: Counter[tuple[str, ...]] = Counter()  # of the cards' titles, without their numbers
@@ -41,15 +42,16 @@ class Evidence:
         for thing in things:
             if are_different(self._first_seen.setdefault(thing, lead), lead):
                 self._common.add(thing)
+                self._common_addresses.update(thing[1:2] if isinstance(thing, tuple) else ())
 
     def is_common(self, thing: Hashable) -> bool:
         return thing in self._common
 
     def may_be_advert(self, url: str) -> bool:
         """Whether a file stands on different videos' pages, in any place, and repeats no card's key."""
-        address = file_address(url)
-        is_common = any(isinstance(thing, tuple) and thing[1] == address for thing in self._common)
-        return is_common and not any(piece in self._owners for piece in _pieces_of_file(url))
+        return file_address(url) in self._common_addresses and not any(
+            piece in self._owners for piece in _pieces_of_file(url)
+        )
 
     def leave_out(self, url: str) -> None:
         self.left_out.add(without_host(url))

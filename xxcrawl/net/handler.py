@@ -57,6 +57,7 @@ class ThreadedHttpHandler(BaseDownloadHandler):
             request.meta.get("proxy") or "",
             request.meta.get(ADDRESSES_KEY, ()),
             stops_at_video=is_ours,
+            is_watched=True,
         )
         try:
             reply = await asyncio.wait_for(in_thread(lambda: exchange.perform(self._pools)), self._timeout)

@@ -51,6 +51,7 @@ class Exchange:
     addresses: tuple[str, ...] = ()  # those that the guard passed; looking the name up again could give others
     stops_at_video: bool = True  # a link that was taken for a page can be a video, which is never downloaded
     keep_body: Callable[[bytes], None] | None = None  # takes a successful reply's body, of any size, piece by piece
+    is_watched: bool = False  # its caller will `abort` it when its time is up
     has_connected: bool = True  # false while a new connection is being opened
     has_answered: bool = False
     is_on_old_connection: bool = True
@@ -83,7 +84,8 @@ class Exchange:
             root,
             body=self.body or None,
             headers={"Host": parts.netloc, **self.headers},
-            timeout=self.timeout + 1,  # a backstop: the handler's deadline comes first
+            # A socket with a timeout polls before each call, and each call hands the interpreter to another thread.
+            timeout=urllib3.Timeout(connect=self.timeout + 1, read=None if self.is_watched else self.timeout),
             retries=False,
             redirect=False,
             assert_same_host=False,
@@ -169,7 +171,10 @@ class _Steered:
 
     def getresponse(self, buffering: bool = False) -> Any:
         """urllib3 1.26 tries `buffering` first, and a TypeError for it would stand as the cause of later faults."""
-        _this_thread.exchange._socket = getattr(self.sock, "socket", self.sock)  # TLS inside TLS wraps it
+        exchange: Exchange = _this_thread.exchange
+        exchange._socket = getattr(self.sock, "socket", self.sock)  # TLS inside TLS wraps it
+        if exchange._is_aborted:  # while it was connecting, when there was no socket to shut
+            exchange.abort()
         return super().getresponse()  # type: ignore[misc]
 
 

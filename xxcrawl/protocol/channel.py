@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from xxcrawl.posix import Pipe
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.0005, 0.05
+_SMALLEST_PIPE = 4096  # bytes
 
 
 class Channel:
@@ -46,7 +47,11 @@ class Channel:
         return self.is_writing or (self._pipe is not None and self._pipe.unread_bytes() > 0)
 
     def send(self, event: Mapping[str, object]) -> None:
-        self._lines.put(f"{json_line(event)}\n".encode())
+        line = f"{json_line(event)}\n".encode()
+        if self._pipe is not None and len(line) <= _SMALLEST_PIPE and not self.has_unread:
+            self._write(line)  # it can't block, and waking the thread costs more than the writing
+        else:
+            self._lines.put(line)
 
     async def written(self) -> None:
         await self._wait_while(lambda: self.is_writing)
@@ -63,13 +68,15 @@ class Channel:
 
     def _write_lines(self) -> None:
         while True:
-            line = self._lines.get()
-            try:
-                while line:
-                    line = line[os.write(self._fd, line) :]
-            except OSError:
-                self._is_broken = True
+            self._write(self._lines.get())
             self._lines.task_done()
+
+    def _write(self, line: bytes) -> None:
+        try:
+            while line:
+                line = line[os.write(self._fd, line) :]
+        except OSError:
+            self._is_broken = True
 
 
 @functools.cache
