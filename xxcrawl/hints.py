@@ -70,24 +70,7 @@ DOUBT_IN_FILE_NAME = {
 # `no-ads` and `has-sidebar` tell of the layout, and `tag-ads` of a post's subject.
 NOT_THE_THING = word_set("no not non has with without free is enable enabled disable disabled")
 NEUTRAL_CLASS_PREFIXES = tuple(
-    f"{word}-"
-    for word in [
-        "sc",
-        "css",
-        "js",
-        "show",
-        "read",
-        "vjs",
-        "jw",
-        "plyr",
-        "tag",
-        "category",
-        "bg",
-        "content",
-        "layout",
-        "next",
-        "placeholder",
-    ]
+    f"{word}-" for word in word_set("sc css js show read vjs jw plyr tag category bg content layout next placeholder")
 )
 
 # Keys and attributes that hold a video.

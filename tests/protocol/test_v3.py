@@ -10,6 +10,7 @@ from tests.support.web import Reply, in_turn
 from xxcrawl.crawl.locator import fits, lead_in, locator_of
 from xxcrawl.desk.host import Dialogue, Job, Limits, read_script
 from xxcrawl.learn.leads import Lead, Place
+from xxcrawl.propose.kinds import Form, GroupKind
 from xxcrawl.read.video import Candidate, Facts, Media, Video
 
 CHALLENGE = Reply(status=403, headers={"cf-mitigated": "challenge"})
@@ -120,7 +121,9 @@ def test_an_entry_too_large_for_a_locator_is_read_again_with_a_fresh_link(talk, 
 def test_a_lead_survives_its_locator():
     video = Video(Facts("Kites", tags=("a",), duration_seconds=9), (Media("http://a.test/a.mp4", "", 720),))
     lead = Lead(
-        Candidate("7", "http://a.test/7", video, values={"key": "k"}), Place("http://a.test/", depth=2), "cards"
+        Candidate("7", "http://a.test/7", video, values={"key": "k"}),
+        Place("http://a.test/", depth=2),
+        GroupKind(Form.CARDS, "/#", 1),
     )
     locator = json.loads(json.dumps(locator_of(lead)))
     assert fits(locator) and lead_in(locator) == (lead, False)

@@ -18,6 +18,7 @@ from xxcrawl.parse.page import Page, join
 from xxcrawl.plan.model import Plan
 from xxcrawl.plan.rows import Rows
 from xxcrawl.propose.listing import Listing
+from xxcrawl.propose.pinned import fields_of
 from xxcrawl.propose.video import read_video
 from xxcrawl.read.episodes import with_clips
 from xxcrawl.read.video import Candidate
@@ -83,5 +84,5 @@ class Listings:
                 place.series, [reading.main.clip, *reading.parts_after(reading.main)] if reading.main else []
             )
         listing = Listing(page, continued=True, stated=self._plan.row_fields)
-        pinned = [Rows.proposed(listing.fields_for(rows), rows) for rows in self._plan.groups]
+        pinned = [Rows.proposed(fields_of(rows, page), rows) for rows in self._plan.groups]
         return [found for rows in pinned for found in rows.read(page).candidates] or listing.candidates

@@ -10,6 +10,7 @@ from typing import Any
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.language import tr
 from xxcrawl.learn.leads import Lead, Place
+from xxcrawl.propose.kinds import Form, GroupKind
 from xxcrawl.read.video import Candidate, Cover, Facts, Media, Video
 
 _LOCATOR_BYTES = 16 << 10
@@ -38,7 +39,12 @@ def lead_in(locator: Any) -> tuple[Lead, bool]:
         is_bare = fields.pop("is_bare", False)
         if "series" in place:
             place["series"] = _candidate(place["series"])
-        parts = {"candidate": _candidate(fields["candidate"]), "place": Place(**place)}
+        form, *kind = fields["kind"]
+        parts = {
+            "candidate": _candidate(fields["candidate"]),
+            "place": Place(**place),
+            "kind": GroupKind(Form(form), *kind),
+        }
         return Lead(**{**_with_tuples(fields), **parts}), is_bare
     except (KeyError, TypeError, ValueError, AttributeError):
         raise CrawlError(Reason.INVALID, tr("the locator is not one that this script gave")) from None

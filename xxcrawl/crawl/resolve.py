@@ -102,7 +102,8 @@ class Resolver:
             has_played = True
             return resolved
         except NoVideo:
-            self.notebook.waste(tr("pages like {kind}", kind=lead.kind.partition(" ")[2] or lead.candidate.detail_url))
+            example = lead.kind.pattern if lead.kind.is_proposed else lead.candidate.detail_url
+            self.notebook.waste(tr("pages like {kind}", kind=example))
             raise
         except NoWorkingFile as error:
             has_played = error.reason is not Reason.SHARED_FILE

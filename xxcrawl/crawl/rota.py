@@ -6,10 +6,10 @@ import logging
 from collections.abc import Sequence
 from itertools import chain, zip_longest
 
-from xxcrawl.crawl.discover import Discovery
 from xxcrawl.crawl.walk import Walk
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.language import tr
+from xxcrawl.learn.discovery import Discovery
 from xxcrawl.learn.leads import Lead
 
 logger = logging.getLogger(__name__)

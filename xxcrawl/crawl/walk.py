@@ -9,12 +9,13 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 
 from xxcrawl import limits
-from xxcrawl.crawl.discover import Discoverer, Discovery
+from xxcrawl.crawl.discover import Discoverer
 from xxcrawl.crawl.endings import Endings, Progress
 from xxcrawl.crawl.tally import Tally
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.language import tr
 from xxcrawl.learn.containment import contained
+from xxcrawl.learn.discovery import Discovery
 from xxcrawl.learn.leads import Lead, NoVideo, Place
 from xxcrawl.learn.roles import is_beneath, lists_what_is_beneath
 from xxcrawl.learn.turns import Turn, Turns, is_same_listing

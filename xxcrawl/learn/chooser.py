@@ -5,36 +5,29 @@ from __future__ import annotations
 import asyncio
 import contextlib
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from xxcrawl.errors import CrawlError
 from xxcrawl.hints import Region
 from xxcrawl.language import tr
 from xxcrawl.learn.containment import read
+from xxcrawl.learn.discovery import Chosen
 from xxcrawl.learn.leads import Lead, Place
 from xxcrawl.learn.notebook import Notebook
 from xxcrawl.learn.roles import Finding, Role, Roles, is_beneath
 from xxcrawl.learn.visits import Visits
 from xxcrawl.parse.page import Page
 from xxcrawl.plan.paging import Position
-from xxcrawl.plan.rows import WHOLE_PAGE
-from xxcrawl.propose.groups import Group, offered
+from xxcrawl.propose.groups import Group
+from xxcrawl.propose.kinds import OWN_PAGE, Form, GroupKind
 from xxcrawl.propose.listing import Listing
+from xxcrawl.propose.offers import offered, without_featured
 from xxcrawl.read.clip import Prominence
 from xxcrawl.read.ids import id_for_whole_link
 from xxcrawl.read.shapes import is_front_page
 
 _MOST_SPARES = 6
 _REQUESTS_FOR_THE_LIKELIEST = 12  # which no spare group may use up
-
-
-@dataclass
-class Chosen:
-    videos: list[Group] = field(default_factory=list)
-    albums: list[Group] = field(default_factory=list)
-
-    def __bool__(self) -> bool:
-        return bool(self.videos or self.albums)
 
 
 @dataclass
@@ -48,21 +41,15 @@ class Chooser:
 
     async def among_likely(self, listing: Listing, place: Place) -> Chosen:
         groups = [group for group in listing.groups if group.candidates]
-        if any(group.kind == WHOLE_PAGE for group in groups):
+        if any(group.kind == OWN_PAGE for group in groups):
             self.visits.keep(listing.page.url, listing.page)
             if not (linked := await self._instead_of_own_page(groups[0], listing, place)):
                 return Chosen(groups)
             groups = linked
         if (listing.format or listing.software) and len(groups) == 1 and groups[0].is_sure:
-            self._note(
-                groups[0],
-                Finding(
-                    Role.VIDEOS,
-                    tr("the page is {kind}'s", kind=listing.kind)
-                    if listing.software
-                    else tr("the page is a {format}", format=listing.format),
-                ),
-            )
+            by_software = tr("the page is {kind}'s", kind=listing.kind)
+            evidence = by_software if listing.software else tr("the page is a {format}", format=listing.format)
+            self._note(groups[0], Finding(Role.VIDEOS, evidence))
             return Chosen(groups)
         # Groups that link to pages of one shape have one role, so only the likeliest of them is sampled.
         firsts = {_sort_of(group): group for group in reversed(groups)}
@@ -134,15 +121,13 @@ class Chooser:
             for group, found in findings.items()
             if found.role is Role.VIDEOS or (found.role is Role.UNKNOWN and group.is_sure and not group.is_spare)
         ]
-        # A lone file above cards is decoration.
-        if any(group.size > 1 and group.pattern != "files" for group in videos):
-            videos = [group for group in videos if group.size > 1 or group.pattern != "files"]
+        videos = without_featured(videos)
         albums = []
         for group in (group for group, found in findings.items() if found.role is Role.ALBUMS):
             # Beside videos, or in a menu, a link to another listing is a way out of this one.
             is_inside = all(is_beneath(found.detail_url, place.url) for found in group.candidates)
             is_content = group.region is Region.CONTENT and (group.looks_like_cards or not videos)
-            is_pictured_album = group.kind.startswith("cards") and group.holds_albums
+            is_pictured_album = group.kind.form is Form.CARDS and group.holds_albums
             if (
                 (is_inside and (is_content or not videos))
                 or (is_content and (not videos or is_pictured_album))
@@ -155,9 +140,9 @@ class Chooser:
         return Chosen(videos, albums)
 
     def _note(self, group: Group, finding: Finding, runner_up: Group | None = None) -> None:
-        other = _described(runner_up) if runner_up else ""
+        other = f"{runner_up.size} {runner_up.kind}" if runner_up else ""
         key = "rows" if "rows" in group.rows.rules else "format"
-        self.notebook.note(key, group.rows.rules[key], f"{_described(group)}: {finding.evidence}", other)
+        self.notebook.note(key, group.rows.rules[key], f"{group.size} {group.kind}: {finding.evidence}", other)
 
     async def _second_page(self, listing: Listing, groups: list[Group], place: Place) -> Page | None:
         """The page after this one, if groups compete. It would be read next in any case."""
@@ -193,7 +178,7 @@ class Chooser:
         )
 
 
-def _sort_of(group: Group) -> str:
+def _sort_of(group: Group) -> str | GroupKind:
     return group.pattern if "#" in group.pattern else group.kind
 
 
@@ -210,9 +195,3 @@ def _competing(groups: list[Group], listing: Listing) -> list[Group]:
 def _ids(group: Group, page: Page) -> set[str]:
     candidates = group.candidates if page is group.page else group.rows.read(page).candidates
     return {id_for_whole_link(found.detail_url) if found.detail_url else found.source_id for found in candidates}
-
-
-def _described(group: Group) -> str:
-    noun, space, shape = group.kind.partition(" ")
-    nouns = {"cards": tr("cards"), "links": tr("links"), "rows": tr("rows")}
-    return f"{group.size} {nouns.get(noun.rstrip('+'), noun)}{space}{shape}"

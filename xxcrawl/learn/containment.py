@@ -28,7 +28,7 @@ def contained(url: str) -> Iterator[None]:
     except Exception as error:
         raise CrawlError(
             Reason.INTERNAL,
-            tr("reading {url} raised {error}: {error2}", url=url, error=type(error).__name__, error2=error),
+            tr("reading {url} raised {error}: {cause}", url=url, error=type(error).__name__, cause=error),
         ) from error
 
 

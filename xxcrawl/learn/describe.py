@@ -18,6 +18,7 @@ from xxcrawl.parse.words import comparable
 from xxcrawl.plan.expression import Rule, run
 from xxcrawl.plan.fields import video_in
 from xxcrawl.plan.steps import text_of
+from xxcrawl.propose.kinds import GroupKind
 from xxcrawl.propose.parts import pictures_on, texts_on
 from xxcrawl.read.copies import stem_of
 from xxcrawl.read.titles import Account, account_of, agreed_title, page_title, without_extension
@@ -32,8 +33,8 @@ class Describer:
         self._visits = visits
         self._evidence = visits.evidence
         self._notebook = notebook
-        self._searches: Counter[tuple[str, str]] = Counter()
-        self._affixes: dict[str, tuple[str, str]] = {}  # what stands before and after the titles of each kind
+        self._searches: Counter[tuple[GroupKind, str]] = Counter()
+        self._affixes: dict[GroupKind, tuple[str, str]] = {}  # what stands before and after the titles of each kind
 
     async def described(self, visit: Visit, find: Find) -> Video:
         """A profile's word first, then the title and cover that the evidence gives, then the page's other facts."""

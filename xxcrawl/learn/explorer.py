@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from xxcrawl import limits
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.hints import Doubt
-from xxcrawl.language import in_english, tr
+from xxcrawl.language import tr
 from xxcrawl.learn import albums
 from xxcrawl.learn.leads import NoVideo, NoWorkingFile, Source
 from xxcrawl.learn.notebook import Notebook
@@ -158,9 +158,7 @@ class Explorer:
                 return
             if not has_found:
                 self._fruitless[slot_of(hop.link)] += 1
-                self._notebook.waste(
-                    tr("an address") if in_english(hop.evidence).startswith("an address") else hop.evidence
-                )
+                self._notebook.waste(tr("an address") if hop.is_value else hop.evidence)
 
     async def _is_worth_a_request(self, stop: Stop, hop: HopProposal) -> bool:
         if hop.is_value and file_shape(hop.url) in self._visits.evidence.file_shapes:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.parse.page import Page
+from xxcrawl.propose.kinds import OWN_PAGE, GroupKind
 from xxcrawl.read.video import Candidate
 
 
@@ -26,7 +27,7 @@ class Place:
 class Lead:
     candidate: Candidate
     place: Place
-    kind: str = ""  # of its group; leads of one kind are siblings
+    kind: GroupKind = OWN_PAGE  # leads of one kind are siblings
     plays_in_listing: bool = False
     marks: tuple[str, ...] = ()  # the pieces of its link and its cover that no sibling has
 

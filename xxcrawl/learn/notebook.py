@@ -17,6 +17,7 @@ from xxcrawl.plan.model import Plan
 from xxcrawl.plan.paging import Paging
 from xxcrawl.plan.routes import Route
 from xxcrawl.plan.rows import Rows
+from xxcrawl.propose.kinds import GroupKind
 
 logger = logging.getLogger(__name__)
 
@@ -34,10 +35,10 @@ class Notebook:
         self.stated = plan
         self.plan = plan
         self.page_rules: dict[str, Rule] = {}  # for a title or a cover that stands in no usual place
-        self.kinds: list[str] = []  # of the groups that were added
+        self.kinds: list[GroupKind] = []  # of the groups that were added
         self.has_found_video = False
         self.links_work_once = False
-        self.agreements: Counter[tuple[str, int]] = Counter()
+        self.agreements: Counter[tuple[GroupKind, int]] = Counter()
         self._notes: dict[str, Note] = {}
         self._wasted: Counter[str] = Counter()
         self.sign_of_change = ""  # the first miss of a profile that asks for learning then
@@ -55,7 +56,7 @@ class Notebook:
             if self.stated.routes:
                 self.site_has_changed(tr("no route leads to a video's file"))
 
-    def add_group(self, rows: Rows, kind: str) -> None:
+    def add_group(self, rows: Rows, kind: GroupKind) -> None:
         known = (group.rules.get("rows", group.format) for group in self.plan.groups)
         if len(self.plan.groups) < _MOST_ALTERNATIVES and rows.rules.get("rows", rows.format) not in known:
             self.plan = replace(self.plan, groups=(*self.plan.groups, rows))
@@ -74,7 +75,7 @@ class Notebook:
                 merged[key] = one_of([*choices, rules[key]])
         self.plan = replace(self.plan, paging=Paging.proposed(merged)) if merged != known.rules else self.plan
 
-    def agreed(self, kind: str, position: int) -> None:
+    def agreed(self, kind: GroupKind, position: int) -> None:
         """A page has borne out a card's title (0), one of its other texts (1 and on), or none of them (-1)."""
         self.agreements[kind, position] += 1
 

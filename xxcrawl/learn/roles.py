@@ -21,6 +21,7 @@ from xxcrawl.parse.address import address_of
 from xxcrawl.parse.page import Page
 from xxcrawl.plan.clashes import Ids
 from xxcrawl.propose.groups import Group
+from xxcrawl.propose.kinds import GroupKind
 from xxcrawl.propose.listing import Listing
 from xxcrawl.read.video import Candidate
 
@@ -43,7 +44,7 @@ class Finding:
     evidence: str
 
 
-def leads_of(candidates: Sequence[Candidate], kind: str, page: Page, place: Place) -> list[Lead]:
+def leads_of(candidates: Sequence[Candidate], kind: GroupKind, page: Page, place: Place) -> list[Lead]:
     is_webpage = not page.is_data and not page.is_video
     return [
         Lead(found, place, kind, is_webpage, marks)
@@ -79,9 +80,9 @@ class Roles:
     at_once: int  # samples; no more than the run has a use for
 
     def __post_init__(self) -> None:
-        self._findings: dict[str, Finding] = {}
+        self._findings: dict[GroupKind, Finding] = {}
 
-    def known(self, kind: str) -> Role:
+    def known(self, kind: GroupKind) -> Role:
         return self._findings[kind].role if kind in self._findings else Role.UNKNOWN
 
     async def of(self, group: Group, leads: Sequence[Lead], depth: int = 0) -> Finding:
@@ -106,7 +107,7 @@ class Roles:
             self._findings[group.kind] = finding
         return finding
 
-    def forget(self, kind: str) -> None:
+    def forget(self, kind: GroupKind) -> None:
         self._findings.pop(kind, None)
 
     async def _sampled(self, group: Group, waiting: list[Lead], siblings: Sequence[Lead], depth: int) -> Finding:
@@ -138,7 +139,7 @@ class Roles:
         elif roles.count(Role.VIDEOS) >= needed > 0:
             return Finding(
                 Role.VIDEOS,
-                tr("{count} of {count2} sampled pages play a video", count=roles.count(Role.VIDEOS), count2=len(roles)),
+                tr("{count} of {total} sampled pages play a video", count=roles.count(Role.VIDEOS), total=len(roles)),
             )
         else:
             finding = Finding(
@@ -171,13 +172,11 @@ class Roles:
             if fault.has_others_files and not any(links):
                 continue
             if links and is_a_list and known.isdisjoint(links) and not await self._is_on_siblings_pages(lead, group):
+                kind = group.kind._replace(variant=group.kind.variant + (group.kind == lead.kind))
                 leads = leads_of(
-                    self.ids.settled(group.candidates),
-                    group.kind + "+" * (group.kind == lead.kind),
-                    listing.page,
-                    lead.place.inner(fault.page.url),
+                    self.ids.settled(group.candidates), kind, listing.page, lead.place.inner(fault.page.url)
                 )
-                inner = Group(listing.page, dict, leads[0].kind, group.size, is_sure=group.is_sure)
+                inner = Group(listing.page, dict, kind, group.size, is_sure=group.is_sure)
                 if (await self.of(inner, leads, depth + 1)).role in (Role.VIDEOS, Role.ALBUMS):
                     return True
         return False

@@ -13,9 +13,10 @@ from xxcrawl.parse.address import address_of, words_of
 from xxcrawl.parse.elements import text_of
 from xxcrawl.parse.page import Page
 from xxcrawl.plan.paging import Paging, Position
+from xxcrawl.propose.controls import continues
 from xxcrawl.propose.groups import Group
 from xxcrawl.propose.listing import Listing
-from xxcrawl.propose.pagers import PagerProposal, Sureness, continues
+from xxcrawl.propose.pagers import PagerProposal, Sureness
 
 _MOST_GUESSES = 4  # on one page
 _MOST_IN_A_SERIES = 400

@@ -21,6 +21,7 @@ from xxcrawl.net.fetcher import Fetcher, checked
 from xxcrawl.net.probe import Verified
 from xxcrawl.parse.page import Page, join
 from xxcrawl.plan.routes import Call, Route
+from xxcrawl.propose.kinds import GroupKind
 from xxcrawl.propose.video import Reading, read_video
 from xxcrawl.read.clip import Prominence
 from xxcrawl.read.video import Candidate, Media, Video
@@ -92,7 +93,7 @@ class Visit:
         if page.url != checked(url) and page.url in (f"{origin(page.url)}/", listed_at):
             # That page may play a featured video, which would be taken for this one.
             raise CrawlError(
-                Reason.NOT_FOUND, tr("{url} redirects to {url2}: the video is gone", url=url, url2=page.url)
+                Reason.NOT_FOUND, tr("{url} redirects to {target}: the video is gone", url=url, target=page.url)
             )
         return page
 
@@ -171,8 +172,8 @@ class Visits:
         self._fetcher = fetcher
         self._seen = seen
         self._open: dict[tuple[str, str], Visit] = {}
-        self._samples: dict[str, list[Visit]] = defaultdict(list)  # the first of each kind, kept for the whole run
-        self._siblings: dict[str, deque[Lead]] = defaultdict(lambda: deque(maxlen=200))
+        self._samples: dict[GroupKind, list[Visit]] = defaultdict(list)  # the first few, kept for the whole run
+        self._siblings: dict[GroupKind, deque[Lead]] = defaultdict(lambda: deque(maxlen=200))
         self._kept: dict[str, Page] = {}
         self._page_sizes: deque[int] = deque(maxlen=limits.VIDEOS_AHEAD)
 
@@ -223,7 +224,7 @@ class Visits:
         if not has_played and visit in samples and len(samples) >= limits.SAMPLES:
             samples.remove(visit)
 
-    def samples(self, kind: str) -> list[Visit]:
+    def samples(self, kind: GroupKind) -> list[Visit]:
         return self._samples[kind]
 
     async def witnesses(self, visit: Visit, way: Way = ()) -> list[Witness]:

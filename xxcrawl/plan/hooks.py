@@ -30,7 +30,7 @@ def _guarded(name: str, hook: Hook) -> Hook:
         except Exception as error:
             raise CrawlError(
                 Reason.PROFILE,
-                tr("the hook {name} failed: {error}: {error2}", name=name, error=type(error).__name__, error2=error),
+                tr("the hook {name} failed: {error}: {cause}", name=name, error=type(error).__name__, cause=error),
             ) from None
 
     return call

@@ -11,7 +11,8 @@ from xxcrawl.parse.address import parameters_of, plain_name, whole_number
 from xxcrawl.parse.page import Page
 from xxcrawl.parse.values import Path, at, step_for
 from xxcrawl.plan.expression import Rule, then
-from xxcrawl.propose.pagers import PagerProposal, Sureness, continues
+from xxcrawl.propose.controls import continues
+from xxcrawl.propose.pagers import PagerProposal, Sureness
 from xxcrawl.propose.tables import Table
 from xxcrawl.read.links import is_act, is_address
 

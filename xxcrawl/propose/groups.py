@@ -1,12 +1,11 @@
-"""Every group of rows on a page that could be its listing, and which of them the hints would choose."""
+"""Every group of rows on a page that could be its listing."""
 
 from __future__ import annotations
 
-import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 from xxcrawl import hints
@@ -15,16 +14,15 @@ from xxcrawl.parse.address import address_of, words_of
 from xxcrawl.parse.durations import running_time
 from xxcrawl.parse.elements import text_of
 from xxcrawl.parse.page import Page
-from xxcrawl.plan.rows import Rows
+from xxcrawl.plan.rows import Rows, pattern_of
+from xxcrawl.propose.anchors import FILES
 from xxcrawl.propose.cardrules import card_rules
 from xxcrawl.propose.cards import Card, CardGroup
+from xxcrawl.propose.kinds import Form, GroupKind
 from xxcrawl.propose.tables import Table, propose_table, tables_on
-from xxcrawl.read.copies import stem_of
-from xxcrawl.read.shapes import ELSEWHERE
+from xxcrawl.read.shapes import ELSEWHERE, is_front_page, shape_of
 from xxcrawl.read.video import Candidate, Entries
 
-MAX_OFFERED = 12
-_NUMBER = re.compile(r"(?<![%\w])[0-9]{1,18}(?![0-9])")
 _LONGEST_MENU_ENTRY = 15  # in bytes, as a Chinese letter says about as much as three others
 _TARGET_FACTORS = {Target.ALBUM: 0.7, Target.CATEGORY: 0.3, Target.OTHER: 0.15}
 
@@ -33,7 +31,7 @@ _TARGET_FACTORS = {Target.ALBUM: 0.7, Target.CATEGORY: 0.3, Target.OTHER: 0.15}
 class Group:
     page: Page
     make_rules: Callable[[], dict[str, Any]]
-    kind: str  # the same for this kind of row on every page of the site, such as "cards /watch/#"
+    kind: GroupKind
     size: int
     promise: float = 1
     is_sure: bool = True  # it shows signs of videos
@@ -64,13 +62,42 @@ class Group:
 
     @property
     def pattern(self) -> str:
-        return self.kind.partition(" ")[2]
+        return self.kind.pattern
+
+    @property
+    def is_of_files(self) -> bool:
+        """Its videos play in the listing, and have no pages."""
+        return self.pattern == FILES.pattern
 
 
-def of_rules(page: Page, rules: dict[str, Any], kind: str, stated: Rows | None = None) -> Group:
+def of_rules(page: Page, rules: dict[str, Any], kind: GroupKind, stated: Rows | None = None) -> Group:
     group = Group(page, lambda: rules, kind, 0, stated=stated)
     group.size = len(group.candidates)
     return group
+
+
+def of_format(page: Page, name: str, is_known_software: bool) -> list[Group]:
+    """The entries of a standard format. The bare addresses of a plain sitemap are sorted by their shapes."""
+    whole = of_rules(page, {"format": name}, GroupKind(Form.STANDARD, name))
+    entries = whole.candidates
+    whole.is_sure = not entries or any(map(_is_video_entry, entries)) or is_known_software
+    if name != "sitemap" or not entries or any(found.video.facts.has_whole_title for found in entries):
+        return [whole]
+    urls = [found.detail_url for found in entries if found.detail_url and not is_front_page(found.detail_url)]
+    targets = {FILES.pattern: Target.VIDEO} | {
+        shape.pattern: shape.target for url in urls if (shape := shape_of(url, page.url))
+    }
+    groups = []
+    for pattern, size in Counter(pattern_of(found, page.url) for found in entries).most_common(50):
+        target, rules = targets.get(pattern, Target.OTHER), {"format": name, "shapes": [pattern]}
+        kind, is_spare = GroupKind(Form.LINKS, pattern), target not in (Target.VIDEO, Target.UNKNOWN)
+        groups.append(Group(page, rules.copy, kind, size, size, target is Target.VIDEO, is_spare))
+    return groups
+
+
+def _is_video_entry(entry: Candidate) -> bool:
+    has_signs = entry.video.media or entry.video.facts.duration_seconds or entry.players
+    return bool(has_signs) or shape_of(entry.detail_url).target is Target.VIDEO
 
 
 def of_tables(page: Page) -> Iterator[Group]:
@@ -84,7 +111,7 @@ def of_tables(page: Page) -> Iterator[Group]:
             elif found.is_sure and {"title", "cover"} <= found.rules.keys():
                 listed.append(table)
             link = found.rules.get("link", {}).get("at", "")
-            kind = f"rows {'.'.join(table.path)}:{link}"
+            kind = GroupKind(Form.ROWS, f"{'.'.join(table.path)}:{link}")
             yield Group(
                 page, found.rules.copy, kind, len(table.rows), found.promise, found.is_sure, found.is_spare, table=table
             )
@@ -109,14 +136,12 @@ def of_cards(card_groups: list[CardGroup], page: Page) -> Iterator[Group]:
             or cards in strangers
         )
         promise = looks * len(cards.identities) ** 0.5 / (1 + cards.region) * _TARGET_FACTORS.get(shape.target, 1)
-        noun = "cards" if cards.is_pictured else "links"
-        if cards.outer:  # another link of the same cards may have the same shape, and lead elsewhere
-            links = [cards.outer, *cards.outer.inner]
-            noun += "+" * sum(other.shape.pattern == shape.pattern for other in links[: links.index(cards)])
+        in_cards = [cards.outer, *cards.outer.inner] if cards.outer else [cards]
+        variant = sum(other.shape.pattern == shape.pattern for other in in_cards[: in_cards.index(cards)])
         yield Group(
             page,
             lambda cards=cards: card_rules(cards, page),  # type: ignore[misc]
-            f"{noun} {shape.pattern}",
+            GroupKind(Form.CARDS if cards.is_pictured else Form.LINKS, shape.pattern, variant),
             len(cards.identities),
             promise * (0.2 if is_unlikely else 1),
             is_sure,
@@ -193,55 +218,3 @@ def _of_other_series(card_groups: list[CardGroup], page: Page) -> list[CardGroup
         return []
     outside = (cards for cards in links if not any(map(is_inside, cards.cards)))
     return [cards for cards in outside if cards.shape.target is not Target.VIDEO or cards.region]
-
-
-def offered(groups: list[Group], is_paged: bool) -> list[Group]:
-    """The groups that are worth a sample at once. `groups` are in order of promise."""
-    content = [group for group in groups if not group.is_spare]
-    if is_paged and any(
-        group.region is Region.CONTENT and group.size > 1
-        for group in content
-        if group.is_sure or group.looks_like_cards
-    ):
-        content = [group for group in content if group.region is Region.CONTENT]  # a shelf shows videos from elsewhere
-    sure = [group for group in content if group.is_sure]
-    if any(
-        group.kind != "cards files" and group.size > 1 for group in sure
-    ):  # a lone player above cards is a featured one
-        sure = [group for group in sure if group.size > 1 or group.pattern != "files"]
-    most_sure = max((sum(other.size for other in sure if other.kind == group.kind) for group in sure), default=0)
-    grids = [group for group in content if group.looks_like_cards and group.size > 1]
-    rivals = [g for g in grids if not g.is_sure and g.size > most_sure and not (g.region and most_sure > 2)]
-    albums = [
-        group for group in groups if group.holds_albums and group.region is Region.CONTENT and group not in rivals
-    ]
-    chosen = [*sure, *rivals] or [group for group in content if group not in albums][:2]
-    chosen += [group for group in albums if group.looks_like_cards or not sure or sure[0].pattern == "files"]
-    is_poor = not any(group.size > 1 and (group.is_sure or group.looks_like_cards) for group in chosen)
-    # The listing may stand in a wrapper with a misleading name, or link to a sister site.
-    misplaced = [group for group in groups if group.is_spare and group.is_sure and group.size > 1][:1] * is_poor
-    patterns = {group.pattern for group in chosen}
-    alike = [group for group in content if group.pattern in patterns and group not in chosen and group.looks_like_cards]
-    newest = [group for group in groups if group not in (*chosen, *alike) and _is_the_newest(group, chosen)]
-    return _once_each([*misplaced, *chosen, *alike, *newest][:MAX_OFFERED])
-
-
-def _once_each(groups: list[Group]) -> list[Group]:
-    """A gallery may link to each original, and keep a hidden player with a file of the same name."""
-    of_files = [group for group in groups if group.pattern == "files" and group.size > 1]
-    names = {
-        group: sorted(stem_of(media.url) for found in group.candidates for media in found.video.media[:1])
-        for group in (of_files if of_files[1:] else ())
-    }
-    firsts = {tuple(stems): group for group, stems in reversed(names.items())}
-    return [group for group in groups if group not in names or group in firsts.values()]
-
-
-def _is_the_newest(group: Group, chosen: list[Group]) -> bool:
-    """A listing may show its first video apart, in a large card. Its number then continues the others' order."""
-    others = next((other for other in chosen if other.kind == group.kind and other.size > 1), None)
-    if not others or group.size > 1 or group.region > Region.SHELF:
-        return False
-    links = [found.detail_url for found in (*group.candidates, *others.candidates[:10])]
-    columns = zip(*(map(int, _NUMBER.findall(link.split("/", 3)[-1])) for link in links), strict=False)
-    return len(group.candidates) == 1 and any(all(a > b for a, b in pairwise(numbers)) for numbers in columns)

@@ -4,39 +4,35 @@ from __future__ import annotations
 
 import heapq
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import takewhile
 from typing import Any
 
-from lxml.html import HtmlElement
-
 from xxcrawl import hints, software
-from xxcrawl.hints import Target
-from xxcrawl.language import in_english, tr
+from xxcrawl.language import tr
 from xxcrawl.parse.address import address_of
 from xxcrawl.parse.elements import selector_for
 from xxcrawl.parse.page import Page, forget
-from xxcrawl.parse.values import Path, data_of, leaves
+from xxcrawl.parse.values import Path, leaves
 from xxcrawl.plan.expression import Rule, run, then
 from xxcrawl.plan.paging import PAGING_KEYS, Position
-from xxcrawl.plan.rows import FORMATS, GROUP_KEYS, WHOLE_PAGE, Rows, pattern_of
-from xxcrawl.propose import groups as group_proposals
-from xxcrawl.propose.anchors import anchors_on, is_whole_video
-from xxcrawl.propose.cardrules import anchor_rules
-from xxcrawl.propose.cards import Card, CardGroup, card_groups
-from xxcrawl.propose.columns import card_columns
+from xxcrawl.plan.rows import FORMATS, GROUP_KEYS, Rows
+from xxcrawl.propose.anchors import anchors_on
+from xxcrawl.propose.cards import card_groups
+from xxcrawl.propose.controls import Controls
 from xxcrawl.propose.datapagers import DataPagers
-from xxcrawl.propose.groups import Group, of_rules
+from xxcrawl.propose.groups import Group, of_cards, of_format, of_rules, of_tables
 from xxcrawl.propose.hops import HopProposal, Promise
+from xxcrawl.propose.kinds import OWN_PAGE, Form, GroupKind
+from xxcrawl.propose.offers import MAX_OFFERED, offered
 from xxcrawl.propose.ownpage import own_page_rules
 from xxcrawl.propose.pagers import PagerProposal, Pagers, Sureness
+from xxcrawl.propose.pinned import fields_of
 from xxcrawl.propose.surroundings import Surroundings
-from xxcrawl.propose.tables import Table, fields_for
+from xxcrawl.propose.tables import Table
 from xxcrawl.propose.video import Reading, read_video
-from xxcrawl.read.shapes import is_front_page, shape_of
 from xxcrawl.read.video import Candidate
 
 _COLLECTION = re.compile(r"(?:videos|clips|movies|films|episodes|list|posts|items)(?:\.json|\.php|/)?(?:\?|$)")
@@ -76,47 +72,24 @@ class Listing:
     def all_groups(self) -> list[Group]:
         """In order of promise."""
         if self.format:
-            return self._of_format()
+            return of_format(self.page, self.format, bool(self.software))
         rules = {key: rule for key, rule in self._known.items() if key in GROUP_KEYS}
         if rules:
             if "title" not in rules:
-                rules = {**self.fields_for(Rows.proposed(rules)), **rules}
-            if (known := of_rules(self.page, rules, self.software, self._stated)).entries.rows:
+                rules = {**fields_of(Rows.proposed(rules), self.page), **rules}
+            if (
+                known := of_rules(self.page, rules, GroupKind(Form.SOFTWARE, self.software), self._stated)
+            ).entries.rows:
                 return [known]
-        found = [*group_proposals.of_tables(self.page), *self._of_markup()]
+        found = [*of_tables(self.page), *self._of_markup()]
         for group in found:
             group.stated = self._stated
         return sorted(found, key=lambda group: -group.promise)
 
-    def _of_format(self) -> list[Group]:
-        """The addresses of a plain sitemap are sorted by their shapes."""
-        whole = of_rules(self.page, {"format": self.format}, self.format)
-        whole.is_sure = not whole.candidates or any(map(_shows_video, whole.candidates)) or bool(self.software)
-        if (
-            self.format != "sitemap"
-            or any(found.video.facts.has_whole_title for found in whole.candidates)
-            or not whole.candidates
-        ):
-            return [whole]
-        urls = [
-            found.detail_url for found in whole.candidates if found.detail_url and not is_front_page(found.detail_url)
-        ]
-        targets = {shape.pattern: shape.target for url in urls if (shape := shape_of(url, self.page.url))}
-        sizes = Counter(pattern_of(found, self.page.url) for found in whole.candidates)
-        groups = []
-        for pattern, size in sizes.most_common(50):
-            target = targets.get(pattern, Target.VIDEO if pattern == "files" else Target.OTHER)
-            rules = {"format": self.format, "shapes": [pattern]}
-            is_spare = target not in (Target.VIDEO, Target.UNKNOWN)
-            groups.append(
-                Group(self.page, rules.copy, f"links {pattern}", size, size, target is Target.VIDEO, is_spare)
-            )
-        return groups
-
     def _of_markup(self) -> Iterator[Group]:
         if self.page.data is None:
-            anchors = anchors_on(self.page, self._around, self._pagers.urls)
-            yield from group_proposals.of_cards(card_groups(anchors, self._around), self.page)
+            anchors = anchors_on(self.page, self._around, self._controls.pager_urls)
+            yield from of_cards(card_groups(anchors, self._around), self.page)
         for rule, path, markup in self._held_markup():
             for group in Listing(Page.of_markup(self.page.url, f"<html>{markup}"), continued=True).all_groups[:4]:
                 rules = {**group.rows.rules, "rows": then(rule, *_as_steps(group.rows.rules["rows"]))}
@@ -138,8 +111,8 @@ class Listing:
         return Surroundings(self.page.tree)
 
     @cached_property
-    def _pagers(self) -> Pagers:
-        return Pagers(self.page, self._around, self._first_url)
+    def _controls(self) -> Controls:
+        return Controls(self.page, self._first_url)
 
     @cached_property
     def reading(self) -> Reading:
@@ -150,19 +123,17 @@ class Listing:
     def groups(self) -> list[Group]:
         """Those that the hints choose."""
         if self.format == "sitemap" and not any(group.is_sure for group in self.all_groups):
-            return [group for group in self.all_groups if not group.is_spare][: group_proposals.MAX_OFFERED]
-        best = group_proposals.offered(self.all_groups, is_paged=False)
+            return [group for group in self.all_groups if not group.is_spare][:MAX_OFFERED]
+        best = offered(self.all_groups, is_paged=False)
         pager = self._sure_pager(best)
-        best = group_proposals.offered(
-            self.all_groups, self._continued or (pager is not None and not pager.is_in_shelf)
-        )
+        best = offered(self.all_groups, self._continued or (pager is not None and not pager.is_in_shelf))
         if self._continued:
             return [group for group in best if not group.is_spare or group.region != hints.Region.SIDE]
         is_paged = pager is not None and not pager.paging.computes
         if not (self.format or self.software) and (
             rules := own_page_rules(self.page, lambda: self.reading, best, is_paged)
         ):
-            return [of_rules(self.page, rules, WHOLE_PAGE)]
+            return [of_rules(self.page, rules, OWN_PAGE)]
         return best
 
     @property
@@ -175,7 +146,7 @@ class Listing:
 
     def pagers(self, groups: list[Group]) -> Iterator[PagerProposal]:
         """The ways on from `groups`, the sure ones first."""
-        if any(group.kind == WHOLE_PAGE for group in groups):
+        if any(group.kind == OWN_PAGE for group in groups):
             return
         if self.format and self.all_groups[0].entries.next_url:
             yield PagerProposal(
@@ -196,23 +167,17 @@ class Listing:
         if self.page.data is None:
             lists = (group for group in groups if group.size > 1 or group.looks_like_cards)
             urls = frozenset(candidate.detail_url for group in lists for candidate in group.candidates)
-            in_markup = self._pagers.proposals((urls - self._pagers.urls) | set(self.albums))
+            cards = (urls - self._controls.pager_urls) | set(self.albums)
+            in_markup = Pagers(self._controls, self._around).proposals(cards)
         yield from heapq.merge(in_markup, sorted(found, key=_doubt_of), key=_doubt_of)
 
     def _table(self, groups: list[Group]) -> Table | None:
         """The rows in data; where none are known, a reply may still name its next page."""
-        kinds = {group.kind for group in groups if group.kind.startswith("rows")}
-        table = next(
-            (
-                g.table
-                for g in (*groups, *(self.all_groups if kinds else ()))
-                if g.table and (g in groups or g.kind in kinds or self.page.data)
-            ),
-            None,
-        )
-        return table or (
-            Table(None, None, self.page.data, (), []) if self.page.data is not None and not self.format else None
-        )
+        kinds = {group.kind for group in groups if group.kind.form is Form.ROWS}
+        near = (*groups, *(self.all_groups if kinds else ()))
+        tables = (group.table for group in near if group in groups or group.kind in kinds or self.page.data)
+        is_reply = self.page.data is not None and not self.format
+        return next(filter(None, tables), Table(None, None, self.page.data, (), []) if is_reply else None)
 
     def total(self, groups: list[Group]) -> dict[str, Any]:
         """The rule for the number of rows that the listing says it has."""
@@ -269,50 +234,12 @@ class Listing:
     def group_of(self, pinned: Rows) -> Group:
         """The rows that a profile names, with rules proposed for the fields that it leaves out."""
         if id(pinned) not in self._pinned:
-            rules = {} if pinned.format else self.fields_for(pinned)
+            rules = {} if pinned.format else fields_of(pinned, self.page)
             if "rows" in self._known and self._known["rows"] == pinned.rules.get("rows"):
                 known = {key: rule for key, rule in self._known.items() if key in GROUP_KEYS}
                 rules = known if "title" in known else {**rules, **known}
-            self._pinned[id(pinned)] = of_rules(self.page, rules, f"rows {len(self._pinned)}", pinned)
+            self._pinned[id(pinned)] = of_rules(self.page, rules, GroupKind(Form.ROWS, str(len(self._pinned))), pinned)
         return self._pinned[id(pinned)]
-
-    def fields_for(self, pinned: Rows) -> dict[str, Any]:
-        """Rules for the fields of rows that a profile or known software has named."""
-        rows = pinned.select(self.page)
-        elements = [row for row in rows if isinstance(row, HtmlElement)]
-        if not elements:
-            return fields_for([data for row in rows if (data := data_of(row, self.page)) is not None], self.page)
-        own = {element: element for element in elements}
-        cards = []
-        for anchor in anchors_on(self.page, self._around, frozenset()):
-            around = (own.get(outer) for outer in (anchor.element, *anchor.element.iterancestors()))
-            inside = (row for row in anchor.element.iterdescendants() if row in own)
-            if (row := next((row for row in around if row is not None), None)) is None and anchor.element.tag == "a":
-                row = next(inside, None)
-            cards += [Card(anchor, row)] if row is not None else []
-        rules = anchors_of(cards, elements, self.page)
-        stated_link = (
-            {"link": pinned.rules["link"]} if "link" in pinned.rules and "{" not in str(pinned.rules["link"]) else {}
-        )
-        return {**rules, **card_columns(elements, {**rules, **stated_link}, self.page)}
-
-
-def anchors_of(cards: list[Card], rows: list[HtmlElement], page: Page) -> dict[str, Any]:
-    """The rules for the weightiest kind of anchor in some rows, and for the files beside it."""
-    kinds: dict[object, list[Card]] = {}
-    for card in cards:
-        anchor = card.anchor
-        looks = anchor.is_pictured, anchor.is_headline, is_whole_video(anchor)
-        kinds.setdefault((anchor.element.tag, looks, anchor.shape.pattern, repr(anchor.steps)), []).append(card)
-    groups = sorted(
-        map(CardGroup, kinds.values()), key=lambda group: -(group.weight + 4 * min(len(group) / len(rows), 1))
-    )
-    if not groups:
-        return {}
-    groups[0].inner = groups[1:]
-    rules = anchor_rules(groups[0], rows, page)
-    is_around = groups[0].cards[0].anchor.element in groups[0].cards[0].element.iterancestors()
-    return {"link": "./ancestor::a/@href"} if is_around else rules
 
 
 def _doubt_of(pager: PagerProposal) -> int:
@@ -328,20 +255,8 @@ def _as_steps(rule: Rule) -> list[Rule]:
     ]
 
 
-def _shows_video(candidate: Candidate) -> bool:
-    video = candidate.video
-    return (
-        bool(video.media or video.facts.duration_seconds or candidate.players)
-        or shape_of(candidate.detail_url).target is Target.VIDEO
-    )
-
-
 def _may_be_a_listing(hop: HopProposal) -> bool:
-    is_data = (
-        hop.is_data
-        and (hints.DATA_ADDRESS.search(hop.url) or in_english(hop.evidence).startswith("an address"))
-        and not hop.url.endswith(".js")
-    )
+    is_data = hop.is_data and (hop.is_value or hints.DATA_ADDRESS.search(hop.url)) and not hop.url.endswith(".js")
     return bool(is_data) or hop.promise in (Promise.REDIRECT, Promise.POSSIBLE)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from xxcrawl.parse.page import Page
-from xxcrawl.plan.rows import WHOLE_PAGE
+from xxcrawl.propose.kinds import OWN_PAGE
 from xxcrawl.propose.listing import Listing
 from xxcrawl.read.episodes import with_clips
 from xxcrawl.read.ids import id_for_link
@@ -13,7 +13,7 @@ from xxcrawl.read.video import Candidate
 def videos_on(page: Page) -> list[Candidate]:
     """Those whose files the page itself names, the main one first."""
     listing = Listing(page)
-    own = [found for group in listing.groups if group.kind == WHOLE_PAGE for found in group.candidates]
+    own = [found for group in listing.groups if group.kind == OWN_PAGE for found in group.candidates]
     listed = [found for found in listing.candidates if found.video.media and not found.opens_page_first]
     if not own and (listed or listing.format):
         return listed

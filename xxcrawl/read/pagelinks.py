@@ -96,7 +96,7 @@ def _current_number(numbered: list[tuple[int, HtmlElement, str]], here: Address)
         if address_of(url) == here or _is_current(control):
             return number
     numbers = {number for number, _, _ in numbered}
-    row = _row_of(numbered[0][1])
+    row = row_of(numbered[0][1])
     texts = (row.text, *(text for child in islice(row, 2000) for text in (child.tail, _unlinked_text(child))))
     if unlinked := {n for text in texts if (n := number_in((text or "").lower())) is not None} - numbers:
         return min(unlinked, key=lambda number: (number + 1 not in numbers, number - 1 not in numbers, number))
@@ -116,11 +116,12 @@ def _is_current(control: HtmlElement) -> bool:
     return is_marked or any(not hints.CURRENT_CLASSES.isdisjoint(class_words(part)) for part in parts)
 
 
-def _row_of(element: HtmlElement) -> HtmlElement:
+def row_of(element: HtmlElement, row_tags: tuple[str, ...] = ()) -> HtmlElement:
+    """The nearest element around it that holds something else too, or has one of these tags."""
     row = element
     while (parent := row.getparent()) is not None:
         row = parent
-        if len(row) > 1 or (row.text or "").strip():
+        if len(row) > 1 or (row.text or "").strip() or row.tag in row_tags:
             break
     return row
 

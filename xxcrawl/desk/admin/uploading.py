@@ -49,9 +49,9 @@ def upload(host: Host, profile: Profile, existing: Crawler | None, proxy: str, s
     if current and current.feed_id not in ("", "default", feed_id):
         say(
             tr(
-                "The new script has no feed {feed_id}, so the crawler now reads the feed {feed_id2}.",
+                "The new script has no feed {feed_id}, so the crawler now reads the feed {new_feed_id}.",
                 feed_id=current.feed_id,
-                feed_id2=feed_id,
+                new_feed_id=feed_id,
             )
         )
     if saved.is_deferred:

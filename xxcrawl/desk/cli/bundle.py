@@ -61,9 +61,9 @@ def run(options: argparse.Namespace) -> int:
     if len(paths) > 1:
         print(
             tr(
-                "Upload {paths} on 91's admin page. If it is refused, upload {paths2}.",
+                "Upload {paths} on 91's admin page. If it is refused, upload {fallback}.",
                 paths=paths["v3"],
-                paths2=paths["v2"],
+                fallback=paths["v2"],
             )
         )
     print(tr("To try it first: xxcrawl check {paths}", paths=one_line(shlex.quote(str(paths[versions[0]])))))

@@ -67,7 +67,8 @@ def _demonstrate(url: str, folder: Path) -> None:
     _quietly("learn", url, "--no-browser", "-o", str(profile))
     print("", textwrap.indent(profile.read_text("utf-8"), "     "), sep="\n")
     print(
-        tr("3. Making its crawler: xxcrawl bundle {name} -o {name2}", name=profile.name, name2=bundle.name), flush=True
+        tr("3. Making its crawler: xxcrawl bundle {name} -o {output}", name=profile.name, output=bundle.name),
+        flush=True,
     )
     _quietly("bundle", str(profile), "-o", str(bundle))
     print(

@@ -65,10 +65,10 @@ def read_item(answer: Json, candidate: Json) -> Item:
             raise BreachError(
                 _ITEMS,
                 tr(
-                    "`resolve` changed the {name} from {quoted} to {quoted2}.",
+                    "`resolve` changed the {name} from {before} to {after}.",
                     name=name,
-                    quoted=quoted(candidate[name]),
-                    quoted2=quoted(answer[name]),
+                    before=quoted(candidate[name]),
+                    after=quoted(answer[name]),
                 ),
             )
     for name, most_bytes in ("title", 4096), ("author", 1024), ("description", 65536):

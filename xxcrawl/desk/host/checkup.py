@@ -100,7 +100,7 @@ def _download_step(videos: list[Started]) -> Step:
         step.videos.append((video.item, not video.breaches))
     step.take(duplicates_among(videos))
     step.summary = tr(
-        "{count} of {count2} started", count=sum((started for _, started in step.videos)), count2=len(step.videos)
+        "{count} of {total} started", count=sum((started for _, started in step.videos)), total=len(step.videos)
     )
     return step
 

@@ -80,11 +80,11 @@ class Dialogue:
                 raise BreachError(
                     _ANSWERS,
                     tr(
-                        "The answer to `{name}` has the request_id {quoted}, not {quoted2}. Each command "
+                        "The answer to `{name}` has the request_id {quoted}, not {expected}. Each command "
                         "gets exactly one final answer.",
                         name=name,
                         quoted=quoted(answer.get("request_id")),
-                        quoted2=quoted(request_id),
+                        expected=quoted(request_id),
                     ),
                 )
             if answer.get("type") in kinds:

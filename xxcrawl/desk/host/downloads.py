@@ -44,9 +44,9 @@ async def _start(prober: Prober, item: Item, *, hls_bypasses_proxy: bool) -> Sta
     stated, seconds = item.duration_seconds or 0, started.seconds
     if seconds and stated >= _SHORTEST_FILM_SECONDS and seconds < stated * _TRIAL_SHARE:
         lengths = tr(
-            "its file lasts {clock}, and the item says {clock2}",
+            "its file lasts {clock}, and the item says {stated}",
             clock=clock(max(round(seconds), 1)),
-            clock2=clock(stated),
+            stated=clock(stated),
         )
         started.breach(DOWNLOADS_CLAUSE, tr("{title} is a trial: {lengths}.", title=title, lengths=lengths))
     if hls_bypasses_proxy and item.media.is_hls:

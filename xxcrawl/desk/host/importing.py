@@ -59,9 +59,9 @@ class Importer:
         if seconds and expected_seconds and seconds < 0.95 * expected_seconds - 1:
             raise _fault(
                 tr(
-                    "it gives {clock} of {clock2}",
+                    "it gives {clock} of {stated}",
                     clock=clock(max(round(seconds), 1)),
-                    clock2=clock(round(expected_seconds)),
+                    stated=clock(round(expected_seconds)),
                 )
             )
 

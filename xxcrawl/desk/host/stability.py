@@ -27,12 +27,12 @@ def changed_ids(first: Sequence[Item], second: Sequence[Item], protocol: str) ->
                 yield Finding(
                     CLAUSES[protocol],
                     tr(
-                        "The {name} of {quoted} changed from {quoted2} to {quoted3}, so the host would "
+                        "The {name} of {quoted} changed from {expected} to {found}, so the host would "
                         "take it for a new video on every run.",
                         name=name,
                         quoted=quoted(title),
-                        quoted2=quoted(was),
-                        quoted3=quoted(now),
+                        expected=quoted(was),
+                        found=quoted(now),
                     ),
                 )
                 break

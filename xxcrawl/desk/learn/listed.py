@@ -9,13 +9,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from xxcrawl import engine
-from xxcrawl.crawl.discover import Discovery
 from xxcrawl.crawl.session import Session
 from xxcrawl.desk.learn.draft import Draft
 from xxcrawl.desk.learn.extracts import Extract, extracts_in
 from xxcrawl.desk.learn.substrings import Span, regexes_for
 from xxcrawl.errors import CrawlError, UsageError
 from xxcrawl.language import tr
+from xxcrawl.learn.discovery import Discovery
 from xxcrawl.learn.leads import Lead
 from xxcrawl.learn.visits import Way, slot_of
 from xxcrawl.parse.page import Page

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from xxcrawl import hints
-from xxcrawl.crawl.discover import Discovery
 from xxcrawl.desk.learn.draft import Draft
 from xxcrawl.desk.learn.survey import Survey
 from xxcrawl.language import tr
+from xxcrawl.learn.discovery import Discovery
 from xxcrawl.parse.address import plain_name
 from xxcrawl.parse.elements import text_of
 from xxcrawl.parse.page import Page

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from xxcrawl.crawl.discover import Discovery
 from xxcrawl.crawl.session import Session
 from xxcrawl.crawl.tally import nothing_listed
 from xxcrawl.desk.report.inspection import Sample, resolve
 from xxcrawl.errors import CrawlError
+from xxcrawl.learn.discovery import Discovery
 from xxcrawl.learn.leads import Lead
 
 PAGES = 6  # that list videos; a pager's first turns are often unlike its later ones

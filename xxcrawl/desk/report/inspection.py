@@ -7,7 +7,6 @@ import contextlib
 from dataclasses import dataclass, field
 
 from xxcrawl import engine, limits
-from xxcrawl.crawl.discover import Discovery
 from xxcrawl.crawl.session import Session
 from xxcrawl.crawl.tally import nothing_listed
 from xxcrawl.desk.report.frames import frame_of
@@ -16,6 +15,7 @@ from xxcrawl.desk.report.writeup import Writeup, writeup_of
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.items import VideoItem
 from xxcrawl.language import tr
+from xxcrawl.learn.discovery import Discovery
 from xxcrawl.learn.leads import Lead
 from xxcrawl.learn.visits import Trace
 from xxcrawl.net.intent import Intent, Purpose

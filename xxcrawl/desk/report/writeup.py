@@ -6,7 +6,6 @@ import contextlib
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from xxcrawl import software
 from xxcrawl.crawl.session import Session
 from xxcrawl.errors import CrawlError
 from xxcrawl.language import later, tr
@@ -14,6 +13,7 @@ from xxcrawl.learn.evidence import without_host
 from xxcrawl.learn.notebook import Notebook
 from xxcrawl.plan.rows import Rows
 from xxcrawl.plan.write import as_toml, inline
+from xxcrawl.propose.kinds import Form, GroupKind
 
 # A run finds these again with no request, and only a guess at them would go into the profile.
 _LEFT_TO_THE_RUN = ("texts", "cover", "duration", "date", "author", "tags", "description")
@@ -104,10 +104,10 @@ def _states(table: Any, key: str, rule: Any) -> bool:
     return isinstance(table, dict) and (table.get(key) == rule or _states(list(table.values()), key, rule))
 
 
-def _with_proved_title(rows: Rows, kind: str, notebook: Notebook) -> Rows:
+def _with_proved_title(rows: Rows, kind: GroupKind, notebook: Notebook) -> Rows:
     """A profile's title wins over the page's, so the card's is written only where the pages bore it out."""
     own = notebook.stated.row_fields.rules
-    for key, rule in rows.rules.items() if kind in software.LISTINGS else ():
+    for key, rule in rows.rules.items() if kind.form is Form.SOFTWARE else ():
         notebook.note(key, rule, tr("where {kind} keeps it", kind=kind))
     is_for_markup = "pictures" in str(rows.rules.get("cover"))
     rules = {key: rule for key, rule in rows.rules.items() if key in own or key not in _LEFT_TO_THE_RUN}

@@ -1,0 +1,176 @@
+"""Finds the rows of a listing: where its profile says, on its first page, or at an address that this page names."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from xxcrawl.crawl.listings import Listings
+from xxcrawl.errors import CrawlError, Reason
+from xxcrawl.hints import Region
+from xxcrawl.language import later, tr
+from xxcrawl.learn.chooser import Chooser
+from xxcrawl.learn.containment import read
+from xxcrawl.learn.discovery import Chosen, Discovery
+from xxcrawl.learn.leads import Place
+from xxcrawl.learn.notebook import Notebook
+from xxcrawl.learn.roles import Role, Roles
+from xxcrawl.learn.visits import Visits
+from xxcrawl.net.refusals import wall_in
+from xxcrawl.parse.page import Page
+from xxcrawl.plan.expression import Rule
+from xxcrawl.plan.rows import Rows
+from xxcrawl.plan.steps import Scope
+from xxcrawl.propose.kinds import OWN_PAGE
+from xxcrawl.propose.listing import Listing
+from xxcrawl.urls import origin
+
+logger = logging.getLogger(__name__)
+
+_INSPECT = later("Run `xxcrawl inspect` on the profile to see what the page has, or `xxcrawl learn` to renew it")
+_SOURCES_DEEP = 2
+
+
+@dataclass
+class FirstPages:
+    listings: Listings
+    visits: Visits
+    notebook: Notebook
+    roles: Roles
+    chooser: Chooser
+
+    async def read(self, place: Place, page: Page, sources_left: int = _SOURCES_DEEP) -> Discovery:
+        plan = self.notebook.stated
+        if plan.source and not place.named_by and sources_left == _SOURCES_DEEP:
+            for url in plan.source.texts(page, Scope(page, {"base": origin(page.url), "url": page.url}))[:1]:
+                try:
+                    return await self.read(*await self._opened(page.join(url), place), sources_left=0)
+                except CrawlError as error:
+                    if not plan.relearns or error.reason is not Reason.NOT_FOUND:
+                        raise
+                    self.notebook.site_has_changed(f"listing.source: {error}")
+        listing = await read(
+            page, lambda page: _warmed(Listing(page, place.depth > 0, stated=plan.row_fields), plan.groups)
+        )
+        if plan.groups and (pinned := self._pinned(listing, place)) is not None:
+            return Discovery(place, listing, pinned)
+        return await self._learned(listing, place, sources_left)
+
+    async def _learned(self, listing: Listing, place: Place, sources_left: int) -> Discovery:
+        if not any(group.is_sure for group in listing.groups) and (wall := wall_in(listing.page)):
+            raise wall
+        for group in listing.groups[:3]:
+            self.roles.ids.settled(group.candidates)  # a clash in one group counts for the samples of all
+        is_empty = not listing.albums and not any(
+            group.is_sure or group.looks_like_cards or (group.size > 2 and not group.is_spare)
+            for group in listing.groups
+        )
+        may_look_elsewhere = bool(sources_left) and (listing.has_fuller_source or not place.depth)
+        looks_there_first = listing.has_fuller_source or is_empty
+
+        async def among(sources: Callable[[], Iterable[tuple[str, Rule]]]) -> Discovery | None:
+            return await self._elsewhere(sources(), listing, place, sources_left) if may_look_elsewhere else None
+
+        if looks_there_first and (found := await among(listing.sources)):
+            return found
+        chosen = await self.chooser.among_likely(listing, place)
+        is_shell = not listing.all_groups and self.roles.known(OWN_PAGE) is Role.NOTHING  # that a script fills
+        if is_shell and (found := await among(listing.sources)):
+            return found
+        if not chosen and not listing.format:
+            if not looks_there_first and (found := await among(listing.sources)):
+                return found
+            chosen = await self.chooser.among_spares(listing, place)
+            passed_over = [g.size for g in listing.groups if g.looks_like_cards and g.region is Region.CONTENT]
+            in_margin = [group.size for group in chosen.videos if group.region is Region.SIDE]
+            if not place.depth and sum(in_margin) > 0 and max(passed_over, default=0) > 2:
+                logger.warning(tr("only a sidebar of %s led to videos, so they may not be the listing's"), place.url)
+            if not chosen and (found := await among(listing.feeds)):
+                logger.warning(tr("%s lists no video, so its feed is read, which may have only the newest"), place.url)
+                return found
+        if not chosen and (
+            likeliest := [g for g in listing.groups[:1] if g.candidates and (g.looks_like_cards or not place.depth)]
+        ):
+            chosen = Chosen(likeliest)  # its later pages may play, or the run will say why not
+            self.roles.forget(likeliest[0].kind)
+        return Discovery(place, listing, chosen)
+
+    async def _opened(self, url: str, before: Place) -> tuple[Place, Page]:
+        page = await self.listings.page(place := replace(before, url=url, named_by=before.url))
+        return replace(place, url=page.url), page
+
+    async def _elsewhere(
+        self, sources: Iterable[tuple[str, Rule]], listing: Listing, place: Place, sources_left: int
+    ) -> Discovery | None:
+        """The listing at an address that this page names: its software's API, a script's data, or its feed."""
+        for url, rule in sources:
+            lists = (group for group in listing.all_groups if group.table or group.size > 2)
+            if not listing.has_fuller_source and any(url == row.detail_url for it in lists for row in it.candidates):
+                continue
+            try:
+                found = await self.read(
+                    *await self._opened(url, place),
+                    sources_left=sources_left - 1 if listing.has_fuller_source or not listing.all_groups else 0,
+                )
+            except CrawlError as error:
+                if error.reason in (Reason.CHALLENGE, Reason.PROXY) or (
+                    listing.has_fuller_source and not listing.groups
+                ):
+                    raise
+            else:
+                if found.listing.page.is_video and not listing.page.file_shapes:
+                    # It is one of the page's files, whose names don't say so.
+                    self.visits.evidence.note_file(url)
+                    page = listing.page.unparsed()
+                    page.file_shapes = self.visits.evidence.file_shapes
+                    return await self.read(place, page, sources_left=0)
+                if self._lists_videos(found, bool(listing.all_groups)):
+                    self.notebook.plan = replace(self.notebook.plan, source_rule=rule)
+                    self.notebook.note("source", rule, tr("the page names it, and it lists videos"))
+                    return found
+            self.notebook.waste(tr("addresses that may have been the listing"))
+        return None
+
+    def _lists_videos(self, source: Discovery, needs_rows: bool) -> bool:
+        """With `needs_rows`, one video's own page does not count, nor do its neighbours' cards."""
+        if source.listing.albums:
+            return True
+        if needs_rows and source.listing.shows_own_video:
+            return False
+        groups = (group for group in source.groups if group.kind != OWN_PAGE or not needs_rows)
+        return any(group.is_sure or self.roles.known(group.kind) in (Role.VIDEOS, Role.ALBUMS) for group in groups)
+
+    def _pinned(self, listing: Listing, place: Place) -> Chosen | None:
+        """The profile's own groups; None if they miss and it asks for learning then."""
+        plan, page = self.notebook.stated, listing.page
+        groups = [listing.group_of(rows) for rows in plan.groups]
+        if any(group.candidates or group.entries.albums for group in groups):
+            for group in (group for group in groups if group.candidates and not plan.relearns):
+                matched = {name for found in group.candidates for name in found.values}
+                has_media = any(found.video.media for found in group.candidates)
+                group.rows.stated.warn_of_misses(matched | {"media"} if has_media else matched, page)
+            return Chosen([g for g in groups if not g.rows.are_albums], [g for g in groups if g.rows.are_albums])
+        rows, first = sum(group.entries.rows for group in groups), plan.groups[0]
+        if rows:
+            missed = tr("listing.rows: {count} rows on {url} gave no link and no id", count=rows, url=place.url)
+        elif first.rows:
+            missed = first.rows.missed(page)
+        else:
+            missed = tr("listing.format: {url} is no {format}", url=place.url, format=first.format)
+        if plan.relearns:
+            if not place.depth:
+                self.notebook.site_has_changed(missed)
+            return None
+        if rows:
+            raise CrawlError(Reason.PROFILE, tr("{missed}; set listing.link or listing.id", missed=missed))
+        if place.depth:
+            return Chosen()
+        raise wall_in(page) or CrawlError(Reason.PROFILE, f"{missed}. {tr(_INSPECT)}")
+
+
+def _warmed(listing: Listing, pinned: Sequence[Rows]) -> Listing:
+    """With the costly part of its reading done."""
+    if not any(listing.group_of(rows).candidates for rows in pinned):
+        listing.candidates  # noqa: B018
+    return listing

@@ -1,0 +1,47 @@
+"""A listing's later page is read by the rules of the page before. Rows that they miss get rules of their own."""
+
+from __future__ import annotations
+
+from xxcrawl.hints import Region
+from xxcrawl.learn.discovery import Chosen, Discovery
+from xxcrawl.learn.leads import Place
+from xxcrawl.parse.page import Page
+from xxcrawl.plan.model import Plan
+from xxcrawl.propose.groups import Group
+from xxcrawl.propose.listing import Listing
+from xxcrawl.read.video import Candidate
+
+
+def read_later_page(page: Page, place: Place, before: Discovery, first_url: str, plan: Plan) -> Discovery:
+    listing = Listing(page, continued=True, first_url=first_url, stated=plan.row_fields)
+    chosen = Chosen(
+        [group.on(page) for group in before.chosen.videos], [group.on(page) for group in before.chosen.albums]
+    )
+    found = Discovery(place, listing, chosen)
+    here, earlier = ([row for group in it.groups for row in group.candidates] for it in (found, before))
+    needs_titles = any(row.video.facts.has_whole_title for row in earlier)
+    has_titles = all(row.video.facts.title or row.video.media or listing.format or not needs_titles for row in here)
+    if (len(here) >= len(earlier) > 0 and has_titles) or (plan.groups and not plan.relearns):
+        return found
+    known = {row.source_id for row in here if row.video.facts.title or not needs_titles}
+    for kept, models in (chosen.videos, before.chosen.videos), (chosen.albums, before.chosen.albums):
+        for group in (group for group in listing.all_groups if _is_like(group, models)):
+            new = [row for row in group.candidates if row.source_id not in known]
+            if new and not _links_to_all(before.listing.page, new):
+                kept.append(group)
+    return found
+
+
+def _is_like(group: Group, models: list[Group]) -> bool:
+    return (
+        any(group.pattern == model.pattern for model in models)
+        and group.region in (Region.CONTENT, *(model.region for model in models))
+        and (group.size == 1 or not group.is_spare or any(model.is_spare for model in models))
+        and (group.looks_like_cards or not any(model.looks_like_cards for model in models))
+    )
+
+
+def _links_to_all(page: Page, candidates: list[Candidate]) -> bool:
+    """As the page before would to a sidebar's or a menu's."""
+    links = set() if page.is_data else {page.join(str(href)) for href in page.tree.xpath("//a/@href")}
+    return all(found.detail_url in links for found in candidates)
