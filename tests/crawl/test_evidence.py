@@ -1,6 +1,8 @@
 """What comparing siblings decides, on pages where no word helps."""
 
+import base64
 import itertools
+import json
 
 import pytest
 
@@ -190,3 +192,28 @@ def test_a_learned_rule_takes_no_link_whose_label_votes():
         "http://kites.test/watch/1",
         "http://kites.test/watch/2",
     ]
+
+
+def test_a_later_night_takes_the_links_that_work_and_not_a_routers_with_the_same_ids(site, seen_file):
+    names = dict(zip(site.ids, ("dawn", "boats", "salt"), strict=True))
+    rows = json.dumps([{"text": f"Flight {n}", "link": f"/trips/{name}"} for n, name in names.items()])
+    menu = links({f"/trips/{name}.html": f"Flight {n}" for n, name in names.items()})
+    site.web.routes["/videos"] = html("Trips", f"<nav>{menu}</nav><script>var state = {rows}</script>")
+    site.web.routes |= {f"/trips/{name}.html": site.web.routes[f"/watch/{n}"] for n, name in names.items()}
+    assert files(crawl(site.url, seen_file(["trips.dawn", "trips.salt"]))) == {"trips.boats": "2.mp4"}
+
+
+def test_a_script_in_a_replys_markup_is_read_as_code(site):
+    for n in site.ids:
+        coded = base64.b64encode(f"{site.cdn.origin}/{n}.mp4".encode()).decode()
+        site.play(n, f'<link rel="alternate" type="application/json+oembed" href="/oembed/{n}">')
+        site.web.routes[f"/oembed/{n}"] = {"html": f"<script>zum({{a: \"<i data-k='{coded}'></i>\"}})</script>"}
+    assert files(crawl(site.url)) == OWN
+
+
+def test_a_posters_avatar_is_no_cover(site):
+    site.list(1, [], cards=links({f"/watch/{n}": f"Flight {n}" for n in site.ids})[4:-5])
+    for n in site.ids:
+        site.web.routes[f"/avatars/{n}7.jpg"] = JPEG
+        site.play(n, f'<img src="/avatars/{n}7.jpg"><video src="{site.cdn.origin}/{n}.mp4"></video>')
+    assert [item.get("thumbnail_url") for item in crawl(site.url).items.values()] == [None] * 3

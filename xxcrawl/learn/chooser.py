@@ -16,6 +16,7 @@ from xxcrawl.learn.leads import Lead, Place
 from xxcrawl.learn.notebook import Notebook
 from xxcrawl.learn.roles import Finding, Role, Roles, is_beneath
 from xxcrawl.learn.visits import Visits
+from xxcrawl.parse.filekinds import path_of
 from xxcrawl.parse.page import Page
 from xxcrawl.plan.paging import Position
 from xxcrawl.propose.groups import Group
@@ -51,18 +52,19 @@ class Chooser:
             evidence = by_software if listing.software else tr("the page is a {format}", format=listing.format)
             self._note(groups[0], Finding(Role.VIDEOS, evidence))
             return Chosen(groups)
+
+        def role_of(group: Group) -> Awaitable[Finding]:
+            return self.roles.of(group, self.leads_of(group, place), has_twin=_has_twin(group, listing))
+
         # Groups that link to pages of one shape have one role, so only the likeliest of them is sampled.
         firsts = {_sort_of(group): group for group in reversed(groups)}
         peek = asyncio.ensure_future(self._second_page(listing, groups, place))
         try:
-            found = await asyncio.gather(*(self.roles.of(g, self.leads_of(g, place)) for g in firsts.values()))
-            by_sort = dict(zip(firsts, found, strict=True))
-            findings = {
-                group: by_sort[_sort_of(group)]
-                if by_sort[_sort_of(group)].role is Role.VIDEOS
-                else await self.roles.of(group, self.leads_of(group, place))
-                for group in groups
+            found = await asyncio.gather(*map(role_of, firsts.values()))
+            playing = {
+                sort: finding for sort, finding in zip(firsts, found, strict=True) if finding.role is Role.VIDEOS
             }
+            findings = {group: playing.get(_sort_of(group)) or await role_of(group) for group in groups}
             if groups and all(finding.role is Role.NOTHING for finding in findings.values()) and not place.depth:
                 later = await self.roles.of_later_members(groups[0], self.leads_of(groups[0], place))
                 findings[groups[0]] = findings[groups[0]] if later.role is Role.UNKNOWN else later
@@ -88,6 +90,7 @@ class Chooser:
             for group in listing.all_groups
             if group not in listing.groups and (group.is_sure or not self.has_credentials)
         ]
+        spares = [group for group in spares if not _has_twin(group, listing)]
         spares = sorted(spares[:_MOST_SPARES], key=lambda group: group.region >= Region.SIDE) + spares[_MOST_SPARES:]
         for group in spares[:_MOST_SPARES]:
             is_known = self.roles.known(group.kind) is not Role.UNKNOWN
@@ -180,6 +183,16 @@ class Chooser:
 
 def _sort_of(group: Group) -> str | GroupKind:
     return group.pattern if "#" in group.pattern else group.kind
+
+
+def _has_twin(group: Group, listing: Listing) -> bool:
+    """Whether the markup links to most videos of some data by other addresses, as a router adds `.html` to its own."""
+    if not group.table or listing.page.is_data:
+        return False
+    paths = {found.source_id: path_of(found.detail_url) for found in group.candidates if found.detail_url}
+    linked = (found for other in listing.all_groups[:_MOST_SPARES] if not other.table for found in other.candidates)
+    twins = {it.source_id for it in linked if paths.get(it.source_id) not in (None, path_of(it.detail_url))}
+    return 2 * len(twins) > len(paths)
 
 
 def _competing(groups: list[Group], listing: Listing) -> list[Group]:

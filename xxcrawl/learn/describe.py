@@ -12,7 +12,7 @@ from xxcrawl.learn.containment import read
 from xxcrawl.learn.evidence import is_tied
 from xxcrawl.learn.explorer import Find
 from xxcrawl.learn.notebook import Notebook
-from xxcrawl.learn.visits import Visit, Visits
+from xxcrawl.learn.visits import Visit, Visits, Witness
 from xxcrawl.parse.page import Page
 from xxcrawl.parse.words import comparable
 from xxcrawl.plan.expression import Rule, run
@@ -26,6 +26,9 @@ from xxcrawl.read.video import Cover, Facts, Video, is_cut, merged
 from xxcrawl.text import one_line
 
 _SEARCHES = 3  # of a whole page, for a field that the site may just not have
+_MOST_COMPARED = 40
+
+Found = list[tuple[Rule, str]]  # values, each with its rule
 
 
 class Describer:
@@ -96,7 +99,7 @@ class Describer:
             and not (start and len(comparable(stated.title)) <= len(start))
         ):
             return stated
-        if text := await self._unusual("title", visit, page, start):
+        if text := await self._unusual_title(visit, page, start):
             return Facts().titled(text, tr("the text that differs between videos"))
         named = Facts().titled(stem_of(own.media[0].url), tr("file name"), True)
         return merged(Video(stated), Video(card), Video(named)).facts if not start else card
@@ -130,60 +133,64 @@ class Describer:
         if not has_own and not any(is_tied(cover.url, lead) for cover in on_page[:1]):
             await self._visits.witnesses(visit) if on_page else None
         on_page = tuple(cover for cover in on_page if not self._evidence.is_common(cover.url))
-        if not has_own and not on_page and (url := await self._unusual("cover", visit, page, title, own.media[0].url)):
+        if not has_own and not on_page and (url := await self._unusual_cover(visit, page, title, own.media[0].url)):
             on_page = (Cover(url, tr("the picture that differs between videos")),)
         return merged(Video(covers=in_card), Video(covers=on_page)).covers if has_own else (*on_page, *in_card)
 
-    async def _unusual(self, field: str, visit: Visit, page: Page, text: str, file_url: str = "") -> str:
-        """A title that starts with `text`, or the cover of a video of that title, wherever the page has it."""
+    async def _unusual_title(self, visit: Visit, page: Page, start: str) -> str:
+        """A text with that start, wherever the page has it."""
+        if (known := await self._by_known_rule("title", visit, page)) is not None:
+            return known
+        texts = await read(page, texts_on)
+        found = [(rule, text) for rule, text in texts if comparable(text).startswith(start) and not is_cut(text)]
+        return self._learned("title", (await self._differing("title", visit, found))[0])
+
+    async def _unusual_cover(self, visit: Visit, page: Page, title: str, file_url: str) -> str:
+        """The picture with the video's key, name or title; or else the only one that its siblings' pages lack."""
+        if (known := await self._by_known_rule("cover", visit, page)) is not None:
+            return known
+        lead, pictures = visit.lead, await read(page, pictures_on)
+        found = [
+            (rule, url)
+            for rule, url, label in pictures
+            if is_tied(url, lead) or stem_of(url) == stem_of(file_url) or comparable(label) == comparable(title)
+        ] or [(rule, url) for rule, url, _ in pictures if not self._evidence.is_a_neighbours(url, lead)]
+        differing, pages = await self._differing("cover", visit, found)
+        own = [(rule, url) for rule, url in differing if is_tied(url, lead) or not _is_on_any(url, pages)]
+        is_plain = len({url for _, url in own}) == 1 or any(is_tied(url, lead) for _, url in own[:1])
+        return self._learned("cover", own if is_plain else [])
+
+    async def _by_known_rule(self, field: str, visit: Visit, page: Page) -> str | None:
+        """None if it gives nothing, and the whole page is worth a search."""
         rule = self._notebook.page_rules.get(field)
         if rule and (value := await read(page, lambda page: _value(field, rule, page))):
             return value
         self._searches[visit.lead.kind, field] += 1
-        if self._searches[visit.lead.kind, field] > _SEARCHES * (1 if rule else 4):
-            return ""
-        if field == "title":
-            found = [
-                (rule, value)
-                for rule, value in await read(page, texts_on)
-                if comparable(value).startswith(text) and not is_cut(value)
-            ]
-        else:
-            pictures = await read(page, pictures_on)
-            is_own = [
-                is_tied(url, visit.lead) or stem_of(url) == stem_of(file_url) or comparable(label) == comparable(text)
-                for _, url, label in pictures
-            ]
-            found = [(rule, url) for (rule, url, _), tied in zip(pictures, is_own, strict=True) if tied]
-            found = found or [
-                (rule, url) for rule, url, _ in pictures if not self._evidence.is_a_neighbours(url, visit.lead)
-            ]
-        witnesses = await self._visits.witnesses(visit) if found else []
-        theirs = [witness.page.text for witness in witnesses]
-        differing = [
-            (rule, value)
-            for rule, value in found[:40]
-            if witnesses
-            and all(_value(field, rule, w.page) not in ("", value) for w in witnesses[:1])
-            and not (
-                field == "cover"
-                and any(value.rpartition("//")[2].partition("/")[2] in text for text in theirs)
-                and not is_tied(value, visit.lead)
-            )
-        ]
-        is_plain = (
-            field == "title"
-            or len({value for _, value in differing}) == 1
-            or (differing and is_tied(differing[0][1], visit.lead))
-        )
-        if not differing or not is_plain:
-            return ""
-        rule, value = differing[0]
-        self._notebook.page_rules.setdefault(field, rule)
-        self._notebook.note(
-            field, rule, tr("it differs between videos"), next((other for _, other in differing[1:]), "")
-        )
-        return value
+        return "" if self._searches[visit.lead.kind, field] > _SEARCHES * (1 if rule else 4) else None
+
+    async def _differing(self, field: str, visit: Visit, found: Found) -> tuple[Found, list[Page]]:
+        """Those in whose place a sibling's page has another value, and the siblings' pages."""
+        found = found[:_MOST_COMPARED]
+
+        def has_such_places(witness: Witness) -> bool:
+            return any(_value(field, rule, witness.page) for rule, _ in found)
+
+        pages = [w.page for w in await self._visits.like_witnesses(visit, (), has_such_places)] if found else []
+        return [
+            (rule, value) for rule, value in found if pages and _value(field, rule, pages[0]) not in ("", value)
+        ], pages
+
+    def _learned(self, field: str, found: Found) -> str:
+        """The first value, whose rule is kept for the site's other pages."""
+        for rule, value in found[:1]:
+            self._notebook.page_rules.setdefault(field, rule)
+            self._notebook.note(field, rule, tr("it differs between videos"), found[1][1] if found[1:] else "")
+            return value
+        return ""
+
+
+def _is_on_any(url: str, pages: list[Page]) -> bool:
+    return any(url.rpartition("//")[2].partition("/")[2] in page.text for page in pages)
 
 
 def _value(field: str, rule: Rule, page: Page) -> str:

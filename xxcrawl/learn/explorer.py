@@ -173,10 +173,10 @@ class Explorer:
         if self._has_credentials and hop.is_data and hop.promise < Promise.LIKELY:
             return False
         await self._visits.witnesses(stop.visit, stop.way)
-        is_expected = hop.promise >= Promise.OWN or await self._visits.is_borne_out(
+        is_expected = hop.promise >= Promise.OWN or await self._visits.like_witnesses(
             stop.visit, stop.way, lambda witness: any(other.link == hop.link for other in witness.reading.hops)
         )
-        return is_expected and not self._visits.evidence.is_common(hop.mark)
+        return bool(is_expected) and not self._visits.evidence.is_common(hop.mark)
 
     async def _through(self, stop: Stop, hop: HopProposal, url: str) -> AsyncIterator[Find]:
         visit = stop.visit

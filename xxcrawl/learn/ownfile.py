@@ -136,7 +136,7 @@ class OwnFile:
                 for other in files
             ):
                 return False
-        return await self._visits.is_borne_out(stop.visit, stop.way, lambda w: bool(_in_slot(found, w.reading.files)))
+        return bool(await self._visits.like_witnesses(stop.visit, stop.way, lambda w: _in_slot(found, w.reading.files)))
 
     async def _compare_bytes(self, stop: Stop, files: list[FileProposal], witnesses: list[Witness]) -> None:
         """An advert's address may change at every view. Its bytes recur, or it changes where the video's stays."""

@@ -85,15 +85,19 @@ class Roles:
     def known(self, kind: GroupKind) -> Role:
         return self._findings[kind].role if kind in self._findings else Role.UNKNOWN
 
-    async def of(self, group: Group, leads: Sequence[Lead], depth: int = 0) -> Finding:
-        """What a group is found to be holds for its kind for the rest of the run."""
-        if any(self.is_seen(lead.candidate) for lead in leads):
+    async def of(self, group: Group, leads: Sequence[Lead], depth: int = 0, has_twin: bool = False) -> Finding:
+        """What a group is found to be holds for its kind for the rest of the run.
+
+        With `has_twin`, another group has the same ids, so the host may have had its videos from that one.
+        """
+        new = [lead for lead in leads if not self.is_seen(lead.candidate)]
+        if len(new) < len(leads) and not (has_twin and new):
             self.notebook.has_found_video = True
             self._findings[group.kind] = Finding(Role.VIDEOS, tr("the host has some of them already"))
         elif not group.is_spare and any(lead.candidate.video.media for lead in leads):
             return Finding(Role.VIDEOS, tr("the rows name their files"))
         elif self.known(group.kind) is Role.UNKNOWN:
-            wanted = [lead for lead in leads if self.is_wanted(lead)]
+            wanted = [lead for lead in new if self.is_wanted(lead)]
             self.visits.listed(leads)
             self._findings[group.kind] = await self._sampled(group, wanted[: limits.SAMPLES], leads, depth)
         return self._findings[group.kind]

@@ -246,13 +246,12 @@ class Visits:
                 break
         return found
 
-    async def is_borne_out(self, visit: Visit, way: Way, is_alike: Callable[[Witness], bool]) -> bool:
-        """The other new pages may all lack a video, so a seen one, which had one, has the last word."""
-        if any(map(is_alike, await self.witnesses(visit, way))):
-            return True
+    async def like_witnesses(self, visit: Visit, way: Way, is_alike: Callable[[Witness], object]) -> list[Witness]:
+        """Those that are built as this page is. The new ones may all lack a video, so a seen one is asked last."""
         siblings = (other for other in self._siblings[visit.lead.kind] if are_different(other, visit.lead))
-        seen = (self.of(other) for other in siblings if other.candidate.source_id in self._seen)
-        return any(map(is_alike, await _answers(islice(seen, 1), way)))
+        seen = islice((self.of(other) for other in siblings if other.candidate.source_id in self._seen), 1)
+        found = list(filter(is_alike, await self.witnesses(visit, way)))
+        return found or list(filter(is_alike, await _answers(seen, way)))
 
 
 async def _answers(visits: Iterable[Visit], way: Way) -> list[Witness]:

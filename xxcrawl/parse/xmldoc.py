@@ -13,6 +13,7 @@ from lxml.html import defs
 from xxcrawl.language import tr
 from xxcrawl.parse.cuts import Cuts
 from xxcrawl.parse.parsers import parsed_xml
+from xxcrawl.parse.scripts import code_as_data
 from xxcrawl.text import one_line
 
 _FIRST_TAG = re.compile(r"<(?:[\w.-]{1,40}:)?([A-Za-z][\w.-]{0,40})[\s>/]")
@@ -47,7 +48,9 @@ def xml_root(text: str, cuts: Cuts) -> Element | None:
 
 def as_data(element: Element, depth: int = 0) -> Any:
     """An element as a record of its attributes and children, or as its text if it has neither."""
-    text = (element.text or "").strip()
+    text: Any = (element.text or "").strip()
+    if text and element.tag == "script":
+        text = code_as_data(text)
     by_name: dict[str, list[Any]] = {}
     for child in element.iterchildren("*") if depth < _MAX_DEPTH else ():
         by_name.setdefault(name_of(child), []).append(as_data(child, depth + 1))

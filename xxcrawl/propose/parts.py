@@ -18,7 +18,7 @@ from xxcrawl.plan.expression import Rule, then
 from xxcrawl.propose.columns import is_no_title, merit_as_title, weight_of
 from xxcrawl.propose.surroundings import Surroundings
 from xxcrawl.read.links import is_address
-from xxcrawl.read.pictures import is_picture, pictures_in
+from xxcrawl.read.pictures import cover_at, is_picture, pictures_in
 
 _MAX_ELEMENTS = 3000
 _MAX_LEAVES = 500  # of one element
@@ -52,9 +52,8 @@ def pictures_on(page: Page) -> list[tuple[Rule, str, str]]:
         for cover in pictures_in(element, page)[:1]
         if not cover.is_guess
     ]
-    return found + [
-        (rule, page.join(text), "") for rule, _, text in _values(page) if is_image_url(text) and "(" not in text
-    ]
+    named = ((rule, text) for rule, _, text in _values(page) if is_image_url(text) and "(" not in text)
+    return found + [(rule, it.url, "") for rule, text in named for it in cover_at(page, text, "") if not it.is_guess]
 
 
 def _content(page: Page) -> Iterator[HtmlElement]:

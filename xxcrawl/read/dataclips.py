@@ -225,7 +225,7 @@ def _may_hold_media(key: str, value: Any) -> bool:
         return len(value) >= len("a.mp4")
     if value.startswith(("http", "/")) and not _LINK_KEYS.isdisjoint(words_in(key)):
         return not is_image_url(value)
-    if len(value) >= 500 or value.startswith(("{", "[")) or (value[0] == "<" and "=" in value):
+    if len(value) >= 500 or value.startswith(("{", "[")) or (value[0] == "<" and ("=" in value or "<script" in value)):
         return True
     return " " not in value and ("=" in value or reveal(value) is not value)
 
