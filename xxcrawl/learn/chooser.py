@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 
 from xxcrawl.errors import CrawlError
@@ -189,10 +189,13 @@ def _has_twin(group: Group, listing: Listing) -> bool:
     """Whether the markup links to most videos of some data by other addresses, as a router adds `.html` to its own."""
     if not group.table or listing.page.is_data:
         return False
-    paths = {found.source_id: path_of(found.detail_url) for found in group.candidates if found.detail_url}
-    linked = (found for other in listing.all_groups[:_MOST_SPARES] if not other.table for found in other.candidates)
-    twins = {it.source_id for it in linked if paths.get(it.source_id) not in (None, path_of(it.detail_url))}
-    return 2 * len(twins) > len(paths)
+
+    def paths_in(groups: Iterable[Group]) -> dict[str, str]:
+        urls = (found.detail_url for group in groups for found in group.candidates if found.detail_url)
+        return {id_for_whole_link(url): path_of(url) for url in urls}
+
+    own, linked = paths_in([group]), paths_in(other for other in listing.all_groups[:_MOST_SPARES] if not other.table)
+    return 2 * sum(linked.get(source_id, path) != path for source_id, path in own.items()) > len(own)
 
 
 def _competing(groups: list[Group], listing: Listing) -> list[Group]:
