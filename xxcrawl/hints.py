@@ -218,7 +218,7 @@ FRONT_PAGES = PLURALS | word_set("latest new newest popular all archive browse h
 
 # The way from a video's page to its player.
 PLAY_LABEL = _pattern(
-    r"[▶►▷ ]*(?:(?:play|watch)(?: (?:it|now|online|video|movie|film|free|the|this|full|episode|clip))*"
+    r"[▶►▷]|[▶►▷ ]*(?:(?:play|watch)(?: (?:it|now|online|video|movie|film|free|the|this|full|episode|clip))*"
     r"|(?:立即|立刻|马上|在线|点击|开始|免费|線上|點擊)?(?:播放|观看|觀看)|正片|再生)[ ▶►▷!»>]*"
 )
 EPISODE_LABEL = _pattern(r"(第|episode|ep\.?|part|p|e)? ?0*([0-9]{1,9}) ?([集话話期])?")

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import os
 import re
+from collections.abc import Mapping
 from functools import lru_cache
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, urlencode, urlsplit
 
 from xxcrawl.errors import UsageError
 from xxcrawl.language import tr
 
 PROXY_SCHEMES = ("http", "https", "socks5", "socks5h")
+_POST_MARK = f"#!/{os.urandom(8).hex()}?"  # unknown to any site, whose links could otherwise make us post
 _PARTS = re.compile(r"(https?)://(?:[^/?#]*@)?([^/?#]*)([^#]*)", re.IGNORECASE)
 _UNSENDABLE = re.compile(r"[^\x21-\x7e]+")
 _STRAY_PERCENT = re.compile(r"%(?![0-9A-Fa-f]{2})")
@@ -48,6 +51,16 @@ def checked_proxy(text: str) -> str:
             proxy_schemes=", ".join(PROXY_SCHEMES),
         )
     )
+
+
+def as_posted(action: str, fields: Mapping[str, str]) -> str:
+    """An address that stands for a form's POST, so that it can go wherever a link goes."""
+    return action.partition("#")[0] + _POST_MARK + urlencode(fields, errors="replace")
+
+
+def posted_form(url: str) -> bytes:
+    """The body that an address from `as_posted` stands for; empty for any other."""
+    return url.partition(_POST_MARK)[2].encode()
 
 
 @lru_cache(maxsize=64)

@@ -25,7 +25,11 @@ PAGERS = [
     ),
     ("/videos", '<form><select name="page"><option>1</option><option>2</option></select></form>', "/videos?page=2"),
     ("/videos", '<form><input type="hidden" name="page" value="2"><button>Next</button></form>', "/videos?page=2"),
-    ("/videos", '<form method="post"><input type="hidden" name="page" value="2"><button>Next</button></form>', None),
+    (
+        "/videos",
+        '<form method="post" action="/f"><input type="hidden" name="n" value="2"><button>Next</button></form>',
+        None,
+    ),
     ("/videos", '<a href="#" data-parameters="q:;from:02">02</a>', "/videos?from=02"),
     ("/videos", '<a href="#" data-page="1">Load more</a>', "/videos?page=2"),
     (

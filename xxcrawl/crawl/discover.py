@@ -96,6 +96,7 @@ class Discoverer:
             logger.warning(
                 tr("left out the folders in %s, which lie more than %d deep"), place.url, limits.LISTING_DEPTH
             )
+        found.inner += filter(None, [found.next_shell])
         if self.profile.episodes:
             found.inner[:0] = [
                 place.inner(lead.candidate.detail_url, lead.candidate)

@@ -20,8 +20,10 @@ from xxcrawl.learn.visits import Visits
 from xxcrawl.net.refusals import wall_in
 from xxcrawl.parse.page import Page
 from xxcrawl.plan.expression import Rule
+from xxcrawl.plan.paging import Position
 from xxcrawl.plan.rows import Rows
 from xxcrawl.plan.steps import Scope
+from xxcrawl.propose.controls import continues
 from xxcrawl.propose.kinds import OWN_PAGE
 from xxcrawl.propose.listing import Listing
 from xxcrawl.urls import origin
@@ -42,10 +44,11 @@ class FirstPages:
 
     async def read(self, place: Place, page: Page, sources_left: int = _SOURCES_DEEP) -> Discovery:
         plan = self.notebook.stated
-        if plan.source and not place.named_by and sources_left == _SOURCES_DEEP:
+        if plan.source and (not place.named_by or place.is_shell) and sources_left == _SOURCES_DEEP:
             for url in plan.source.texts(page, Scope(page, {"base": origin(page.url), "url": page.url}))[:1]:
                 try:
-                    return await self.read(*await self._opened(page.join(url), place), sources_left=0)
+                    found = await self.read(*await self._opened(page.join(url), page, place), sources_left=0)
+                    return await _with_next_shell(found, page, place)
                 except CrawlError as error:
                     if not plan.relearns or error.reason is not Reason.NOT_FOUND:
                         raise
@@ -75,7 +78,8 @@ class FirstPages:
         if looks_there_first and (found := await among(listing.sources)):
             return found
         chosen = await self.chooser.among_likely(listing, place)
-        is_shell = not listing.all_groups and self.roles.known(OWN_PAGE) is Role.NOTHING  # that a script fills
+        own_role = self.roles.known(OWN_PAGE)  # a frame may hold the listing, or a script fill it in
+        is_shell = own_role is Role.ALBUMS or (own_role is Role.NOTHING and not listing.all_groups)
         if is_shell and (found := await among(listing.sources)):
             return found
         if not chosen and not listing.format:
@@ -96,8 +100,9 @@ class FirstPages:
             self.roles.forget(likeliest[0].kind)
         return Discovery(place, listing, chosen)
 
-    async def _opened(self, url: str, before: Place) -> tuple[Place, Page]:
-        page = await self.listings.page(place := replace(before, url=url, named_by=before.url))
+    async def _opened(self, url: str, shell: Page, before: Place) -> tuple[Place, Page]:
+        page = await self.listings.page(place := replace(before, url=url, named_by=before.url, is_shell=False))
+        page.shell = "" if shell.is_large else shell.text
         return replace(place, url=page.url), page
 
     async def _elsewhere(
@@ -110,7 +115,7 @@ class FirstPages:
                 continue
             try:
                 found = await self.read(
-                    *await self._opened(url, place),
+                    *await self._opened(url, listing.page, place),
                     sources_left=sources_left - 1 if listing.has_fuller_source or not listing.all_groups else 0,
                 )
             except CrawlError as error:
@@ -128,7 +133,7 @@ class FirstPages:
                 if self._lists_videos(found, bool(listing.all_groups)):
                     self.notebook.plan = replace(self.notebook.plan, source_rule=rule)
                     self.notebook.note("source", rule, tr("the page names it, and it lists videos"))
-                    return found
+                    return await _with_next_shell(found, listing.page, place)
             self.notebook.waste(tr("addresses that may have been the listing"))
         return None
 
@@ -167,6 +172,19 @@ class FirstPages:
         if place.depth:
             return Chosen()
         raise wall_in(page) or CrawlError(Reason.PROFILE, f"{missed}. {tr(_INSPECT)}")
+
+
+async def _with_next_shell(found: Discovery, page: Page, place: Place) -> Discovery:
+    """The pager may stand on the page that names the rows' address, and not with the rows."""
+
+    def next_url(page: Page) -> str:
+        shell = Listing(page, continued=True)
+        urls = (url for pager in shell.pagers([]) for url in pager.paging.onward(page, Position())[:1])
+        return "" if shell.software else next((url for url in urls if continues(url, page.url)), "")
+
+    if not (page.is_data or found.listing.software) and (url := await read(page, next_url)):
+        found.next_shell = Place(url, page.url, place.depth, is_shell=True)
+    return found
 
 
 def _warmed(listing: Listing, pinned: Sequence[Rows]) -> Listing:

@@ -20,7 +20,7 @@ from xxcrawl.parse.page import Page, join
 from xxcrawl.plan.fields import Fields, Values, video_in
 from xxcrawl.plan.hooks import Hook
 from xxcrawl.plan.routes import Call, Hop, Route
-from xxcrawl.read.clip import Clip
+from xxcrawl.read.clip import Clip, as_sizes
 from xxcrawl.read.links import is_act
 from xxcrawl.read.playlinks import from_here_on, play_links
 from xxcrawl.read.video import Video
@@ -103,7 +103,8 @@ async def by_routes(routes: Sequence[Route], visit: Visit, page: Page, evidence:
 
     for route in routes:
         async for arrival in arrivals(route, visit, page, is_strict=False):
-            finds = [arrival.find(page, clip) for clip in arrival.values.clips] or [arrival.find(page)]
+            clips = as_sizes(arrival.values.clips) or arrival.values.clips
+            finds = [arrival.find(page, clip) for clip in clips] or [arrival.find(page)]
             own = {
                 f.video.media[0].url: f
                 for f in finds

@@ -55,7 +55,7 @@ class Session:
         self.prober = Prober(self.fetcher, guard)
         self.notebook = notebook = Notebook(profile.plan)
         self.evidence = evidence = Evidence(profile.plan.leave_out)
-        visits, claims = Visits(self.fetcher, evidence, seen), Claims(evidence, seen)
+        visits, claims = Visits(self.fetcher, evidence, seen, self.budget), Claims(evidence, seen)
         self.visits = visits
         self.listings = listings = Listings(
             self.fetcher, visits, profile.plan, Setup(crawler, self.fetcher, visits, profile)

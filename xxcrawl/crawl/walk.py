@@ -161,7 +161,7 @@ class Walk:
             self.end()
 
     def _go_on_from(self, step: _Step, reel: _Reel, found: Discovery) -> None:
-        before = reel.position
+        before, usual_rows = reel.position, reel.position.rows_here
         if step.turn:
             self.second_url = self.second_url or (found.place.url if not step.place.depth else "")
             pager = self._turns.bear_out(step.turn)
@@ -189,11 +189,15 @@ class Walk:
         )
         pagers = [pager for pager in reel.pagers if pager.sureness is not Sureness.SERIES]
         series = [pager for pager in reel.pagers if pager.sureness is Sureness.SERIES]
-        reel.turns = self._turns.onward(found.listing, found.groups, reel.position, pagers, series)
+        # A guess that gave only a row or two may have led astray, so the other guesses are kept.
+        is_doubtful = step.turn and step.turn.pager.sureness is Sureness.GUESS and 2 * found.rows < usual_rows
+        others = reel.turns if is_doubtful else ()
+        reel.turns = chain(self._turns.onward(found.listing, found.groups, reel.position, pagers, series), others)
 
     def _go_past(self, turn: Turn, reel: _Reel, found: Discovery, is_empty: bool) -> None:
         """A page brought nothing new. If it is plainly one of the listing's, its own pager still counts."""
-        reel.empty, reel.repeated = reel.empty + is_empty, reel.repeated + (not is_empty)
+        reel.empty += is_empty
+        reel.repeated += not is_empty and turn.pager.sureness is not Sureness.GUESS  # guesses have their own limit
         self._turns.reject(turn)
         has_rows_of_others = is_empty and found.rows > 0  # such as a feed's page of sound
         if turn.is_named or (turn.pager.sureness is Sureness.SURE and has_rows_of_others):
@@ -211,13 +215,16 @@ class Walk:
             logger.info(tr("read no more of %s than max_pages, which is %d"), reel.first_url, reel.progress.pages)
             return []
         is_in_series = any(pager.sureness is Sureness.SERIES for pager in reel.pagers)
-        if reel.repeated < _MOST_REPEATED + 2 * is_in_series and reel.empty < _MOST_EMPTY * (1 + 2 * is_in_series):
-            for turn in chain(reel.turns, _drained(reel.series)):
-                is_stated = turn.pager.paging is self._discoverer.notebook.stated.paging
-                if self._is_unvisited(turn.url) and (is_stated or not is_act(turn.url, listing_url=reel.first_url)):
-                    self._visited.add((address_of(turn.url), False))
-                    return [_Step(Place(turn.url, turn.from_page.url, reel.last.place.depth), reel, turn)]
-        elif reel.empty >= _MOST_EMPTY:
+        most_empty = _MOST_EMPTY * (1 + 2 * is_in_series)
+        is_spent = reel.repeated >= _MOST_REPEATED + 2 * is_in_series or reel.empty >= most_empty
+        # Numbers that brought nothing new may be a filter and no pager, so the guesses still have their turn.
+        for turn in () if is_spent and reel.pagers else chain(reel.turns, _drained(reel.series)):
+            is_stated = turn.pager.paging is self._discoverer.notebook.stated.paging
+            is_safe = is_stated or not is_act(turn.url, listing_url=reel.first_url)
+            if is_safe and self._is_unvisited(turn.url) and (not is_spent or turn.pager.sureness is Sureness.GUESS):
+                self._visited.add((address_of(turn.url), False))
+                return [_Step(Place(turn.url, turn.from_page.url, reel.last.place.depth), reel, turn)]
+        if is_spent and reel.empty >= _MOST_EMPTY:
             logger.warning(tr("stopped after %d pages in a row of %s that list no video"), reel.empty, reel.first_url)
         rows = max(reel.position.rows_before + reel.position.rows_here, len(reel.members))
         if reel.total and rows < _NEAR_ENOUGH * reel.total:

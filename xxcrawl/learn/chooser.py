@@ -23,9 +23,10 @@ from xxcrawl.propose.groups import Group
 from xxcrawl.propose.kinds import OWN_PAGE, Form, GroupKind
 from xxcrawl.propose.listing import Listing
 from xxcrawl.propose.offers import offered, without_featured
+from xxcrawl.propose.ownpage import stated_type
 from xxcrawl.read.clip import Prominence
 from xxcrawl.read.ids import id_for_whole_link
-from xxcrawl.read.shapes import is_front_page
+from xxcrawl.read.shapes import is_front_page, shape_of
 
 _MOST_SPARES = 6
 _REQUESTS_FOR_THE_LIKELIEST = 12  # which no spare group may use up
@@ -74,14 +75,17 @@ class Chooser:
             peek.cancel()
 
     async def _instead_of_own_page(self, own: Group, listing: Listing, place: Place) -> list[Group]:
-        """The groups on a page whose address looks like a video's, if they play and the page itself does not."""
-        main = listing.reading.main
-        if main and main.clip.prominence is not Prominence.LINK:
-            return []
+        """The groups on a page that looks like a video's, if they play, and the page does not or only features one."""
+        main, shape = listing.reading.main, shape_of(listing.page.url)
         linked = [group for group in offered(listing.all_groups, is_paged=False) if not group.region and group.size > 2]
-        if (await self.roles.of(own, self.leads_of(own, place))).role not in (Role.NOTHING, Role.ALBUMS) or not linked:
+        if main and main.clip.prominence is not Prominence.LINK:
+            is_neighbours = any(group.pattern == shape.pattern for group in linked)
+            if main.is_this_page or shape.has_key or is_neighbours or stated_type(listing.page).startswith("video"):
+                return []
+        elif (await self.roles.of(own, self.leads_of(own, place))).role not in (Role.NOTHING, Role.ALBUMS):
             return []
-        return linked * ((await self.roles.of(linked[0], self.leads_of(linked[0], place))).role is Role.VIDEOS)
+        plays = linked and (await self.roles.of(linked[0], self.leads_of(linked[0], place))).role is Role.VIDEOS
+        return linked if plays else []
 
     async def among_spares(self, listing: Listing, place: Place) -> Chosen:
         """The hints were wrong, so the other groups are tried. With a user's login, no link is tried on chance."""
@@ -129,7 +133,8 @@ class Chooser:
         for group in (group for group, found in findings.items() if found.role is Role.ALBUMS):
             # Beside videos, or in a menu, a link to another listing is a way out of this one.
             is_inside = all(is_beneath(found.detail_url, place.url) for found in group.candidates)
-            is_content = group.region is Region.CONTENT and (group.looks_like_cards or not videos)
+            is_in_content = group.region is Region.CONTENT or (group.is_spare_by_name and not videos)
+            is_content = is_in_content and (group.looks_like_cards or not videos)
             is_pictured_album = group.kind.form is Form.CARDS and group.holds_albums
             if (
                 (is_inside and (is_content or not videos))
@@ -176,9 +181,9 @@ class Chooser:
         kept = [group for group in chosen.videos if group not in constant]
         if second_page and not changing:
             return chosen
-        return Chosen(
-            kept + [group for group in changing if not any(g in changing for g in kept)] or chosen.videos, chosen.albums
-        )
+        if any(group in changing for group in kept):  # a sidebar's choice may change too, and a menu's does not
+            changing = [g for g in changing if g not in kept and g.is_spare_by_name and g.region is Region.MENU]
+        return Chosen(kept + changing or chosen.videos, chosen.albums)
 
 
 def _sort_of(group: Group) -> str | GroupKind:

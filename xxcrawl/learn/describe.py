@@ -14,7 +14,7 @@ from xxcrawl.learn.explorer import Find
 from xxcrawl.learn.notebook import Notebook
 from xxcrawl.learn.visits import Visit, Visits, Witness
 from xxcrawl.parse.page import Page
-from xxcrawl.parse.words import comparable
+from xxcrawl.parse.words import common_start, comparable
 from xxcrawl.plan.expression import Rule, run
 from xxcrawl.plan.fields import video_in
 from xxcrawl.plan.steps import text_of
@@ -64,7 +64,11 @@ class Describer:
         return merged(stated, Video(named, own.media, covers))
 
     async def _title(self, visit: Visit, own: Video, account: Account, page: Page) -> Facts:
-        card, is_common = visit.lead.candidate.video.facts, self._evidence.is_common
+        def is_common(text: str) -> bool:
+            is_part_of_heading = any(text in heading and text != heading for heading in account.headings[:1])
+            return self._evidence.is_usual(text) if is_part_of_heading else self._evidence.is_common(text)
+
+        card = visit.lead.candidate.video.facts
         others = (text * (text not in visit.lead.candidate.detail_url) for text in visit.lead.candidate.texts)
         texts = [card.title * (not card.title_is_guess), *others]
         if not (agreed := agreed_title(texts, own.facts.title, account, is_common)):
@@ -113,6 +117,8 @@ class Describer:
             splits = [title.partition(text)[::2] for text in texts]
             if is_cut(card := visit.lead.title) and (start := card.rstrip(".… ")) in title:
                 splits.append((title.partition(start)[0], ""))
+            if (bare := _between_shared_words(title, theirs)) and bare in card and title not in card:
+                splits.append(title.partition(bare)[::2])
             shared = (pair for pair in splits if any(pair) and theirs.startswith(pair[0]) and theirs.endswith(pair[1]))
             self._affixes[kind] = next(shared, ("", ""))
         before, after = self._affixes.get(kind, ("", ""))
@@ -187,6 +193,13 @@ class Describer:
             self._notebook.note(field, rule, tr("it differs between videos"), found[1][1] if found[1:] else "")
             return value
         return ""
+
+
+def _between_shared_words(title: str, other: str) -> str:
+    """`title` without the words with which `other` starts and ends too."""
+    words, others = title.split(" "), other.split(" ")
+    start, end = len(common_start([words, others])), len(common_start([words[::-1], others[::-1]]))
+    return " ".join(words[start : len(words) - end])
 
 
 def _is_on_any(url: str, pages: list[Page]) -> bool:

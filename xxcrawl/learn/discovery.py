@@ -25,6 +25,7 @@ class Discovery:
     chosen: Chosen
     leads: list[Lead] = field(default_factory=list)
     inner: list[Place] = field(default_factory=list)  # albums, folders, sitemaps, or pages of episodes
+    next_shell: Place | None = None
 
     @property
     def groups(self) -> list[Group]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from urllib.parse import unquote
 
@@ -27,8 +27,9 @@ class Evidence:
         self._first_seen: dict[Hashable, Lead] = {}
         self._common: set[Hashable] = set(leave_out)
         self._common_addresses: set[str] = set()
+        self._pages_with: dict[Hashable, set[str]] = defaultdict(set)
         self._noted: set[str] = set()
-        self._owners: dict[str, str] = {}  # the link of each mark's card
+        self._owners: dict[str, tuple[str, str]] = {}  # the link and the title of each mark's card
         self._wordings: Counter[tuple[str, ...]] = Counter()  # of the cards' titles, without their numbers
         self._shared_keys: set[str] = set()
         self.file_shapes: frozenset[str] = frozenset()  # of addresses with no extension that are videos
@@ -40,12 +41,17 @@ class Evidence:
             return
         self._noted.add(lead.candidate.source_id)
         for thing in things:
+            self._pages_with[thing].add(lead.candidate.source_id)
             if are_different(self._first_seen.setdefault(thing, lead), lead):
                 self._common.add(thing)
                 self._common_addresses.update(thing[1:2] if isinstance(thing, tuple) else ())
 
     def is_common(self, thing: Hashable) -> bool:
         return thing in self._common
+
+    def is_usual(self, thing: Hashable) -> bool:
+        """On most pages, as a site's name is and a series' name is not."""
+        return self.is_common(thing) and 2 * len(self._pages_with[thing]) > len(self._noted)
 
     def may_be_advert(self, url: str) -> bool:
         """Whether a file stands on different videos' pages, in any place, and repeats no card's key."""
@@ -77,7 +83,7 @@ class Evidence:
         self._shared_keys |= {key for key, count in keys.items() if count > 2}
         if len(self._owners) > _MARKS_REMEMBERED:
             self._owners.clear()
-        self._owners.update((mark, lead.candidate.detail_url) for lead in leads for mark in lead.marks)
+        self._owners.update((mark, (lead.candidate.detail_url, lead.title)) for lead in leads for mark in lead.marks)
 
     def has_own_key(self, lead: Lead) -> bool:
         """`/show-9-975-1` reads like an episode of video 9, until its siblings show that 9 is their category."""
@@ -86,8 +92,9 @@ class Evidence:
     def is_a_neighbours(self, url: str, lead: Lead) -> bool:
         """Whether a file's address repeats another card's key, and not this one's or its album's."""
         others = _pieces_of_file(url) - _pieces_of_file(lead.candidate.detail_url)  # two albums may have one name
-        owners = {self._owners[piece] for piece in others if piece in self._owners}
-        return not is_tied(url, lead) and bool(owners - {lead.place.url})
+        owners = (self._owners[piece] for piece in others if piece in self._owners)
+        is_anothers = any(link != lead.place.url and (not title or title != lead.title) for link, title in owners)
+        return is_anothers and not is_tied(url, lead)
 
 
 def are_different(one: Lead, other: Lead) -> bool:

@@ -6,6 +6,7 @@ import logging
 from collections import Counter
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 from urllib.parse import unquote
 
@@ -16,7 +17,7 @@ from xxcrawl.language import tr
 from xxcrawl.learn import albums
 from xxcrawl.learn.leads import NoVideo, NoWorkingFile, Source
 from xxcrawl.learn.notebook import Notebook
-from xxcrawl.learn.ownfile import Choice, OwnFile, Stop
+from xxcrawl.learn.ownfile import Choice, OwnFile, Stop, in_slot, is_own
 from xxcrawl.learn.visits import Visit, Visits, Way, slot_of
 from xxcrawl.net.refusals import WrongMethod, wall_in
 from xxcrawl.parse.filekinds import Kind, kind_of
@@ -44,6 +45,7 @@ class Find:
     page: Page | None = None  # the video's own
     stated: dict[str, str] | None = None  # the fields that a profile read on the way
     keeps_order: bool = False  # a profile has put the files in order
+    way: Way = ()
     learn: Callable[[], None] = tuple  # type: ignore[assignment]  # adds its route to the plan, once a file works
 
 
@@ -73,17 +75,19 @@ class Explorer:
         if not has_found:
             raise _why_no_video(stop)
 
-    async def _at(self, stop: Stop, may_be_album: bool = False) -> AsyncIterator[Find]:
+    async def _at(self, stop: Stop, is_first_page: bool = False) -> AsyncIterator[Find]:
         trace, has_own_key = stop.visit.trace, self._visits.evidence.has_own_key(stop.visit.lead)
         hops = [hop for hop in stop.reading.hops if has_own_key or stop.way or hop.promise is not Promise.PLAY_LINK]
         trace.episodes_left_out = max(trace.episodes_left_out, len(stop.reading.episodes) - 1)
         files = await self._own_file.contenders(stop)
         is_folder = any(found.clip.prominence is Prominence.LINK for found in files[:1])
-        if may_be_album and (len(files) > 1 or is_folder) and await albums.holds_several_videos(stop, self._visits):
+        if is_first_page and (len(files) > 1 or is_folder) and await albums.holds_several_videos(stop, self._visits):
             raise NoVideo(tr("{url} is an album, and no video", url=stop.page.url), stop.page, holds_videos=True)
         # A file that no player shows may be a teaser, so a player that the page frames or links to comes before it.
         sure = [hop for hop in hops if hop.promise >= Promise.PLAY_LINK and is_within(hop.url, stop.page.url)]
         first = sure if files and all(found.is_weak for found in files) else []
+        if is_first_page and files and not first:
+            first = await self._to_larger_copy(stop, files, hops) or await self._ways_of_siblings(stop, files, hops)
         async for find in self._behind(stop, first):
             yield find
             return
@@ -95,9 +99,31 @@ class Explorer:
         async for find in self._behind(stop, [hop for hop in hops if hop.promise >= floor and hop not in first]):
             has_found = True
             yield find
-        if not has_found and not (may_be_album and await albums.lists_cards(stop, self._visits)):
+        if not has_found and not (is_first_page and await albums.lists_cards(stop, self._visits)):
             async for find in self._unlikely(stop):
                 yield find
+
+    async def _to_larger_copy(
+        self, stop: Stop, files: list[FileProposal], hops: list[HopProposal]
+    ) -> list[HopProposal]:
+        """The link that promises the tallest copy, if the page's own files are all smaller."""
+        tallest = max(hops, key=lambda hop: hop.height, default=None)
+        if not (tallest and tallest.height):
+            return []
+        return [tallest] if 0 < await self._own_file.height_of(stop, files) < tallest.height else []
+
+    async def _ways_of_siblings(
+        self, stop: Stop, files: list[FileProposal], hops: list[HopProposal]
+    ) -> list[HopProposal]:
+        """A way that serves all siblings comes before a place that only some fill, as readers do with their clips."""
+        if any(is_own(found, stop.visit.lead) for found in files):
+            return []
+        for witness in await self._visits.witnesses(stop.visit):
+            shared = [hop for hop in hops if any(hop.link == other.link for other in witness.reading.hops)]
+            if shared and not any(in_slot(found, witness.reading.files) for found in files):
+                async for find in self._at(Stop(witness.visit, witness.page, witness.source, witness.reading)):
+                    return [hop for hop in shared if find.way and hop.link == find.way[0]["link"]]
+        return []
 
     async def _unlikely(self, stop: Stop) -> AsyncIterator[Find]:
         """What no hint speaks for: other addresses, files under misleading names, and at last any link."""
@@ -126,7 +152,7 @@ class Explorer:
             parts = [found for found in files if found.clip in stop.reading.parts_after(file)]
             trace.episodes_left_out = max(trace.episodes_left_out, len(parts) - (file not in files))
             video = merged(file.clip.video, stop.reading.empty_player)
-            yield Find(video, stop.source, learn=lambda choice=choice: self._learn(stop.way, choice))  # type: ignore[misc]
+            yield Find(video, stop.source, way=stop.way, learn=partial(self._learn, stop.way, choice))
             left = [f for f in files if not all(self._visits.evidence.is_left_out(m.url) for m in f.clip.video.media)]
             namesakes = [other for other in files if other is not file and _have_one_name(other, file)]
             files = left if len(left) < len(files) else namesakes
@@ -188,7 +214,7 @@ class Explorer:
                 raise
             visit.faults.append((url, error))
             return
-        if reading is None and hop.is_value and kind_of(url) is Kind.UNKNOWN:
+        if reading is None and kind_of(url) is Kind.UNKNOWN and (hop.is_value or hop.promise <= Promise.OWN):
             # Whether it is this video's is judged as for any file, when the page is read again.
             self._visits.evidence.note_file(url)
             return

@@ -5,6 +5,7 @@ from __future__ import annotations
 from xxcrawl.hints import Region
 from xxcrawl.learn.discovery import Chosen, Discovery
 from xxcrawl.learn.leads import Place
+from xxcrawl.parse.filekinds import path_of
 from xxcrawl.parse.page import Page
 from xxcrawl.plan.model import Plan
 from xxcrawl.propose.groups import Group
@@ -42,6 +43,7 @@ def _is_like(group: Group, models: list[Group]) -> bool:
 
 
 def _links_to_all(page: Page, candidates: list[Candidate]) -> bool:
-    """As the page before would to a sidebar's or a menu's."""
+    """As the page before would to a sidebar's, a menu's, or a film on top of every page."""
     links = set() if page.is_data else {page.join(str(href)) for href in page.tree.xpath("//a/@href")}
-    return all(found.detail_url in links for found in candidates)
+    files = (path_of(media.url) for found in candidates if not found.detail_url for media in found.video.media[:1])
+    return links >= {found.detail_url for found in candidates} - {""} and all(path in page.text for path in files)

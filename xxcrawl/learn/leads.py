@@ -17,10 +17,11 @@ class Place:
     url: str
     named_by: str = ""
     depth: int = 0  # of albums and folders
+    is_shell: bool = False  # a later page of a listing whose pages each name the address of their rows
     series: Candidate | None = None  # set where the page is a video's, and its episodes are the listing
 
     def inner(self, url: str, series: Candidate | None = None) -> Place:
-        return Place(url, self.url, self.depth + 1, series)
+        return Place(url, self.url, self.depth + 1, series=series)
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,9 @@ from xxcrawl.learn.evidence import Evidence, is_tied
 from xxcrawl.learn.leads import Lead, Source
 from xxcrawl.learn.visits import Probe, Verdict, Visit, Visits, Way, Witness, slot_of
 from xxcrawl.net.probe import Verified
+from xxcrawl.parse.address import address_of
 from xxcrawl.parse.page import Page
+from xxcrawl.parse.words import comparable
 from xxcrawl.plan.choices import MediaChoice
 from xxcrawl.plan.routes import Call
 from xxcrawl.propose.files import FileProposal, propose_files
@@ -67,7 +69,7 @@ class OwnFile:
             )
         proposed = [found for found in map(self._admitted, stop.reading.files) if found.clip.copies]
         files = [found for found in proposed if not found.is_ruled_out and _is_in_doubt(found) == in_doubt]
-        if len(files) == 1 and not in_doubt and _is_tied(files[0], lead) and not self._objection(files[0], stop, []):
+        if len(files) == 1 and not in_doubt and is_own(files[0], lead) and not self._objection(files[0], stop, []):
             witnesses = []
         else:
             witnesses = await self._visits.witnesses(stop.visit, stop.way) if files else []
@@ -94,31 +96,34 @@ class OwnFile:
 
     def _is_shared(self, found: FileProposal, lead: Lead) -> bool:
         slot = slot_of(found.rules[0])
-        return not _is_tied(found, lead) and any(self._evidence.is_common((slot, c.address)) for c in found.clip.copies)
+        return not is_own(found, lead) and any(self._evidence.is_common((slot, c.address)) for c in found.clip.copies)
 
     def _objection(self, found: FileProposal, stop: Stop, witnesses: list[Witness]) -> str:
         """Why the file is not this card's own; "" if nothing says so."""
         lead = stop.visit.lead
         if slot_of(found.rules[0]) in self._advert_slots[len(stop.way)]:
             return tr("this place holds an advert on other videos' pages")
-        if _is_tied(found, lead):
+        if is_own(found, lead):
             return ""
         if self._is_shared(found, lead):
             return tr("other videos' pages have it too")
+        if witnesses and not stop.way and _is_a_stranger(found, stop, witnesses):
+            return tr("its card leads elsewhere than the others, to a page that does not name it")
         for witness in witnesses:
             own = [
-                other
-                for other in witness.reading.files
-                if not other.is_ruled_out and _is_tied(other, witness.visit.lead)
+                other for other in witness.reading.files if not other.is_ruled_out and is_own(other, witness.visit.lead)
             ]
             is_neighbours = all(self._evidence.is_a_neighbours(copy.url, lead) for copy in found.clip.copies)
-            if own and is_neighbours:
+            theirs = [copy for same in [in_slot(found, witness.reading.files)] if same for copy in same.clip.copies]
+            if is_neighbours and (
+                own or any(self._evidence.is_a_neighbours(c.url, witness.visit.lead) for c in theirs)
+            ):
                 return tr("it has another card's key")
             sure = [other for other in own if not other.doubt and not other.is_weak]
             if (
                 sure
                 and found.clip.prominence is not Prominence.LINK
-                and (same := _in_slot(found, witness.reading.files))
+                and (same := in_slot(found, witness.reading.files))
                 and same not in own
                 and same.clip.series != sure[0].clip.series
             ):
@@ -136,7 +141,7 @@ class OwnFile:
                 for other in files
             ):
                 return False
-        return bool(await self._visits.like_witnesses(stop.visit, stop.way, lambda w: _in_slot(found, w.reading.files)))
+        return bool(await self._visits.like_witnesses(stop.visit, stop.way, lambda w: in_slot(found, w.reading.files)))
 
     async def _compare_bytes(self, stop: Stop, files: list[FileProposal], witnesses: list[Witness]) -> None:
         """An advert's address may change at every view. Its bytes recur, or it changes where the video's stays."""
@@ -150,16 +155,16 @@ class OwnFile:
                 if not f.doubt or any(mine.doubt for mine in rivals)
             ]
             has_no_rival = len(theirs) < 2 and all(_has_short_key(found, lead) for found in rivals)
-            if len(rivals) < 2 and (has_no_rival or all(_is_tied(found, lead) for found in rivals)):
+            if len(rivals) < 2 and (has_no_rival or all(is_own(found, lead) for found in rivals)):
                 continue
-            pairs = [(found, same) for found in rivals if (same := _in_slot(found, theirs))]
+            pairs = [(found, same) for found in rivals if (same := in_slot(found, theirs))]
             recurs = await asyncio.gather(*(self._have_one_content(stop, mine, witness, same) for mine, same in pairs))
             has_other = not all(recurs) or len(theirs) > len(pairs)
             if has_other or (pairs and await self._rotate(stop, rivals)):
                 self._advert_slots[len(stop.way)] |= {
                     slot_of(mine.rules[0])
                     for (mine, _), does in zip(pairs, recurs, strict=True)
-                    if does and not _is_tied(mine, lead) and self._has_slot_to_itself(mine, stop)
+                    if does and not is_own(mine, lead) and self._has_slot_to_itself(mine, stop)
                 }
 
     async def _rotate(self, stop: Stop, files: list[FileProposal]) -> bool:
@@ -183,12 +188,20 @@ class OwnFile:
             return await self._probe(visit, found.clip.video.media[0], source)
         return None
 
+    async def height_of(self, stop: Stop, files: list[FileProposal]) -> int:
+        """Of the tallest, by its label or its header; 0 if neither tells."""
+        probed = await asyncio.gather(
+            *(self._measured(stop.visit, found, stop.source) for found in files[:_MOST_MEASURED])
+        )
+        labelled = (copy.height for found in files for copy in found.clip.copies)
+        return max(filter(None, (*labelled, *(file.height for file in probed if file))), default=0)
+
     async def choose(self, stop: Stop, files: list[FileProposal]) -> Choice | None:
         """The card's own among some contenders; None if they are a list with nothing to tell them apart."""
         lead = stop.visit.lead
-        if len(files) > 1 and not any(_is_tied(found, lead) for found in files):
+        if len(files) > 1 and not any(is_own(found, lead) for found in files):
             files = await self._steady(stop, files)
-        tied = [found for found in files if _is_tied(found, lead)]
+        tied = [found for found in files if is_own(found, lead)]
         ranked = sorted(
             files, key=lambda found: -found.score - 20 * (found in tied and not _is_later_part(found, files))
         )
@@ -210,7 +223,7 @@ class OwnFile:
             return None
         evidence = (
             tr("it repeats the card's key")
-            if _is_tied(best, lead)
+            if is_own(best, lead)
             else tr("it differs between videos")
             if len(self._visits.samples(lead.kind)) > 1
             else tr("hints alone")
@@ -275,11 +288,24 @@ def _size_of(found: FileProposal, file: Verified) -> object:
     return (file.height, rate) if file.height or rate else None
 
 
+def _is_a_stranger(found: FileProposal, stop: Stop, witnesses: list[Witness]) -> bool:
+    """As a paid card is, in the markup of the others."""
+    lead = stop.visit.lead
+    own, *others = (
+        address_of(it.candidate.detail_url).segments[:-1] for it in (lead, *(w.visit.lead for w in witnesses))
+    )
+    is_named = any(comparable(lead.title) in comparable(text) for text in stop.reading.account.statements)
+    is_alike = any(in_slot(found, witness.reading.files) for witness in witnesses)
+    is_apart = len(set(others)) == 1 and own[:1] != others[0][:1]
+    return lead.candidate.video.facts.has_whole_title and is_apart and not (is_named or is_alike)
+
+
 def _is_in_doubt(found: FileProposal) -> bool:
     return bool(found.doubt) or not found.clip.prominence
 
 
-def _is_tied(found: FileProposal, lead: Lead) -> bool:
+def is_own(found: FileProposal, lead: Lead) -> bool:
+    """Whether it has the card's title, cover or key."""
     is_titled_so = bool(lead.title) and found.clip.facts.title == lead.title
     covers = {cover.url for cover in lead.candidate.video.covers[:1]}
     return (
@@ -294,7 +320,7 @@ def _has_short_key(found: FileProposal, lead: Lead) -> bool:
     return has_key(found.clip.copies[0].url, own_key(lead.candidate.detail_url))
 
 
-def _in_slot(found: FileProposal, files: list[FileProposal]) -> FileProposal | None:
+def in_slot(found: FileProposal, files: list[FileProposal]) -> FileProposal | None:
     return next((other for other in files if found.rules[0] in other.rules), None)
 
 

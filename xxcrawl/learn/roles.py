@@ -169,11 +169,14 @@ class Roles:
         listing = await read(fault.page, _warmed_listing)
         if listing.format:
             return bool(listing.albums or listing.candidates)
-        likely = [g for g in listing.groups[:2] if g.region < Region.SIDE and (g.is_sure or not g.is_spare)]
+        likely = [
+            g for g in listing.groups[:2] if g.is_spare_by_name or (g.region < Region.SIDE and g.is_sure >= g.is_spare)
+        ]
         for group in likely or [g for g in listing.all_groups if g.region is Region.CONTENT and g.size > 1][:1]:
             links = [found.detail_url for found in group.candidates]
             is_a_list = len(links) > 1 or (all(links) and (group.is_sure or group.looks_like_cards))
-            if fault.has_others_files and not any(links):
+            is_folder = len(links) > 2 and all(found.video.facts.has_whole_title for found in group.candidates)
+            if fault.has_others_files and not any(links) and not is_folder:
                 continue
             if links and is_a_list and known.isdisjoint(links) and not await self._is_on_siblings_pages(lead, group):
                 kind = group.kind._replace(variant=group.kind.variant + (group.kind == lead.kind))

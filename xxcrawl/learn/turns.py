@@ -67,23 +67,28 @@ class Turns:
                 return
         for pager in used:
             yield from (Turn(url, pager, page) for url in pager.paging.onward(page, position)[:_MOST_IN_A_SERIES])
-        guesses = 0
+        guesses, tried = 0, {found.detail_url for group in groups for found in group.candidates}
         has_sure_way = any(pager.sureness is Sureness.SURE and not pager.was_guess for pager in used)
         proposed = list(listing.pagers(groups))
         sure = [pager for pager in proposed if pager.sureness is Sureness.SURE]
         for pager in (*sure, *series, *(pager for pager in proposed if pager not in sure and not series)):
             urls = pager.paging.onward(page, position)
             if pager.sureness is Sureness.SURE:
-                has_sure_way |= (bool(urls) and not pager.paging.computes) or pager.paging.is_last(page, position)
-            elif slot_of(pager.rules) in self._rejected or (
-                has_sure_way and pager not in series and not _is_member(page, urls, pager)
+                # On a first page, the next proposal is asked for only if this one has brought nothing new.
+                is_proved = bool(used and urls) and not pager.paging.computes
+                has_sure_way |= is_proved or pager.paging.is_last(page, position)
+            elif (
+                slot_of(pager.rules) in self._rejected
+                or (has_sure_way and pager not in series and not _is_member(page, urls, pager))
+                or tried.issuperset(urls)
             ):
                 continue
             elif used and not any(continues(url, page.url) or _is_alike(url, page.url) for url in urls):
                 continue  # a pager's label may change from page to page, and the form of its addresses does not
             elif pager.sureness is Sureness.GUESS and (guesses := guesses + 1) > _MOST_GUESSES:
                 return
-            yield from (Turn(url, pager, page) for url in urls[: _MOST_IN_A_SERIES if pager.sureness else 1])
+            tried.update(urls := urls[: _MOST_IN_A_SERIES if pager.sureness else 1])
+            yield from (Turn(url, pager, page) for url in urls)
 
     def named_by(
         self, listing: Listing, groups: list[Group], position: Position, used: PagerProposal

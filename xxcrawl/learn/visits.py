@@ -6,7 +6,7 @@ import asyncio
 import contextlib
 import json
 from collections import defaultdict, deque
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
@@ -165,7 +165,8 @@ def slot_of(rule: object) -> str:
 
 
 class Visits:
-    def __init__(self, fetcher: Fetcher, evidence: Evidence, seen: Container[str]) -> None:
+    def __init__(self, fetcher: Fetcher, evidence: Evidence, seen: Container[str], budget: int) -> None:
+        self._wanted = budget - 1 if budget else _WITNESSES  # siblings that the run would open in any case
         self.evidence = evidence
         self.carried: dict[str, str] = {}  # the fields of the plan's `[[setup]]`
         self.first_readers: dict[int, int] = {}  # one page that two cards lead to shows nothing to be common
@@ -174,6 +175,7 @@ class Visits:
         self._open: dict[tuple[str, str], Visit] = {}
         self._samples: dict[GroupKind, list[Visit]] = defaultdict(list)  # the first few, kept for the whole run
         self._siblings: dict[GroupKind, deque[Lead]] = defaultdict(lambda: deque(maxlen=200))
+        self._blank: deque[str] = deque(maxlen=200)  # the ids of pages that lately showed no video
         self._kept: dict[str, Page] = {}
         self._page_sizes: deque[int] = deque(maxlen=limits.VIDEOS_AHEAD)
 
@@ -221,6 +223,8 @@ class Visits:
         """A later visit starts afresh. A sample that played stays a witness, and one that did not makes room."""
         candidate, samples = visit.lead.candidate, self._samples[visit.lead.kind]
         self._open.pop((candidate.source_id, candidate.detail_url), None)
+        if not has_played:
+            self._blank.append(candidate.source_id)
         if not has_played and visit in samples and len(samples) >= limits.SAMPLES:
             samples.remove(visit)
 
@@ -229,29 +233,32 @@ class Visits:
 
     async def witnesses(self, visit: Visit, way: Way = ()) -> list[Witness]:
         """The same step for up to two other videos. A seen video's page is opened only if no other will do."""
-        lead = visit.lead
-        found = await _answers([other for other in self._samples[lead.kind] if are_different(other.lead, lead)], way)
-        asked = {other.lead.candidate.source_id for other in self._samples[lead.kind]}
-        others = (
-            other
-            for other in self._siblings[lead.kind]
-            if other.candidate.source_id not in asked and are_different(other, lead)
-        )
-        for other in (
-            []
-            if found or (way and len(asked) > 1)
-            else sorted(others, key=lambda other: other.candidate.source_id in self._seen)[:_WITNESSES]
-        ):
-            if found := await _answers([self.of(other)], way):
-                break
+        samples = [other for other in self._samples[visit.lead.kind] if are_different(other.lead, visit.lead)]
+        known = {other.lead.candidate.source_id for other in samples}
+        used = known.union(self._blank)
+        others = (lead for lead in self._siblings_of(visit) if lead.candidate.source_id not in used)
+        spare = [] if way and samples else sorted(others, key=self._is_seen)[:_WITNESSES]
+        lacking = min(self._wanted, _WITNESSES) - len(known.difference(self._blank))
+        new = [lead for lead in spare if not self._is_seen(lead)][: max(lacking, 0)]
+        found = await _answers([*samples, *map(self.of, new)], way)
+        for lead in (lead for lead in spare if lead not in new):
+            found = found or await _answers([self.of(lead)], way)
         return found
 
+    def _siblings_of(self, visit: Visit) -> Iterator[Lead]:
+        return (other for other in self._siblings[visit.lead.kind] if are_different(other, visit.lead))
+
+    def _is_seen(self, lead: Lead) -> bool:
+        return lead.candidate.source_id in self._seen
+
     async def like_witnesses(self, visit: Visit, way: Way, is_alike: Callable[[Witness], object]) -> list[Witness]:
-        """Those that are built as this page is. The new ones may all lack a video, so a seen one is asked last."""
-        siblings = (other for other in self._siblings[visit.lead.kind] if are_different(other, visit.lead))
-        seen = islice((self.of(other) for other in siblings if other.candidate.source_id in self._seen), 1)
-        found = list(filter(is_alike, await self.witnesses(visit, way)))
-        return found or list(filter(is_alike, await _answers(seen, way)))
+        """Those that are built as this page is. The samples may all lack a video, so one more is asked."""
+        if found := list(filter(is_alike, await self.witnesses(visit, way))):
+            return found
+        sampled = {other.lead.candidate.source_id for other in self._samples[visit.lead.kind]}
+        seen = list(islice(filter(self._is_seen, self._siblings_of(visit)), 1))  # which is known to have one
+        others = seen or [lead for lead in self._siblings_of(visit) if lead.candidate.source_id not in sampled][:1]
+        return list(filter(is_alike, await _answers(map(self.of, others), way)))
 
 
 async def _answers(visits: Iterable[Visit], way: Way) -> list[Witness]:

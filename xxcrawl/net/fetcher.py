@@ -25,7 +25,7 @@ from xxcrawl.net.intent import META_KEY, Intent, Purpose
 from xxcrawl.net.pacing import pacer_of
 from xxcrawl.net.refusals import header, header_in, refusal_in
 from xxcrawl.parse.page import Page
-from xxcrawl.urls import sendable
+from xxcrawl.urls import posted_form, sendable
 
 _PAGE_HEADERS = {
     "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
@@ -95,6 +95,8 @@ class Fetcher:
         referer = {"Referer": checked(named_by)} if named_by else {}
         intent = Intent(Purpose.PAGE, named_by, max_bytes)
         sent = {**referer, **{name.title(): value for name, value in (headers or {}).items()}}
+        if form := posted_form(url):
+            method, body, sent = "POST", form, {**sent, "Content-Type": "application/x-www-form-urlencoded"}
         response = await self.response(url, intent, sent, method, body)
         if refusal := refusal_in(response):
             raise refusal

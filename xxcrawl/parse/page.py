@@ -40,6 +40,7 @@ class Page:
         self.header: Callable[[str], str] = lambda name: ""  # of the reply, by its name
         self.cuts = Cuts(url)
         self.carried: Mapping[str, str] = {}  # on a listing's page, the fields of the plan's `[[setup]]`
+        self.shell = ""  # the text of the page whose script asks for this reply
         self.file_shapes: frozenset[str] = frozenset()  # of addresses with no extension that have proved to be videos
 
     @classmethod
@@ -51,6 +52,7 @@ class Page:
         """The same page without its trees, which take many times the memory of its bytes."""
         page = Page(self.url, self.body, self.content_type, self.link_header)
         page.cuts, page.file_shapes, page.header = self.cuts, self.file_shapes, self.header
+        page.shell = self.shell
         return page
 
     @cached_property

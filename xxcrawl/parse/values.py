@@ -36,7 +36,7 @@ _GENERATED_KEY = re.compile(r"(?!\d{3,4}p?$)(?!.*(?:m3u8|h26\d|\d{3}p))(?:.*\d){
 _INDEX = re.compile(r"\[(\d{1,3})\]")
 _LIST_OF_ROWS = re.compile(r"\[\s{0,80}[\[{]")
 _MARKUP = re.compile(r"<[A-Za-z][\w:-]*[\s>/]")
-_CSS_URL = re.compile(r"""url\(\s{0,9}['"]?([^'"()]{1,2048})""")
+CSS_URL = re.compile(r"""url\(\s{0,9}['"]?([^'"()]{1,2048})""")
 _LABELLED_LINK = re.compile(r"\[([^\[\]{}\"']{1,20})\]([^,\s\[]+)")
 _PLAY_LIST = re.compile(r"(?:[^$/<>{}]{1,40}\$\$)?[^$/<>{}]{0,80}\$(?:https?:|/|\w+/)")
 _QUERY = re.compile(r"(?:[^\s?#<>]{0,2000}[?#])?([\w.\[\]-]{1,60}=.*)", re.DOTALL)
@@ -85,8 +85,9 @@ def held_in(text: str) -> Any:
     if len(text) > MAX_HELD_LENGTH or not ("/" in text or "=" in text or "." in text):
         return None
     if "<" in text and _MARKUP.search(text) and _start_of_json(text) is None:
-        return as_data(parsed_html(text))
-    if "url(" in text and (links := _CSS_URL.findall(text)):
+        (tree := parsed_html(text)).resolve_base_href(handle_failures="ignore")
+        return as_data(tree)
+    if "url(" in text and (links := CSS_URL.findall(text)):
         return {"url": links}
     if "$" in text and _PLAY_LIST.match(text):
         lines = (line.rpartition("$$")[2] for line in text.split("$$$"))  # a line may start with its server's name

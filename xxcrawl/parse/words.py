@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import takewhile
 
 from xxcrawl import hints
 from xxcrawl.hints import Doubt
@@ -41,3 +43,8 @@ def doubt_in(name: str) -> Doubt | None:
 def comparable(text: str) -> str:
     """`text` without the case, spaces and punctuation in which two statements of one title differ."""
     return "".join(filter(str.isalnum, text[: 2 * MAX_NAME_LENGTH].casefold()))
+
+
+def common_start(texts: Iterable[Sequence[str]]) -> list[str]:
+    """The letters, or the words, with which they all start."""
+    return [column[0] for column in takewhile(lambda column: len(set(column)) == 1, zip(*texts, strict=False))]

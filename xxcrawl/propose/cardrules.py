@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import islice, takewhile
+from itertools import islice
 from typing import Any
 
 from lxml.html import HtmlElement
@@ -13,9 +13,10 @@ from xxcrawl import hints
 from xxcrawl.parse.address import address_of, words_of
 from xxcrawl.parse.elements import HEADINGS, named_selector, select, selector_for, simple_selector
 from xxcrawl.parse.page import Page
+from xxcrawl.parse.words import common_start
 from xxcrawl.plan.expression import Rule, one_of, run, then
 from xxcrawl.propose.anchors import is_whole_video
-from xxcrawl.propose.cards import CardGroup
+from xxcrawl.propose.cards import Card, CardGroup
 from xxcrawl.propose.columns import SAMPLE_ROWS, card_columns
 from xxcrawl.read.ids import id_for_link
 from xxcrawl.read.links import link_of
@@ -42,15 +43,15 @@ def anchor_rules(group: CardGroup, rows: list[Any], page: Page) -> dict[str, Any
     files = [inner for inner in group.inner if inner.holds_files]
     if whole := [inner for inner in files if inner.mostly(lambda card: is_whole_video(card.anchor))]:
         rules["media"] = one_of(list(map(_media, whole[:3])))
-    elif unsure := [
-        inner
-        for inner in files
-        if inner.mostly(
-            lambda card: not card.anchor.clip or (not card.anchor.clip.doubt and card.anchor.element.tag != "video")
-        )
-    ]:
+    elif unsure := [inner for inner in files if inner.mostly(_may_be_whole_video)]:
         rules |= {"media": _media(unsure[0]), "page_first": True}
-    return rules
+    # Where posts with different files share a link, it leads to their maker.
+    is_makers = len(group.identities) < max((len(inner.identities) for inner in files), default=0) <= len(group)
+    return {"media": rules["media"]} if "media" in rules and is_makers and not group.is_about_its_link else rules
+
+
+def _may_be_whole_video(card: Card) -> bool:
+    return not (card.anchor.clip and card.anchor.clip.doubt) and card.anchor.element.tag != "video"
 
 
 def _media(group: CardGroup) -> Rule:
@@ -132,18 +133,13 @@ def _link_rules(group: CardGroup) -> Iterator[Rule]:
     selectors = [own]
     if parent is not None and element is not group.cards[0].element:
         selectors.append(f"{simple_selector(parent)} > {own}")
-    if is_plain and (route := _ROUTE.match(_common_start(hrefs).split("//", 1)[-1].partition("/")[2])):
+    if is_plain and (route := _ROUTE.match("".join(common_start(hrefs)).split("//", 1)[-1].partition("/")[2])):
         selectors.append(f'a[href*="{route[0]}"]')
     rules = [f"{selector}::attr(href)" if is_plain else {"css": selector, "then": "link"} for selector in selectors]
     yield from rules
     for tag in dict.fromkeys((own, "a" if is_plain else own)):
         for position in range(1, 7):
             yield {"css": tag, "then": [{"nth": position}, "link"]}
-
-
-def _common_start(texts: list[str]) -> str:
-    columns = takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))
-    return "".join(letters[0] for letters in columns)
 
 
 def _pattern(link_rule: Rule, row: Any, page: Page) -> str:

@@ -62,6 +62,10 @@ class CardGroup:
     def is_pictured(self) -> bool:
         return self.mostly(lambda card: any(map(is_picture, self.elements_of(card))))
 
+    @property
+    def is_about_its_link(self) -> bool:
+        return self.shape.target is Target.VIDEO or self.mostly(lambda card: card.anchor.is_headline)
+
     @cached_property
     def weight(self) -> float:
         """An uploader's link recurs in other cards, and a video's does not."""

@@ -229,7 +229,7 @@ def _naming_attributes(element: HtmlElement, in_link: int) -> Iterator[tuple[str
         elif name in ("alt", "aria-label", "datetime"):
             yield name, 1.5
         elif (
-            name.startswith("data-")
+            (name.startswith("data-") or "-" in str(element.tag))
             and not is_address(value)
             and not value.startswith(("{", "[", "#"))
             and len(value) < 300

@@ -7,9 +7,9 @@ from typing import Any
 
 from xxcrawl import hints
 from xxcrawl.language import tr
-from xxcrawl.parse.address import parameters_of, plain_name, whole_number
+from xxcrawl.parse.address import address_of, parameters_of, plain_name, whole_number
 from xxcrawl.parse.page import Page
-from xxcrawl.parse.values import Path, at, step_for
+from xxcrawl.parse.values import Leaf, Path, at, leaves, step_for
 from xxcrawl.plan.expression import Rule, then
 from xxcrawl.propose.controls import continues
 from xxcrawl.propose.pagers import PagerProposal, Sureness
@@ -18,6 +18,7 @@ from xxcrawl.read.links import is_act, is_address
 
 _SMALLEST_FULL_PAGE = 5
 _MAX_FIELDS = 200
+_MOST_LEAVES = 5000
 _SIZE_KEYS = ("limit", "count", "size", "perpage", "pagesize")
 
 
@@ -57,6 +58,7 @@ class DataPagers:
         ends = self.ends
         for rules, evidence, sureness in (
             *self._by_link(),
+            *self._by_relations(),
             *self._by_cursor(),
             *self._by_count(ends),
             *self._guesses(),
@@ -71,9 +73,27 @@ class DataPagers:
         for path, value in sorted(self._values.items(), key=lambda field: field[0] not in named):
             if not is_address(value) or is_act(url := self._page.join(value), "", here):
                 continue
-            if path in named or continues(url, here) or url.rpartition("/")[0] == here.rpartition("/")[0]:
+            is_near = url.rpartition("/")[0] == here.rpartition("/")[0]
+            is_in_section = address_of(url).segments[:1] == address_of(here).segments[:1] != ()
+            if path in named or continues(url, here) or is_near or is_in_section:
                 sureness = Sureness.SURE if path in named else Sureness.GUESS
                 yield {"next": self._rule(path)}, tr("the field {path}", path=path[-1]), sureness
+
+    def _by_relations(self) -> Iterator[tuple[dict[str, Any], str, Sureness]]:
+        """A short list of records, each with the address of one of the listing's pages."""
+        here, data = self._page.url, self._page.data
+        links = [
+            leaf for leaf in leaves(data, _MOST_LEAVES) if is_address(leaf.value) and leaf.path not in self._values
+        ]
+        onward = [
+            leaf for leaf in links if continues(self._page.join(leaf.value), here) and not _is_in(leaf, self._table)
+        ]
+        for leaf in (leaf for leaf in onward if leaf.record.get("rel") == "next" and leaf.path[1:]):
+            if all(step.isidentifier() and step.isascii() for step in leaf.path):
+                rule = f"$.{'.'.join(leaf.path[:-1])}[?rel == 'next'].{leaf.path[-1]}"
+                yield {"next": rule}, tr("the field {path}", path=leaf.path[-2]), Sureness.SURE
+        for path in dict.fromkeys(leaf.path for leaf in onward[:1]):
+            yield {"pages": self._rule(path)}, tr("the field {path}", path=path[-1]), Sureness.SERIES
 
     def _by_cursor(self) -> Iterator[tuple[dict[str, Any], str, Sureness]]:
         if (going_on := self._paths.get("continue")) and going_on[1:]:  # its fields are the next request's parameters
@@ -138,6 +158,10 @@ class DataPagers:
                     tr("the cursor {path}", path=path[-1]),
                     Sureness.GUESS,
                 )
+
+
+def _is_in(leaf: Leaf, table: Table) -> bool:
+    return leaf.path[: len(table.path)] == table.path
 
 
 def _envelope(value: Any, path: Path, rows: Path) -> Iterator[tuple[Path, Any]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -19,9 +19,9 @@ from xxcrawl.plan.expression import Rule, run
 from xxcrawl.propose.holders import Holder, holders_on
 from xxcrawl.propose.identity import Identity
 from xxcrawl.propose.surroundings import Surroundings
-from xxcrawl.read.clip import Clip, Prominence, as_one
+from xxcrawl.read.clip import Clip, Prominence, as_one, as_sizes
 from xxcrawl.read.clips import clips_in
-from xxcrawl.read.copies import Copy, look_like_copies
+from xxcrawl.read.copies import Copy, is_quality_label, look_like_copies
 from xxcrawl.read.playlinks import has_key, own_key
 
 MAX_CLIPS = 1000
@@ -96,11 +96,14 @@ def _on_page(page: Page, identity: Identity) -> list[_Shown]:
         _Shown(holder.clip, holder.rule, _doubt(holder, element, surroundings, identity, players), element in in_cards)
         for holder, element in zip(holders, elements, strict=True)
     ]
-    links = [one for one in shown if one.clip.prominence is Prominence.LINK and not (one.doubt or one.is_anothers)]
-    copies = [copy for one in links for copy in one.clip.copies]
-    if len(copies) > 1 and all(copy.grade for copy in copies) and look_like_copies(copies):  # one video's downloads
-        shown.append(_Shown(as_one([one.clip for one in links]), links[0].rule))
-    return shown
+    menus: dict[tuple[str, Doubt | None], list[_Shown]] = defaultdict(list)
+    for one in (one for one in shown if not one.is_anothers):
+        if one.clip.prominence is Prominence.LINK and not one.doubt:
+            menus["downloads", None].append(one)
+        elif is_quality_label(one.clip.copies[0].label or "?"):
+            menus[repr(one.rule), one.doubt].append(one)
+    sizes = ((menu[0], clip) for menu in menus.values() for clip in as_sizes([one.clip for one in menu]))
+    return shown + [replace(first, clip=clip) for first, clip in sizes]
 
 
 def _doubt(

@@ -39,6 +39,7 @@ class Group:
     region: Region = Region.CONTENT
     looks_like_cards: bool = True
     holds_albums: bool = False  # by the hints
+    is_spare_by_name: bool = False  # pictured cards, against which only a class or an address speaks
     table: Table | None = None
     stated: Rows | None = None  # a profile's fields, which go over the proposed ones
 
@@ -135,6 +136,8 @@ def of_cards(card_groups: list[CardGroup], page: Page) -> Iterator[Group]:
             or (cards.cards[0].anchor.element.tag == "iframe" and len(cards.identities) < 2)
             or cards in strangers
         )
+        is_named_otherwise = cards.region >= Region.SIDE or shape.target in (Target.CATEGORY, Target.OTHER)
+        is_in_margin = next(cards.cards[0].element.iterancestors("nav", "aside", "header", "footer"), None) is not None
         promise = looks * len(cards.identities) ** 0.5 / (1 + cards.region) * _TARGET_FACTORS.get(shape.target, 1)
         in_cards = [cards.outer, *cards.outer.inner] if cards.outer else [cards]
         variant = sum(other.shape.pattern == shape.pattern for other in in_cards[: in_cards.index(cards)])
@@ -145,10 +148,11 @@ def of_cards(card_groups: list[CardGroup], page: Page) -> Iterator[Group]:
             len(cards.identities),
             promise * (0.2 if is_unlikely else 1),
             is_sure,
-            is_unlikely or cards.region >= Region.SIDE or shape.target in (Target.CATEGORY, Target.OTHER),
+            is_unlikely or is_named_otherwise,
             cards.region,
             cards.is_pictured or is_headed,
             not is_sure and not cards.outer and _may_be_albums(cards, page),
+            is_named_otherwise and cards.is_pictured and not (is_unlikely or is_in_margin),
         )
 
 

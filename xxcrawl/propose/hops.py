@@ -29,14 +29,17 @@ from xxcrawl.propose.surroundings import Surroundings
 from xxcrawl.read.clips import FRAME_TAGS, meta_name
 from xxcrawl.read.copies import grade_of, pixels
 from xxcrawl.read.links import answers_an_age_check, is_act, is_act_label, is_address, link_of, request_url
-from xxcrawl.read.playlinks import has_key, own_key, play_links
+from xxcrawl.read.pagelinks import label_of
+from xxcrawl.read.playlinks import MAX_MIRRORS, has_key, own_key, play_links
 from xxcrawl.read.shapes import shape_of
+from xxcrawl.urls import posted_form
 
 MAX_LINKS = 3000
 MAX_LEAVES = 5000  # of one script or reply
 _STUB_LINKS = 5  # a page with more is no mere redirect
 _REFRESH = r"""(?i)^\s*[0-9.]{1,4}\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)"""
 _OPEN_COUNTER = re.compile(rf"(?i)[?&]({'|'.join((*hints.PAGE_KEYS[:-1], *hints.OFFSET_KEYS))})=$")
+_SIZE = re.compile(r"\b([0-9]{3,4})[pP]\b")
 _HIDDEN = re.compile(r"display: ?none|visibility: ?hidden|(?<!-)(?:width|height): ?[01]px")
 _FRAME_ATTRIBUTES = ("data-src", "data-lazy-src", "data-litespeed-src", "src")
 _NO_HOPS = frozenset(("a", "img", "link", "form", "style", "source", "track", "use", "html", "base", "option"))
@@ -65,6 +68,7 @@ class HopProposal:
     is_data: bool = False  # a script would ask for it, so the player stays in the page that names it
     is_value: bool = False  # it stands in data, where it may as well be a file
     is_posted: bool = False  # by the script that names it
+    height: int = 0  # of the copy that its label promises
 
     @property
     def url(self) -> str:
@@ -91,8 +95,8 @@ def propose_hops(page: Page, identity: Identity, listing_url: str = "") -> list[
     for hop in sorted(found, key=lambda hop: -hop.promise):
         takes_any = hop.is_data or hop.promise is Promise.REDIRECT
         is_readable = kind_of(hop.url) in (Kind.PAGE, Kind.UNKNOWN) or (takes_any and extension(hop.url) != "css")
-        is_other = hop.url.partition("#")[0] not in ("", page.url) and extension(hop.url) != "swf"
-        if is_readable and is_other and not is_act(hop.url, listing_url=listing_url):
+        is_other = hop.url.partition("#")[0] not in ("", page.url) or posted_form(hop.url)
+        if is_readable and is_other and extension(hop.url) != "swf" and not is_act(hop.url, listing_url=listing_url):
             distinct.setdefault(hop.url.partition("//")[2].partition("#")[0], hop)
     return list(distinct.values())
 
@@ -172,6 +176,8 @@ class _Markup:
             self._frames,
             self._play_links,
             self._links,
+            self._play_buttons,
+            self._mirrors,
             self._addresses,
             self._files_of_the_head,
         ):
@@ -179,7 +185,7 @@ class _Markup:
 
     def _hop(self, rule: Rule, evidence: str, promise: Promise, is_data: bool = False) -> Iterator[HopProposal]:
         if urls := tuple(filter(None, map(self._page.join_href, run(rule, self._page, self._page)))):
-            yield HopProposal(urls, rule, evidence, promise, is_data)
+            yield HopProposal(urls[:MAX_MIRRORS], rule, evidence, promise, is_data)
 
     def _redirects(self) -> Iterator[HopProposal]:
         refresh = "//meta[translate(@http-equiv, 'REFSH', 'refsh')='refresh'][not(ancestor::noscript)]/@content"
@@ -219,11 +225,34 @@ class _Markup:
         if play_links(self._anchors, self._page):
             yield from self._hop({"css": "a", "then": "play_links"}, tr("a play link"), Promise.PLAY_LINK)
 
+    def _play_buttons(self) -> Iterator[HopProposal]:
+        for button in islice(self._page.tree.iterfind(".//form//*"), MAX_LINKS):
+            is_play = button.tag in ("button", "input") and hints.PLAY_LABEL.fullmatch(label_of(button))
+            if is_play and not answers_an_age_check(button):
+                yield from self._hop(self._rule_for(button, ""), tr("a play button"), Promise.LIKELY)
+
+    def _mirrors(self) -> Iterator[HopProposal]:
+        """A box whose options each hold a frame."""
+        for box in islice(self._page.tree.iter("select"), 10):
+            values = (leaf for option in box.findall("option")[:3] for leaf in leaves(option.get("value"), 100))
+            for path in islice((leaf.path for leaf in values if leaf.path[-2:] == ("iframe", "src")), 1):
+                rule = {"css": f"{selector_for(box)} > option", "then": {"at": ".".join(("value", *path))}}
+                yield from self._hop(rule, tr("a frame"), Promise.LIKELY)
+
     def _links(self) -> Iterator[HopProposal]:
         """Links to pages unlike this one. Of many that look alike, such as a menu's, only those with the page's key."""
         alike: dict[str, list[tuple[HtmlElement, str, str]]] = {}
         for anchor in self._anchors:
             url, label = link_of(anchor, self._page).partition("#")[0], text_of(anchor, 40)
+            if (
+                url
+                and url != self._page.url
+                and (size := _SIZE.search(label))
+                and has_key(url, self._key)
+                and not is_act(url, label)
+            ):
+                rule = {"xpath": f'//a[contains(., "{size[0]}")]', "attr": "href"}
+                yield HopProposal((url,), rule, tr("a link to another size"), Promise.LIKELY, height=int(size[1]))
             if url and url != self._page.url and not is_act(url, label) and not self._identity.is_sibling(url):
                 alike.setdefault(selector_for(anchor), []).append((anchor, url, label))
         buttons = [url for links in alike.values() for _, url, label in links if hints.PLAY_LABEL.fullmatch(label)]

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import Any
 
 from xxcrawl import hints, software
@@ -15,6 +15,7 @@ from xxcrawl.language import tr
 from xxcrawl.parse.address import address_of
 from xxcrawl.parse.elements import selector_for
 from xxcrawl.parse.page import Page, forget
+from xxcrawl.parse.scripts import MAX_SCRIPTS
 from xxcrawl.parse.values import Path, leaves
 from xxcrawl.plan.expression import Rule, run, then
 from xxcrawl.plan.paging import PAGING_KEYS, Position
@@ -34,6 +35,7 @@ from xxcrawl.propose.surroundings import Surroundings
 from xxcrawl.propose.tables import Table
 from xxcrawl.propose.video import Reading, read_video
 from xxcrawl.read.video import Candidate
+from xxcrawl.urls import posted_form
 
 _COLLECTION = re.compile(r"(?:videos|clips|movies|films|episodes|list|posts|items)(?:\.json|\.php|/)?(?:\?|$)")
 _FEEDS = "link[type$='/rss+xml']:not([href*=comments]), link[type$='/atom+xml'], link[type$='/feed+json']"
@@ -97,14 +99,14 @@ class Listing:
                 yield replace(group, page=self.page, make_rules=rules.copy, table=table)
 
     def _held_markup(self) -> Iterator[tuple[Rule, Path, str]]:
-        """Cards may come as markup inside a reply, as a "Load more" button gets them, or wait in a <script>."""
+        """Cards may come as markup inside a reply, as a "Load more" button gets them, or wait as a box's text."""
         for leaf in leaves(self.page.json, 2000) if self.page.data is not None else ():
             is_markup = isinstance(leaf.value, str) and leaf.value.count("href=") > 1
             if is_markup and len(leaf.path) < 4 and "title" not in leaf.record:
                 yield {"at": ".".join(leaf.path)}, leaf.path, leaf.value
-        for script in self.page.scripts.elements if self.page.data is None else ():
-            if (markup := (script.text or "").strip()).startswith("<") and markup.count("href=") > 2:
-                yield {"css": selector_for(script), "then": "strip"}, (), markup
+        for box in islice(self.page.tree.iter("script", "textarea"), MAX_SCRIPTS) if self.page.data is None else ():
+            if (markup := (box.text or "").strip()).startswith("<") and markup.count("href=") > 2:
+                yield {"css": selector_for(box), "then": "strip"}, (), markup
 
     @cached_property
     def _around(self) -> Surroundings:
@@ -200,7 +202,8 @@ class Listing:
     @property
     def next_url(self) -> str | None:
         position = Position(rows_here=sum(group.entries.rows for group in self.groups))
-        return self.pager.paging.onward(self.page, position)[0] if self.pager else None
+        url = self.pager.paging.onward(self.page, position)[0] if self.pager else ""
+        return url if url and not posted_form(url) else None
 
     def sources(self) -> Iterator[tuple[str, Rule]]:
         """Addresses at which the listing may really be, each with its rule: a redirect or an API."""

@@ -35,7 +35,8 @@ def offered(groups: list[Group], is_paged: bool) -> list[Group]:
     chosen += [group for group in albums if group.looks_like_cards or not sure or sure[0].is_of_files]
     is_poor = not any(group.size > 1 and (group.is_sure or group.looks_like_cards) for group in chosen)
     # The listing may stand in a wrapper with a misleading name, or link to a sister site.
-    misplaced = [group for group in groups if group.is_spare and group.is_sure and group.size > 1][:1] * is_poor
+    spares = [group for group in groups if group.is_spare and group.size > 1] if is_poor else []
+    misplaced = [group for group in spares if group.is_sure][:1] or [g for g in spares if g.is_spare_by_name][:2]
     patterns = {group.pattern for group in chosen}
     alike = [group for group in content if group.pattern in patterns and group not in chosen and group.looks_like_cards]
     newest = [group for group in groups if group not in (*chosen, *alike) and _is_the_newest(group, chosen)]

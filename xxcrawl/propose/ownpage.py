@@ -39,6 +39,10 @@ def own_page_rules(
     return {**rules, "id": then(main.rule, "id")} if (main := read().main) else None
 
 
+def stated_type(page: Page) -> str:
+    return next(map(str, page.tree.xpath("//meta[@property='og:type']/@content")), "")
+
+
 def _is_own_page(page: Page, reading: Reading, groups: list[Group], is_paged: bool) -> bool:
     shape, main, hops = shape_of(page.url), reading.main, reading.likely_hops
     is_like_its_links = any(group.pattern == shape.pattern for group in groups)
@@ -47,7 +51,7 @@ def _is_own_page(page: Page, reading: Reading, groups: list[Group], is_paged: bo
     is_paged = is_paged and size > 2
     if shape.target is Target.VIDEO and shape.has_key:
         return bool(main) or (not is_paged and (bool(hops) or is_like_its_links or not size))
-    kind = next(iter(page.tree.xpath("//meta[@property='og:type']/@content")), "")
+    kind = stated_type(page)
     if is_paged or not (main or hops):
         return not is_paged and is_like_its_links and kind in ("video.other", "video.movie", "video.episode")
     is_said_to_be = kind.startswith("video") or (kind == "article" and (size <= 6 or is_like_its_links))

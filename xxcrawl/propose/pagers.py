@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -29,6 +29,7 @@ from xxcrawl.read.pagelinks import (
 from xxcrawl.read.shapes import shape_of
 
 _ENOUGH = 4  # the weight that makes a way sure
+_MOST_GUESSED = 12
 _A_YEAR = 1900  # and no page number, from here on
 _COUNTER_KEYS = (*hints.PAGE_KEYS, *hints.OFFSET_KEYS)
 _MOST_WORDS_IN_A_PAGER = 4  # more are a menu
@@ -59,6 +60,7 @@ class PagerProposal:
 class _Offer(NamedTuple):
     weight: int
     proposal: PagerProposal
+    continues: bool  # its address looks like the listing's own
 
 
 class Pagers:
@@ -74,15 +76,14 @@ class Pagers:
         controls = [control for row in rows.values() for control in row if control.address != self._here]
         offers = [*filter(None, map(self._by_label, controls)), *self._by_numbers(rows), *self._by_address(controls)]
         offers.sort(key=lambda offer: -offer.weight)
-        yield from (proposal for weight, proposal in offers if weight >= _ENOUGH)
+        yield from (offer.proposal for offer in offers if offer.weight >= _ENOUGH)
         yield from self._by_script()
         yield from self._series(rows)
-        for weight, proposal in offers:
-            if -_ENOUGH < weight < _ENOUGH:
-                yield PagerProposal(proposal.rules, proposal.evidence, Sureness.GUESS)
+        doubtful = [offer for offer in offers if -_ENOUGH < offer.weight < _ENOUGH] + self._guesses(rows, card_urls)
+        yield from (replace(offer.proposal, sureness=Sureness.GUESS) for offer in doubtful if offer.continues)
         for rules in guessed_ways(self._page) if self._controls.first_url == self._page.url else ():
             yield PagerProposal(rules, tr("a script's page number"), Sureness.GUESS)
-        yield from self._guesses(rows, card_urls)
+        yield from (replace(offer.proposal, sureness=Sureness.GUESS) for offer in doubtful if not offer.continues)
 
     def _stands_in(self, control: Control, region: Region) -> bool:
         return any(self._around.region_of(outer) is region for outer in control.element.iterancestors())
@@ -90,7 +91,8 @@ class Pagers:
     def _offer(self, weight: int, control: Control, evidence: str, rules: dict[str, Any] | None = None) -> _Offer:
         rules = rules or {"next": self._controls.rule_for(control)}
         proposal = PagerProposal(rules, evidence, Sureness.SURE, self._stands_in(control, Region.SHELF))
-        return _Offer(weight + _ENOUGH * control.continues - 5 * self._stands_in(control, Region.SIDE), proposal)
+        weight += _ENOUGH * control.continues - 5 * self._stands_in(control, Region.SIDE)
+        return _Offer(weight, proposal, control.continues)
 
     def _by_label(self, control: Control) -> _Offer | None:
         element, label, address = control.element, control.label, control.address
@@ -174,10 +176,12 @@ class Pagers:
                 evidence = tr("a row of letters, months or options")
                 yield PagerProposal(rules, evidence, Sureness.SERIES, is_ordered=is_ordered)
 
-    def _guesses(self, rows: Rows, card_urls: frozenset[str]) -> Iterator[PagerProposal]:
+    def _guesses(self, rows: Rows, card_urls: frozenset[str]) -> list[_Offer]:
         """Links alone or in a short row. Those that look like the listing's address and stand last come first."""
         order = {control: position for position, control in enumerate(self._controls.linked)}
         last_card = max((position for control, position in order.items() if control.url in card_urls), default=-1)
+
+        is_first_page = self._controls.first_url == self._page.url and page_number(self._here) is None
 
         def may_lead_on(control: Control) -> bool:
             there = control.address
@@ -186,15 +190,13 @@ class Pagers:
             is_beneath = bool(self._here.segments) and there.is_beneath(self._here)
             is_after_cards = 0 < order[control] - last_card <= 3
             is_near = is_after_cards and self._around.region_of(control.element) is not Region.MENU
-            return (control.continues or is_beneath or is_near) and not any(
-                map(hints.BACK_LABEL.fullmatch, control.labels)
-            )
+            is_back = any(map(hints.BACK_LABEL.fullmatch, control.labels))
+            # A blog's first page may call its older pages the previous ones.
+            return control.continues and is_first_page if is_back else control.continues or is_beneath or is_near
 
         few = [c for row in rows.values() if len(row) <= _MOST_WORDS_IN_A_PAGER for c in row if may_lead_on(c)]
         few.sort(key=lambda c: (not c.continues, order[c] < last_card, abs(order[c] - last_card - 2)))
-        for control in few:
-            evidence = tr('the link "{label}"', label=control.label)
-            yield PagerProposal({"next": self._controls.rule_for(control)}, evidence, Sureness.GUESS)
+        return [self._offer(0, c, tr('the link "{label}"', label=c.label)) for c in few[:_MOST_GUESSED]]
 
 
 def _offset(address: Address) -> int | None:

@@ -8,9 +8,16 @@ from itertools import islice
 from typing import Any
 
 from xxcrawl import hints
-from xxcrawl.parse.address import plain_name, words_of
+from xxcrawl.parse.address import address_of, plain_name, words_of
+from xxcrawl.parse.elements import selector_for
 from xxcrawl.parse.page import Page
+from xxcrawl.parse.scripts import SHORT_SCRIPT_LENGTH
+from xxcrawl.parse.values import data_of, leaves
 from xxcrawl.parse.words import words_in
+from xxcrawl.plan.expression import Rule
+from xxcrawl.propose.controls import continues
+from xxcrawl.read.links import is_address
+from xxcrawl.read.pagelinks import page_number
 
 _NAME_WITH_COUNT = re.compile(
     r"""\b([\w$.]{4,60}) ?(?:[=:] ?|\([^()]{0,200}?(?<![\w.]))['"]?(?:[2-9]|[1-9]\d{1,5})\b"""
@@ -19,6 +26,8 @@ _NAME_WITH_COUNT = re.compile(
 _ADDRESS_BY_SUM = re.compile(
     r"""['"`]([/?][^'"`\s{}]{0,200}?)(?:['"] ?\+ ?|\$\{)(\w{1,20})(?: ?\+ ?['"]|\})?((?<=['"}])[^'"`\s{}]{0,100})?"""
 )
+_WITH_PLACEHOLDER = "//@*[contains(., '{') or contains(., '%d') or contains(., '__')]"
+_PATTERN = re.compile(r"([^\s{}]{1,200}?)(?:\{\{?:?\w{1,20}\}?\}|%d|__\w{1,20}?__)([^\s{}]{0,100})")
 
 
 def summed_addresses(page: Page) -> Iterator[str]:
@@ -30,8 +39,12 @@ def summed_addresses(page: Page) -> Iterator[str]:
 
 
 def guessed_ways(page: Page) -> Iterator[dict[str, Any]]:
-    """The address that a script adds up, and those that are usual if a script counts several pages."""
+    """The address that a script adds up or fills in, and those that are usual if a script counts several pages."""
     yield from ({"page_url": template} for template in islice(summed_addresses(page), 1))
+    for pattern in islice(filter(None, map(_PATTERN.fullmatch, page.tree.xpath(_WITH_PLACEHOLDER))), 20):
+        if continues(page.join(f"{pattern[1]}2{pattern[2]}"), page.url):
+            yield {"page_url": f"{pattern[1]}{{page}}{pattern[2]}"}
+    yield from ({"next": rule} for rule in islice(_in_settings(page), 2))
     names = (name for code in _codes(page) for name in _NAME_WITH_COUNT.findall(code))
     if all(hints.PAGER_CLASSES.isdisjoint(words_in(name)) for name in names):
         return
@@ -39,6 +52,17 @@ def guessed_ways(page: Page) -> Iterator[dict[str, Any]]:
     if dot and "?" not in page.url and "{" not in stem + ending:
         yield from ({"page_url": f"{stem}_{{page}}.{ending}", "first_page": first} for first in (0, 1))
     yield {"page_parameter": "page"}
+
+
+def _in_settings(page: Page) -> Iterator[Rule]:
+    """The addresses in short scripts that ask for some page 2."""
+    for script in (script for script in page.scripts.elements[:100] if len(script.text or "") < SHORT_SCRIPT_LENGTH):
+        for leaf in leaves(data_of(script, page), 200):
+            there = address_of(page.join(leaf.value) if is_address(leaf.value) else "")
+            if there.host == address_of(page.url).host and (
+                page_number(there) == 2 or "2" in dict(there.query).values()
+            ):
+                yield {"css": selector_for(script), "then": {"at": ".".join(leaf.path)}}
 
 
 def _codes(page: Page) -> Iterator[str]:

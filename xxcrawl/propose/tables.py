@@ -24,6 +24,7 @@ from xxcrawl.propose.columns import SAMPLE_ROWS, Column, text_rules, weight_of
 from xxcrawl.read.clip import Prominence
 from xxcrawl.read.clips import clips_in
 from xxcrawl.read.copies import is_video_file
+from xxcrawl.read.handlers import link_templates
 from xxcrawl.read.ids import LINK_FIELDS, ROW_WRAPPERS, key_field_of
 from xxcrawl.read.links import is_act, is_address
 from xxcrawl.read.pictures import is_template
@@ -118,8 +119,11 @@ def propose_table(table: Table, page: Page) -> list[TableProposal]:
     addresses = links
     if links and media and not key and plain_name(links[0][-1] if links[0] else "") not in LINK_FIELDS and is_plain:
         links = []  # such a row is known by its file
-    variants = [{"link": {"at": ".".join(path)}} for path in links[:3]] or [{}]
-    if not links and not media:
+    variants: list[dict[str, Any]] = [{"link": {"at": ".".join(path)}} for path in links[:3]] or [{}]
+    templates = link_templates(page) if is_titled and not links and not media else {}
+    if filled := [path for path in cells if len(path) == 1 and path[0] in templates and not is_act(templates[path[0]])]:
+        variants = [{"link": {"at": path[0], "then": {"template": templates[path[0]]}}} for path in filled[:3]]
+    elif not links and not media:
         if not (key and is_titled and page.json is not None):
             return []
         # By convention, `/api/videos` keeps a row's record at `/api/videos/ID`.
@@ -342,9 +346,7 @@ def _is_api(url: str) -> bool:
 
 def _are_copies_or_shelves(rows: list[Any], facts: dict[str, Any], links: list[Path]) -> bool:
     """Rows with no title or link are one video's qualities, and rows whose link is in a list hold the real rows."""
-    first = rows[0]
-    held = first.get(links[0][0]) if links and len(links[0]) > 1 and isinstance(first, dict) else None
-    is_shelf = isinstance(held, list) and bool(held) and isinstance(held[0], dict)
-    return is_shelf or not (
-        links or "title" in facts or "cover" in facts or "id" in first if isinstance(first, dict) else True
-    )
+    held = (row.get(links[0][0]) for row in rows if links and len(links[0]) > 1 and isinstance(row, dict))
+    is_shelf = any(isinstance(inner, list) and inner and isinstance(inner[0], dict) for inner in held)
+    is_bare = isinstance(rows[0], dict) and not (links or "title" in facts or "cover" in facts or "id" in rows[0])
+    return is_shelf or is_bare

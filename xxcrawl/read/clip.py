@@ -9,7 +9,7 @@ from enum import IntEnum
 from xxcrawl.hints import Doubt
 from xxcrawl.parse.filekinds import Kind
 from xxcrawl.parse.values import Path
-from xxcrawl.read.copies import Copy, ranked
+from xxcrawl.read.copies import Copy, look_like_copies, ranked
 from xxcrawl.read.video import Cover, Facts, Video, merge_facts
 
 MAX_COPIES = 12
@@ -48,6 +48,12 @@ class Clip:
         playable = (copy for copy in self.copies if copy.kind not in (Kind.UNSUPPORTED, Kind.AUDIO))
         covers = {cover.url: cover for cover in self.covers}
         return Video(self.facts, ranked(playable)[:MAX_COPIES], tuple(covers.values())[:MAX_COVERS])
+
+
+def as_sizes(clips: Sequence[Clip]) -> list[Clip]:
+    """Several clips as one, if each has another quality, as in a menu of one video's sizes; else nothing."""
+    copies = [copy for clip in clips for copy in clip.copies]
+    return [as_one(clips)] if clips[1:] and all(copy.grade for copy in copies) and look_like_copies(copies) else []
 
 
 def as_one(clips: Sequence[Clip]) -> Clip:

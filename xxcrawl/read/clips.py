@@ -17,7 +17,7 @@ from xxcrawl.parse.values import Path, data_of
 from xxcrawl.parse.words import words_in
 from xxcrawl.read import schema
 from xxcrawl.read.clip import Clip, Prominence
-from xxcrawl.read.copies import Copy, is_video_file, offered_copy
+from xxcrawl.read.copies import Copy, is_quality_label, is_video_file, offered_copy
 from xxcrawl.read.dataclips import clips_in_data, looks_like_a_page
 from xxcrawl.read.records import covers_in, facts_in, plain_fields
 
@@ -69,6 +69,9 @@ def _as_data(element: HtmlElement, page: Page, path: Path) -> list[Clip]:
     clips = clips_in_data(data, page, "script" if tag == "script" else "attribute", _name_of(element), path)
     if tag in FRAME_TAGS:
         clips = [clip for clip in clips if clip.paths[0][1:] or clip.copies[0].kind is not Kind.UNKNOWN]
+    label = text_of(element, 20) if tag != "script" and len(clips) == 1 else ""
+    for copy in clips[0].copies if label and is_quality_label(label) else ():
+        copy.label = label
     for clip in clips:
         if tag == "img":
             clip.doubt = clip.doubt or Doubt.PREVIEW

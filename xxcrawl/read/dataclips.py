@@ -25,6 +25,8 @@ MAX_FILES = 1000
 _LINK_KEYS = hints.SOURCE | hints.VIDEO
 _FORMAT_WORDS = {"mp4": "mp4", "webm": "webm", "hls": "hls", "m3u8": "hls"}
 _SHARE_LINK = re.compile(r"(?:https?:)?//[^/]{1,100}/(?:v/)?(?=[a-z_-]{0,11}[A-Z0-9])[\w-]{6,12}(?:[?#&]|$)")
+_ORIGIN = re.compile(r"(?:https?:)?//[^/?#\s]{1,200}/?")
+_ROW_KEY = re.compile(r"(?=\D*\d)[\w-]{5,36}")
 _MIME_TYPE = re.compile(r"=video(?:/|%2[Ff])\w+(?=&|$)")
 _RECORDS_AROUND = 3  # of a wanted value, which may hold its other copies and its title
 
@@ -57,7 +59,7 @@ class _Keys:
 
     @property
     def prominence(self) -> Prominence:
-        is_markup = "body" in self.keys and not {"video", "source"}.isdisjoint(self.keys)
+        is_markup = "body" in self.keys and not {"video", "source"}.isdisjoint(self.keys[1:])
         if self.has(hints.PLAYER) or is_markup or self.keys[1:2] == ("hls",):
             return Prominence.PLAYER
         return Prominence.DATA if self.has(_LINK_KEYS) else Prominence.MENTION
@@ -176,7 +178,10 @@ class _Search:
         fields, evidence = plain_fields(record), self._evidence_at(keys)
         pages = [link for link in islice(record.values(), MAX_FIELDS) if is_address(link) and not is_media_url(link)]
         is_row = keys.keys[1:] and not keys.keys[-1]  # a player's own settings may name the next video
-        clip.names += names_in(fields) + (pages[:3] if is_row else [])
+        keys_of_row = [
+            str(it) for it in islice(record.values(), 30) if type(it) in (str, int) and _ROW_KEY.fullmatch(str(it)[:40])
+        ]
+        clip.names += names_in(fields) + ([*pages[:3], *keys_of_row] if is_row else [])
         clip.names += [key for key in keys.keys[-1:] if len(key) > 3 and not key.isalpha()]
         if not clip.facts.title:
             clip.facts = merge_facts([clip.facts, facts_in(fields, evidence)])
@@ -205,7 +210,8 @@ class _Search:
             stated_type = ""
         labels = [str(record[key]) for key in hints.LABEL_KEYS if type(record.get(key)) in (str, int)]
         label = " ".join([*(text for text in labels if len(text) < 16), *reversed(keys.names[-2:])])
-        copies = offered_copy(self._page, _on_its_host(link, record), self._evidence_at(keys), stated_type, label)
+        links, evidence = _on_its_hosts(link, record), self._evidence_at(keys)
+        copies = [copy for link in links for copy in offered_copy(self._page, link, evidence, stated_type, label)]
         is_players_box = keys.prominence is Prominence.PLAYER and len(keys.names) <= 3 and "" not in keys.keys[1:]
         fields = plain_fields(record) if copies else {}
         for copy in copies:
@@ -257,11 +263,14 @@ def _is_given_as_link(link: str, keys: _Keys) -> bool:
     return not is_name and (keys.has(hints.PLAYER) or keys.has(_LINK_KEYS, last=1))
 
 
-def _on_its_host(link: str, record: dict[str, Any]) -> str:
-    """A record may keep a file's host apart from its path."""
-    hosts = (host for key in hints.HOST_KEYS if isinstance(host := record.get(key), str))
-    host = "" if "//" in link[:8] else next((host for host in hosts if host.startswith(("http", "//"))), "")
-    return f"{host.rstrip('/')}/{link.lstrip('/')}" if host else link
+def _on_its_hosts(link: str, record: dict[str, Any]) -> list[str]:
+    """A record may keep a file's host apart from its path. Under an unknown name, only a probe can tell."""
+    if "//" in link[:8]:
+        return [link]
+    named = [host for key in hints.HOST_KEYS if isinstance(host := record.get(key), str) and "//" in host[:8]]
+    bare = [host for host in islice(record.values(), MAX_FIELDS) if isinstance(host, str) and _ORIGIN.fullmatch(host)]
+    joined = [f"{host.rstrip('/')}/{link.lstrip('/')}" for host in (named or bare)[:1]]
+    return joined if named else [link, *joined]
 
 
 def _type_of_nameless(link: str, keys: _Keys, record: dict[str, Any]) -> str | None:

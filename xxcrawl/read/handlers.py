@@ -1,4 +1,4 @@
-"""Where a click leads that only calls one of the page's functions, as `javascript:show(48193)` does."""
+"""Addresses that a page's code puts together: in a function that a click calls, or in a template for rows."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from lxml.html import HtmlElement
 
 from xxcrawl import hints
 from xxcrawl.parse.address import with_parameter
+from xxcrawl.parse.filekinds import Kind, kind_of
 from xxcrawl.parse.jsmethods import Variables
 from xxcrawl.parse.jsreader import Binding, ScriptReader
 from xxcrawl.parse.page import Page, once_a_page
@@ -22,6 +23,11 @@ _FUNCTION = re.compile(
     r"(?:function +([\w$]{1,60})|([\w$]{1,60}) ?[=:] ?function) ?\(([\w$, ]{1,100})\)\s{0,20}\{(?=(.{0,800}))",
     re.DOTALL,
 )
+_FILLED_ADDRESS = re.compile(
+    r"""(?:href|location|[Ll]ink|to)\\?["']? ?[=:] ?(?:\\?["'`]){1,2}([\w/.][^\s"'`{}<>+$]{0,200})"""
+    r"""(?:\$?\{\{? ?|["'] ?\+ ?)[\w$.]{1,60}\.(\w{1,60})(?:(?: ?\}\}?| ?\+ ?["'])([\w./-]{0,50}))?"""
+)
+_LONGEST_PAGE = 500_000
 _NEXT_FUNCTION = re.compile(r"\bfunction\b")
 _NAVIGATIONS = frozenset(("location", "href", "open", "assign", "replace"))
 _MOST_FUNCTIONS = 200
@@ -39,6 +45,14 @@ def called_address(element: HtmlElement, page: Page) -> str:
             addresses = _submitted(bindings, page) if ".submit(" in body else _opened(bindings)
             return next((page.join_href(link) for link in addresses if _has_any(link, values)), "")
     return ""
+
+
+@once_a_page
+def link_templates(page: Page) -> dict[str, str]:
+    """By a row's field, the address that a script makes of it: `/watch/${row.id}` or `'/watch/' + row.id`."""
+    found = _FILLED_ADDRESS.finditer((page.text if page.data is None else page.shell)[:_LONGEST_PAGE])
+    templates = {match[2]: f"{match[1]}{{value}}{match[3] or ''}" for match in reversed(list(found))}
+    return {field: link for field, link in templates.items() if kind_of(link) in (Kind.PAGE, Kind.UNKNOWN)}
 
 
 @once_a_page

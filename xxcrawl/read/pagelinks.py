@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from itertools import islice, pairwise
+from urllib.parse import urlencode
 
 from lxml.html import HtmlElement
 
@@ -12,12 +13,14 @@ from xxcrawl import hints
 from xxcrawl.parse.address import Address, address_of, plain_name, whole_number, with_parameter
 from xxcrawl.parse.elements import class_words, text_of
 from xxcrawl.parse.page import Page
-from xxcrawl.read.links import link_of
+from xxcrawl.read.links import answers_an_age_check, is_act, link_of
+from xxcrawl.urls import as_posted
 
 MAX_LABEL_LENGTH = 60
 DECORATION = "".join(hints.NEXT_ARROWS | hints.NEXT_OR_LAST_ARROWS) + "<‹«←.…:[]()| \n\t\xa0"
 _NUMBER = re.compile(r"(?:[^\W\d]{1,8} ?){0,3}?(\d{1,6})(?: ?[-–] ?\d{1,6}| ?页| page .*| ?\(?current)?")
 _PAGE_IN_PATH = re.compile(r"(?:(?:^|[/_-])(?:page|seite|pg)|[/_-]p)[/_=-]?(\d{1,6})(?=$|[/_.-])")
+_LONGEST_NUMBER = 16  # of a label; beside shorter ones, a longer one is a title that ends in a number
 _MAX_FORM_FIELDS = 30
 
 
@@ -58,21 +61,32 @@ def target_of(control: HtmlElement, page: Page) -> str:
 
 
 def _submitted(control: HtmlElement, page: Page) -> str:
-    """The address that a GET form asks for. An option that holds an address is no field."""
+    """The address that a form asks for. An option that holds an address is no field."""
     form, named = next(control.iterancestors("form"), None), next(control.iterancestors("select"), control)
     if link_of(control, page) or (form is None and named is control):
-        return ""
-    if form is not None and form.get("method", "get").lower() != "get":
         return ""
     inputs = () if form is None else islice(form.iter("input"), _MAX_FORM_FIELDS)
     fields = {field.get("name", ""): field.get("value", "") for field in inputs if field.get("type") == "hidden"}
     fields[named.get("name", "")] = control.get("value") or (control.text or "").strip()
-    if not any(fields):
+    fields.pop("", None)
+    url = page.url if form is None else page.join(form.get("action", "")) or page.url
+    if not fields:
         return ""
-    url = page.url if form is None else (page.join(form.get("action", "")) or page.url).partition("?")[0]
-    for name in filter(None, fields):
-        url = with_parameter(url, name, fields[name])
+    if form is not None and form.get("method", "get").lower() != "get":
+        return as_posted(url, fields) if _only_shows_more(control, url, fields, page) else ""
+    url = url if form is None else url.partition("?")[0]
+    for name, value in fields.items():
+        url = with_parameter(url, name, value)
     return url
+
+
+def _only_shows_more(control: HtmlElement, action: str, fields: dict[str, str], page: Page) -> bool:
+    """A form is posted only by a button that plainly turns its own page, or plays."""
+    label, there, here = label_of(control), address_of(action), address_of(page.url)
+    turns = there.path == here.path and (label.isdecimal() or hints.NEXT_LABEL.fullmatch(label.strip(DECORATION)))
+    acts = is_act(f"{action.partition('?')[0]}?{urlencode({name: value[:30] for name, value in fields.items()})}")
+    is_plain = bool(turns or hints.PLAY_LABEL.fullmatch(label)) and there.host == here.host
+    return is_plain and not acts and not answers_an_age_check(control)
 
 
 def later_pages(controls: Sequence[HtmlElement], page: Page) -> list[str]:
@@ -80,6 +94,7 @@ def later_pages(controls: Sequence[HtmlElement], page: Page) -> list[str]:
     here = address_of(page.url)
     links = [(control, url) for control in controls if (url := target_of(control, page))]
     numbered = [(n, control, url) for control, url in links if (n := number_in(label_of(control))) is not None]
+    numbered = [entry for entry in numbered if len(label_of(entry[1])) < _LONGEST_NUMBER] or numbered
     if not numbered:
         return []
     current = _current_number(numbered, here)
@@ -112,7 +127,9 @@ def _current_number(numbered: list[tuple[int, HtmlElement, str]], here: Address)
 def _is_current(control: HtmlElement) -> bool:
     wrapper = control.getparent()
     parts = (control, wrapper) if wrapper is not None and len(wrapper) == 1 else (control,)
-    is_marked = control.get("aria-current", "false") != "false" or control.get("selected") is not None
+    is_marked = control.get("aria-current", "false") != "false" or not {"selected", "disabled"}.isdisjoint(
+        control.keys()
+    )
     return is_marked or any(not hints.CURRENT_CLASSES.isdisjoint(class_words(part)) for part in parts)
 
 

@@ -11,9 +11,10 @@ from lxml.html import HtmlElement
 from xxcrawl import hints
 from xxcrawl.language import tr
 from xxcrawl.parse.address import MAX_LINK_LENGTH, whole_number, words_of
+from xxcrawl.parse.elements import select
 from xxcrawl.parse.filekinds import Kind, is_image_url, is_media_url, kind_of, path_of
 from xxcrawl.parse.page import Page, once_a_page
-from xxcrawl.parse.values import leaves
+from xxcrawl.parse.values import CSS_URL, leaves
 from xxcrawl.read.copies import stem_of
 from xxcrawl.read.links import is_act, is_address
 from xxcrawl.read.video import Cover
@@ -23,6 +24,8 @@ _IMAGE_FILE = re.compile(r"\.(?:jpe?g|png|webp|gif|avif)(?:$|[?#!@'\")\\])", re.
 _SRCSET_ENTRY = re.compile(r"([^\s,]\S*)(?:\s+(\d{1,5})[\d.]{0,5}[wx])?")
 _NAMESAKE_ENDING = re.compile(r"[-_.](?:poster|thumb|thumbnail|cover|mp4|webm|mkv|mov)$")
 _QUOTED_PICTURE = re.compile(r"""["']([^"'\s<>]{0,300}/[^"'\s<>/]{1,200}\.(?:jpe?g|png|webp))["']""")
+_PLAIN_SELECTOR = re.compile(r"(?:[.#]?[A-Za-z_][\w-]{0,80}(?: > | |(?=[.#])|$)){1,8}", re.ASCII)
+_MOST_STYLE_RULES = 200
 _LONGEST_LOADER = 400  # characters of a script that shows one picture
 _SMALLEST_COVER = 48
 _IMAGE_TAGS = ("img", "amp-img")
@@ -54,12 +57,34 @@ def is_picture(element: HtmlElement) -> bool:
 def pictures_in(card: HtmlElement, page: Page) -> list[Cover]:
     """Likeliest first."""
     covers: dict[str, Cover] = {}
-    for element in islice(card.iter("*"), MAX_CARD_ELEMENTS):
-        for link, name in _addresses(element):
-            is_guess = _is_decoration(element) or (element.tag == "a" and element.find(".//img") is not None)
-            for cover in cover_at(page, link, tr("the card's {name}", name=name), is_guess):
-                covers.setdefault(cover.url, cover)
-    return sorted(covers.values(), key=lambda cover: cover.is_guess)
+    named = [
+        (element, *found) for element in islice(card.iter("*"), MAX_CARD_ELEMENTS) for found in _addresses(element)
+    ]
+    # What only an unknown attribute names is not shown, and may be a sheet of frames.
+    named.sort(
+        key=lambda it: it[0].tag not in _IMAGE_TAGS and it[2] != "style" and not hints.PICTURE_ATTRIBUTE.search(it[2])
+    )
+    for element, link, name in named:
+        is_guess = _is_decoration(element) or (element.tag == "a" and element.find(".//img") is not None)
+        for cover in cover_at(page, link, tr("the card's {name}", name=name), is_guess):
+            covers.setdefault(cover.url, cover)
+    styled = () if covers else filter(None, map(_backgrounds_on(page).get, islice(card.iter("*"), MAX_CARD_ELEMENTS)))
+    found = [*covers.values(), *(cover for link in styled for cover in cover_at(page, link, tr("a style sheet")))]
+    return sorted(found, key=lambda cover: cover.is_guess)
+
+
+@once_a_page
+def _backgrounds_on(page: Page) -> dict[HtmlElement, str]:
+    """The pictures that a <style> gives to single elements."""
+    sheets = (style.text or "" for style in page.tree.iter("style")) if page.data is None else ()
+    rules = (rule.rpartition("{") for sheet in sheets if "url(" in sheet for rule in sheet.split("}"))
+    pictures = ((selector, link) for selector, _, body in rules for link in CSS_URL.findall(body)[:1])
+    backgrounds = {}
+    for selector, link in islice(pictures, _MOST_STYLE_RULES):
+        plain = selector.rpartition("{")[2].strip()
+        if _PLAIN_SELECTOR.fullmatch(plain) and len(elements := select(page.tree, plain)) == 1:
+            backgrounds[elements[0]] = link
+    return backgrounds
 
 
 def namesakes(file_url: str, page: Page) -> list[Cover]:
