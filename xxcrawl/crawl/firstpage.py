@@ -109,6 +109,7 @@ class FirstPages:
         self, sources: Iterable[tuple[str, Rule]], listing: Listing, place: Place, sources_left: int
     ) -> Discovery | None:
         """The listing at an address that this page names: its software's API, a script's data, or its feed."""
+        usable: list[tuple[Discovery, Rule]] = []
         for url, rule in sources:
             lists = (group for group in listing.all_groups if group.table or group.size > 2)
             if not listing.has_fuller_source and any(url == row.detail_url for it in lists for row in it.candidates):
@@ -131,11 +132,17 @@ class FirstPages:
                     page.file_shapes = self.visits.evidence.file_shapes
                     return await self.read(place, page, sources_left=0)
                 if self._lists_videos(found, bool(listing.all_groups)):
-                    self.notebook.plan = replace(self.notebook.plan, source_rule=rule)
-                    self.notebook.note("source", rule, tr("the page names it, and it lists videos"))
-                    return await _with_next_shell(found, listing.page, place)
+                    usable.append((found, rule))
+                    if found.chosen.videos or found.listing.albums:  # a menu's frame only leads to other listings
+                        break
+                    continue
             self.notebook.waste(tr("addresses that may have been the listing"))
-        return None
+        if not usable:
+            return None
+        found, rule = max(usable, key=lambda source: bool(source[0].chosen.videos))
+        self.notebook.plan = replace(self.notebook.plan, source_rule=rule)
+        self.notebook.note("source", rule, tr("the page names it, and it lists videos"))
+        return await _with_next_shell(found, listing.page, place)
 
     def _lists_videos(self, source: Discovery, needs_rows: bool) -> bool:
         """With `needs_rows`, one video's own page does not count, nor do its neighbours' cards."""
