@@ -79,7 +79,7 @@ class FirstPages:
             return found
         chosen = await self.chooser.among_likely(listing, place)
         own_role = self.roles.known(OWN_PAGE)  # a frame may hold the listing, or a script fill it in
-        is_shell = own_role is Role.ALBUMS or (own_role is Role.NOTHING and not listing.all_groups)
+        is_shell = own_role is Role.ALBUMS or (own_role is Role.NOTHING and all(g.size < 3 for g in listing.all_groups))
         if is_shell and (found := await among(listing.sources)):
             return found
         if not chosen and not listing.format:

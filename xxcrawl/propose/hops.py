@@ -68,6 +68,7 @@ class HopProposal:
     is_data: bool = False  # a script would ask for it, so the player stays in the page that names it
     is_value: bool = False  # it stands in data, where it may as well be a file
     is_posted: bool = False  # by the script that names it
+    is_frame: bool = False
     height: int = 0  # of the copy that its label promises
 
     @property
@@ -197,9 +198,8 @@ class _Markup:
         for frame in islice(self._page.tree.iter(*FRAME_TAGS), 50):
             name = next((name for name in _FRAME_ATTRIBUTES if self._page.join(frame.get(name, ""))), "")
             if url := self._page.join_href(frame.get(name, "")) if name else "":
-                yield HopProposal(
-                    (url,), self._rule_for(frame, name), tr("a frame"), self._promise_of_frame(frame, url)
-                )
+                promise = self._promise_of_frame(frame, url)
+                yield HopProposal((url,), self._rule_for(frame, name), tr("a frame"), promise, is_frame=True)
 
     def _promise_of_frame(self, frame: HtmlElement, url: str) -> Promise:
         sides = frame.get("width", ""), frame.get("height", "")

@@ -260,7 +260,8 @@ def _as_steps(rule: Rule) -> list[Rule]:
 
 def _may_be_a_listing(hop: HopProposal) -> bool:
     is_data = hop.is_data and (hop.is_value or hints.DATA_ADDRESS.search(hop.url)) and not hop.url.endswith(".js")
-    return bool(is_data) or hop.promise in (Promise.REDIRECT, Promise.POSSIBLE)
+    is_plain_frame = hop.is_frame and hop.promise is Promise.LIKELY
+    return bool(is_data) or is_plain_frame or hop.promise in (Promise.REDIRECT, Promise.POSSIBLE)
 
 
 def distinct(candidates: list[Candidate]) -> list[Candidate]:
