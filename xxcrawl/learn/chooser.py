@@ -78,7 +78,9 @@ class Chooser:
         """The groups on a page that looks like a video's, if they play, and the page does not or only features one."""
         main, shape = listing.reading.main, shape_of(listing.page.url)
         linked = [group for group in offered(listing.all_groups, is_paged=False) if not group.region and group.size > 2]
-        if main and main.clip.prominence is not Prominence.LINK:
+        if not shape.has_key and (playlists := _playlists_around(listing)):
+            linked = playlists
+        elif main and main.clip.prominence is not Prominence.LINK:
             is_neighbours = any(group.pattern == shape.pattern for group in linked)
             if main.is_this_page or shape.has_key or is_neighbours or stated_type(listing.page).startswith("video"):
                 return []
@@ -188,6 +190,15 @@ class Chooser:
 
 def _sort_of(group: Group) -> str | GroupKind:
     return group.pattern if "#" in group.pattern else group.kind
+
+
+def _playlists_around(listing: Listing) -> list[Group]:
+    """The groups that have the page's own video, by its title, under an address of another shape than the page's."""
+    headings, pattern = listing.reading.account.headings[:1], shape_of(listing.page.url).pattern
+    groups = (group for group in listing.all_groups[:_MOST_SPARES] if group.size > 2 and group.pattern != pattern)
+    return [
+        group for group in groups if any(it.detail_url and it.video.facts.title in headings for it in group.candidates)
+    ]
 
 
 def _has_twin(group: Group, listing: Listing) -> bool:

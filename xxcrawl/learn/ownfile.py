@@ -15,6 +15,7 @@ from xxcrawl.learn.leads import Lead, Source
 from xxcrawl.learn.visits import Probe, Verdict, Visit, Visits, Way, Witness, slot_of
 from xxcrawl.net.probe import Verified
 from xxcrawl.parse.address import address_of
+from xxcrawl.parse.filekinds import Kind, kind_of
 from xxcrawl.parse.page import Page
 from xxcrawl.parse.words import comparable
 from xxcrawl.plan.choices import MediaChoice
@@ -23,6 +24,7 @@ from xxcrawl.propose.files import FileProposal, propose_files
 from xxcrawl.propose.identity import Identity
 from xxcrawl.propose.video import Reading, is_one_of_many
 from xxcrawl.read.clip import Prominence, as_one
+from xxcrawl.read.copies import file_shape
 from xxcrawl.read.playlinks import has_key, own_key
 from xxcrawl.tasks import detached
 
@@ -119,6 +121,8 @@ class OwnFile:
                 own or any(self._evidence.is_a_neighbours(c.url, witness.visit.lead) for c in theirs)
             ):
                 return tr("it has another card's key")
+            if self._has_advert_there(witness, found, stop):
+                return tr("this place holds an advert on other videos' pages")
             sure = [other for other in own if not other.doubt and not other.is_weak]
             if (
                 sure
@@ -129,6 +133,13 @@ class OwnFile:
             ):
                 return tr("on other videos' pages this place holds another file than their own")
         return ""
+
+    def _has_advert_there(self, witness: Witness, found: FileProposal, stop: Stop) -> bool:
+        """Adverts may take turns. The sibling has a shared file in this one's place, and its own in another's."""
+        lead, theirs = witness.visit.lead, witness.reading.files
+        same, others = in_slot(found, theirs), (in_slot(it, theirs) for it in stop.reading.files if it is not found)
+        has_own = any(it and not it.doubt and not self._is_shared(it, lead) for it in others)
+        return bool(same and has_own and self._is_shared(same, lead))
 
     async def _is_borne_out(self, found: FileProposal, stop: Stop, witnesses: list[Witness]) -> bool:
         """A name misleads if the siblings have a file of their own in the same place, and none in a better one."""
@@ -210,7 +221,7 @@ class OwnFile:
             for f in ranked
             if f.score >= ranked[0].score - _CLOSE_SCORE and (f in tied) >= (ranked[0] in tied and f.is_weak)
         ]
-        downloads = [found for found in ranked if found.clip.prominence is Prominence.LINK and found not in close]
+        downloads = [found for found in ranked if _may_be_a_copy(found, ranked[0]) and found not in close]
         close += downloads if len(downloads) < 3 else []  # they may be larger copies of what the player shows
         best, runner_up = await self._by_length(stop, close[:_MOST_MEASURED]), ranked[1:2]
         if (
@@ -286,6 +297,13 @@ def _size_of(found: FileProposal, file: Verified) -> object:
     """What tells one copy from another; None if nothing does."""
     rate = found.clip.copies[0].bitrate
     return (file.height, rate) if file.height or rate else None
+
+
+def _may_be_a_copy(found: FileProposal, best: FileProposal) -> bool:
+    """A download, or a file from the same script, where no name tells a file's size."""
+    url, best_url = found.clip.copies[0].url, best.clip.copies[0].url
+    is_alike = kind_of(url) is Kind.UNKNOWN and file_shape(url) == file_shape(best_url)
+    return is_alike or found.clip.prominence is Prominence.LINK
 
 
 def _is_a_stranger(found: FileProposal, stop: Stop, witnesses: list[Witness]) -> bool:

@@ -18,6 +18,7 @@ _EXTENSION = re.compile(rf"\.(?i:{_EXTENSIONS})(?![A-Za-z0-9(])")
 _SIGNS = ("mp4", "m3u8", "webm", "rtmp://", "mpegURL", "mpegurl", "%2E%", "%2e%", "%2Em", "\\x2e")
 _BASE64 = re.compile(r"={0,2}[A-Za-z0-9+/_-]{12,}={0,2}")
 _ESCAPED_BASE64 = re.compile(r"(?:%3[Dd]){0,2}(?:[A-Za-z0-9_-]|%2[BbFf]){12,4096}(?:%3[Dd]){0,2}")
+_DATA_SCRIPT = re.compile(r"data:\w+/javascript;base64,")
 _HEX = re.compile(r"(?:(?:[2-7][0-9A-Fa-f]){8}|(?:[0-9A-Fa-f][2-7]){8})(?:[0-9A-Fa-f]{2})*")
 _PERCENT_CODED = re.compile(r"[^/%\s]{0,40}(?:%[0-9A-Fa-fu]{2}[^/%\s]{0,40}){0,40}?%(?:3[AaCc]|2[Ff]|[57][Bb]|u00)")
 _BACKWARDS = re.compile(r"(?:[^/?]{0,500}\?)?/?(?:4pm|8u3m|mbew)\.|.*//:s?ptth$|[^/?]+=\w+\?[\w./-]+/$")
@@ -54,6 +55,9 @@ def _decodings(text: str) -> Iterator[str]:
         yield percent_decode(text)
     if text.startswith(("\\/", "\\x", "\\u00", "http:\\/", "https:\\/")):
         yield js_unescape(text)
+    if text.startswith("data:") and (coded := _DATA_SCRIPT.match(text)):
+        with suppress(ValueError):
+            yield base64_decode(text[coded.end() :])
     if " " in text:
         return
     for digits in (text, text[::-1]) if _HEX.fullmatch(text) else ():

@@ -93,6 +93,8 @@ def held_in(text: str) -> Any:
         lines = (line.rpartition("$$")[2] for line in text.split("$$$"))  # a line may start with its server's name
         entries = (entry.split("$") for line in lines for entry in line.split("#"))
         return {"playlist": [{"label": entry[0], "url": entry[1]} for entry in entries if entry[1:]]}
+    if "#" in text and " " not in text and (fragment := reveal(text.partition("#")[2])).startswith(("{", "http")):
+        return {"fragment": fragment}
     if "=" in text and (query := _QUERY.fullmatch(text)) and query[1].partition("=")[2][:1] not in "'\"{[":
         return _query_fields(query[1])
     if (start := _start_of_json(text)) is not None:

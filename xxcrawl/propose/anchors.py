@@ -53,7 +53,9 @@ class Anchor:
     def weight(self) -> float:
         """How likely it is that a card is about this anchor, and not about another in it."""
         by_target = {Target.VIDEO: 3, Target.UNKNOWN: 0}.get(self.shape.target, -3)
-        by_address = -2 if self.clip else by_target + self.shape.has_key - 4 * self.shape.pattern.startswith("//")
+        by_address = by_target + self.shape.has_key - 4 * self.shape.pattern.startswith("//")
+        if self.clip:
+            by_address = -6 if self.clip.doubt else -2
         by_looks = 3 * (self.is_pictured and not self.clip) + 2 * self.is_headline - (self.element.tag != "a")
         return by_address + by_looks + len(text_of(self.element, 50)) / 100
 
@@ -112,7 +114,7 @@ def _files(page: Page, around: Surroundings) -> Iterator[Anchor]:
     shown = {element: holders[0] for element, holders in zip(held, sure, strict=True) if _are_one_video(holders)}
     sizes = _boxes_of_sizes(shown)
     for element, holder in shown.items():
-        identity = element.getparent() if element.getparent() in sizes else holder.clip.copies[0].family
+        identity = _box_of(element) if _box_of(element) in sizes else holder.clip.copies[0].family
         anchor = _anchor(element, "", identity, FILES, around)
         anchor.clip, anchor.steps = holder.clip, (holder.step,)
         yield anchor
@@ -127,11 +129,17 @@ def _are_one_video(holders: list[Holder]) -> bool:
     return len(holders) <= 4 and are_untitled and all(holder.step == holders[0].step for holder in holders)
 
 
+def _box_of(element: HtmlElement) -> HtmlElement | None:
+    """Its parent; or its row, if it has a table's cell to itself."""
+    parent = element.getparent()
+    return parent.getparent() if parent is not None and parent.tag == "td" and len(parent) == 1 else parent
+
+
 def _boxes_of_sizes(shown: dict[HtmlElement, Holder]) -> set[HtmlElement | None]:
     """The elements whose files are one video's copies: their labels are qualities, or recur in other such boxes."""
     boxes: dict[HtmlElement | None, list[HtmlElement]] = defaultdict(list)
     for element in shown:
-        boxes[element.getparent()].append(element)
+        boxes[_box_of(element)].append(element)
     labels = {
         box: tuple(words_of(text_of(link, 40)) for link in links) for box, links in boxes.items() if 1 < len(links) <= 8
     }

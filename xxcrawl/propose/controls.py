@@ -37,7 +37,7 @@ _ROW_TAGS = ("div", "nav", "p", "ul", "select", "header", "footer")
 _CONTROLS = XPath(
     "descendant::*[self::a or self::link[@rel] or self::button or self::option or self::input[@type='submit']"
     " or not(self::img) and @*[starts-with(name(), 'data-') or starts-with(name(), 'hx-') or name() = 'onclick']"
-    " or contains(name(), '-') and (@src or @href)]"
+    " or contains(name(), '-') and (@src or @href or @*[contains(., '?')])]"
 )
 _COUNTER = re.compile(r"(?:^|/)(?:index|list)[_-]?\d{1,6}$|[/_-]{0,12}\d{1,20}[/_-]{0,12}")
 _BUTTON_PICTURE = re.compile(r"(?:^|/)(?:btn|page|arrow)?[-_]?(next|prev|first|last)(?:[-_]?page)?\.(?:gif|png|svg)$")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -19,6 +20,7 @@ from xxcrawl.read.links import is_act, is_address
 _SMALLEST_FULL_PAGE = 5
 _MAX_FIELDS = 200
 _MOST_LEAVES = 5000
+_FIRST_FILE = re.compile(r"([^?#{}]*[/_-])1(\.json|\.js|\.xml)")
 _SIZE_KEYS = ("limit", "count", "size", "perpage", "pagesize")
 
 
@@ -145,6 +147,10 @@ class DataPagers:
                     tr("the cursor {path}", path=path[-1]),
                     Sureness.GUESS,
                 )
+        is_first_of_many = any(type(it) is int and it == 1 for it in self._values.values()) and not self._table.holder
+        if is_first_of_many and not asked and (file := _FIRST_FILE.fullmatch(self._page.url)):
+            rules = {"page_url": f"{file[1]}{{page}}{file[2]}"}
+            yield rules, tr("the number in {name}", name=file[0].rpartition("/")[2]), Sureness.GUESS
         for path in cursors[:3] if not self._table.holder else ():
             if fields[path] in (0, 1):
                 yield (

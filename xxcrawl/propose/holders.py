@@ -55,7 +55,7 @@ def _may_hold_a_clip(element: HtmlElement) -> bool:
     if element.tag == "script":
         source = element.text or ""
         if len(source) < SHORT_SCRIPT_LENGTH or schema.is_json_ld(element):
-            return bool(source)
+            return bool(source) or element.get("src", "").startswith("data:")
         return may_link_to_media(source) or is_packed(source) or any(sign in source for sign in _SETUP_SIGNS)
     if element.tag in hints.PLAYER_TAGS or element.tag == "meta" or "itemtype" in element.attrib:
         return True

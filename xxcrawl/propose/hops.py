@@ -18,7 +18,7 @@ from xxcrawl.hints import Doubt
 from xxcrawl.language import tr
 from xxcrawl.parse.address import parameters_of
 from xxcrawl.parse.elements import select, selector_for, text_of
-from xxcrawl.parse.filekinds import Kind, extension, kind_of
+from xxcrawl.parse.filekinds import VIDEO_EXTENSIONS, Kind, extension, kind_of
 from xxcrawl.parse.page import Page
 from xxcrawl.parse.values import Leaf, data_of, leaves
 from xxcrawl.parse.words import doubt_in, words_in
@@ -40,6 +40,7 @@ _STUB_LINKS = 5  # a page with more is no mere redirect
 _REFRESH = r"""(?i)^\s*[0-9.]{1,4}\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)"""
 _OPEN_COUNTER = re.compile(rf"(?i)[?&]({'|'.join((*hints.PAGE_KEYS[:-1], *hints.OFFSET_KEYS))})=$")
 _SIZE = re.compile(r"\b([0-9]{3,4})[pP]\b")
+_NAMES_A_FILE = re.compile(rf"\.(?i:{'|'.join(VIDEO_EXTENSIONS)})$")
 _HIDDEN = re.compile(r"display: ?none|visibility: ?hidden|(?<!-)(?:width|height): ?[01]px")
 _FRAME_ATTRIBUTES = ("data-src", "data-lazy-src", "data-litespeed-src", "src")
 _NO_HOPS = frozenset(("a", "img", "link", "form", "style", "source", "track", "use", "html", "base", "option"))
@@ -254,6 +255,9 @@ class _Markup:
                 rule = {"xpath": f'//a[contains(., "{size[0]}")]', "attr": "href"}
                 yield HopProposal((url,), rule, tr("a link to another size"), Promise.LIKELY, height=int(size[1]))
             if url and url != self._page.url and not is_act(url, label) and not self._identity.is_sibling(url):
+                if named := _NAMES_A_FILE.search(text_of(anchor, 200)):  # as a forum's attachment does
+                    rule = {"xpath": f'//a[contains(., "{named[0]}")]', "attr": "href"}
+                    yield HopProposal((url,), rule, tr("a download link"), Promise.POSSIBLE)
                 alike.setdefault(selector_for(anchor), []).append((anchor, url, label))
         buttons = [url for links in alike.values() for _, url, label in links if hints.PLAY_LABEL.fullmatch(label)]
         for links in alike.values():

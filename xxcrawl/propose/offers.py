@@ -36,9 +36,15 @@ def offered(groups: list[Group], is_paged: bool) -> list[Group]:
     is_poor = not any(group.size > 1 and (group.is_sure or group.looks_like_cards) for group in chosen)
     # The listing may stand in a wrapper with a misleading name, or link to a sister site.
     spares = [group for group in groups if group.is_spare and group.size > 1] if is_poor else []
-    misplaced = [group for group in spares if group.is_sure][:1] or [g for g in spares if g.is_spare_by_name][:2]
+    misplaced = [group for group in spares if group.is_spare_by_name][:2] or [g for g in spares if g.is_sure][:1]
+    looks = {(group.kind, group.region) for group in misplaced}
+    misplaced += [
+        group for group in groups if (group.kind, group.region) in looks and group not in (*misplaced, *chosen)
+    ]
     patterns = {group.pattern for group in chosen}
-    alike = [group for group in content if group.pattern in patterns and group not in chosen and group.looks_like_cards]
+    of_bare_links = {group.pattern for group in chosen if not group.looks_like_cards and "#" in group.pattern}
+    others = [group for group in content if group.pattern in patterns and group not in chosen]
+    alike = [group for group in others if group.looks_like_cards or group.pattern in of_bare_links]
     newest = [group for group in groups if group not in (*chosen, *alike) and _is_the_newest(group, chosen)]
     return _once_each([*misplaced, *chosen, *alike, *newest][:MAX_OFFERED])
 

@@ -9,10 +9,14 @@ from enum import IntEnum
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from lxml.etree import XPath
+from lxml.html import HtmlElement
+
 from xxcrawl import hints
 from xxcrawl.hints import Region
 from xxcrawl.language import tr
 from xxcrawl.parse.address import Address, address_of, plain_name, whole_number
+from xxcrawl.parse.page import Page
 from xxcrawl.plan.expression import then
 from xxcrawl.plan.paging import Paging
 from xxcrawl.propose.controls import Control, Controls, Rows
@@ -34,6 +38,7 @@ _A_YEAR = 1900  # and no page number, from here on
 _COUNTER_KEYS = (*hints.PAGE_KEYS, *hints.OFFSET_KEYS)
 _MOST_WORDS_IN_A_PAGER = 4  # more are a menu
 _CALL_WITH_NUMBER = re.compile(r"""\w\( ?['"]?(\d{1,6})['"]? ?\)""")
+_NUMBER_BOXES = XPath("//form//input[@name][@value='1' or @min='1'][not(@type) or @type='number' or @type='text']")
 _MONTH = re.compile(r"(?:19|20)\d\d(?:[-/_.]?[01]?\d)?(?!\d)")
 
 
@@ -79,6 +84,7 @@ class Pagers:
         yield from (offer.proposal for offer in offers if offer.weight >= _ENOUGH)
         yield from self._by_script()
         yield from self._series(rows)
+        yield from self._by_parameter()
         doubtful = [offer for offer in offers if -_ENOUGH < offer.weight < _ENOUGH] + self._guesses(rows, card_urls)
         yield from (replace(offer.proposal, sureness=Sureness.GUESS) for offer in doubtful if offer.continues)
         for rules in guessed_ways(self._page) if self._controls.first_url == self._page.url else ():
@@ -161,6 +167,15 @@ class Pagers:
                 yield PagerProposal(rules, tr("a script's page number"), Sureness.SURE, is_in_shelf)
                 return
 
+    def _by_parameter(self) -> Iterator[PagerProposal]:
+        """A box to type a page's number into; or a "2" that only a script can follow, where our address has a 1."""
+        page = self._page
+        names = [box.get("name") for box in _NUMBER_BOXES(page.tree) if _asks_for_listing(box, page)]
+        if any(control.bare_label == "2" for control in self._controls.scripted):
+            names += [name for name, value in self._here.query if value == "1"][-1:]
+        for name in names[:2] if self._controls.first_url == page.url else ():
+            yield PagerProposal({"page_parameter": name}, tr("the number in {name}", name=name), Sureness.GUESS)
+
     def _series(self, rows: Rows) -> Iterator[PagerProposal]:
         """A row of letters or of months, or the options of a box."""
         for row, controls in rows.items():
@@ -197,6 +212,12 @@ class Pagers:
         few = [c for row in rows.values() if len(row) <= _MOST_WORDS_IN_A_PAGER for c in row if may_lead_on(c)]
         few.sort(key=lambda c: (not c.continues, order[c] < last_card, abs(order[c] - last_card - 2)))
         return [self._offer(0, c, tr('the link "{label}"', label=c.label)) for c in few[:_MOST_GUESSED]]
+
+
+def _asks_for_listing(box: HtmlElement, page: Page) -> bool:
+    form = next(box.iterancestors("form"))
+    action = page.join(form.get("action", "")) or page.url
+    return form.get("method", "get").lower() == "get" and address_of(action).path == address_of(page.url).path
 
 
 def _offset(address: Address) -> int | None:

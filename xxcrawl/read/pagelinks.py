@@ -108,7 +108,8 @@ def later_pages(controls: Sequence[HtmlElement], page: Page) -> list[str]:
 def _current_number(numbered: list[tuple[int, HtmlElement, str]], here: Address) -> int:
     """By the link to this page, by a number that is marked or has no link, by our address, or by a gap."""
     for number, control, url in numbered:
-        if address_of(url) == here or _is_current(control):
+        there = address_of(url)  # its path may hold a token that is new at each view
+        if there == here or (here.query and there.query == here.query) or _is_current(control):
             return number
     numbers = {number for number, _, _ in numbered}
     row = row_of(numbered[0][1])

@@ -70,6 +70,8 @@ def pictures_in(card: HtmlElement, page: Page) -> list[Cover]:
             covers.setdefault(cover.url, cover)
     styled = () if covers else filter(None, map(_backgrounds_on(page).get, islice(card.iter("*"), MAX_CARD_ELEMENTS)))
     found = [*covers.values(), *(cover for link in styled for cover in cover_at(page, link, tr("a style sheet")))]
+    linked = () if found else filter(is_image_url, (link.get("href", "") for link in islice(card.iter("a"), 10)))
+    found += [cover for link in linked for cover in cover_at(page, link, tr("a link"), is_guess=True)]
     return sorted(found, key=lambda cover: cover.is_guess)
 
 
@@ -129,6 +131,8 @@ def _addresses(element: HtmlElement) -> Iterator[tuple[str, str]]:
         elif "url(" in value or (value.startswith(("{", "[")) and _IMAGE_FILE.search(value)):
             held = (leaf.value for leaf in islice(leaves(value), 1, 100) if isinstance(leaf.value, str))
             later += [(link, name) for link in held if "url(" in value or is_image_url(link)][:1]
+        elif name == "onclick":
+            later += [(link, name) for link in _QUOTED_PICTURE.findall(value)[:1]]
         elif _is_lazy_address(name, value, is_image):
             if hints.MOVING_PICTURE_ATTRIBUTE.search(name) or element.get("src", "").endswith(f"/{value}"):
                 later.append((value, name))
