@@ -133,3 +133,41 @@ def test_covers_in_a_style_block(site):
     site.web.routes["/videos"] = html("Videos", f"<div>{cards}</div>", f"<style>{rules}</style>")
     covers = {n: item.get("thumbnail_url") for n, item in crawl(site.url).items.items()}
     assert covers == {n: f"{site.cdn.origin}/{n}.jpg" for n in site.ids}
+
+
+@pytest.mark.parametrize(
+    "pager",
+    ['<form><input type="number" name="zu" value="1"> / 2</form>', '<b>1</b> <a href="#" data-zu="2">2</a>'],
+    ids=["a box", "a dead link"],
+)
+def test_a_number_that_no_link_carries_goes_into_the_address(site, pager):
+    pages = {"/videos?zu=1": grid(site, "123") + pager, "/videos?zu=2": grid(site, "456")}
+    site.web.routes |= {target: html("Videos", body) for target, body in pages.items()}
+    assert crawl(f"{site.url}?zu=1").ids == site.ids
+
+
+def test_a_reply_that_says_it_is_the_first_is_followed_by_the_next_file(site):
+    for page, ids in (1, "123"), (2, "456"):
+        rows = [{"title": f"Flight {n}", "url": f"/watch/{n}"} for n in ids]
+        site.web.routes[f"/rows/zu_{page}.json"] = {"mela": page, "rows": rows}
+    assert crawl(f"{site.web.origin}/rows/zu_1.json").ids == site.ids
+
+
+def test_a_listing_that_plays_its_first_video_beside_the_cards(site):
+    def page(ids, pager=""):
+        stage = f'<h1>Flight {ids[0]}</h1><video controls src="{site.cdn.origin}/{ids[0]}.mp4"></video>'
+        return html("Club", f"<div>{stage}</div><aside>{grid(site, ids)}</aside>{pager}")
+
+    site.web.routes |= {"/tulo": page("123", '<p><a href="/tulo?k=zq">Mela</a></p>'), "/tulo?k=zq": page("456")}
+    assert crawl(f"{site.web.origin}/tulo").ids == site.ids
+
+
+def test_a_tables_row_is_one_video_whose_sizes_have_cells_of_their_own(site):
+    def row(n):
+        site.cdn.routes[f"/zu{n}.mp4"] = MP4
+        files = {f"{n}.mp4": "Mela", f"zu{n}.mp4": "Tulo", f"{n}.jpg": "JPG"}
+        cells = "".join(f'<td><a href="{site.cdn.origin}/{name}">{label}</a></td>' for name, label in files.items())
+        return f"<tr><th>Flight {n}</th>{cells}</tr>"
+
+    site.web.routes["/videos"] = html("Videos", f"<table>{''.join(map(row, site.ids))}</table>")
+    assert sorted(item["title"] for item in crawl(site.url).items.values()) == [f"Flight {n}" for n in site.ids]

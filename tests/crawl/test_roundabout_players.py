@@ -1,8 +1,10 @@
 """Pages on which the first file in sight is not the one to take, or none is in sight."""
 
 import base64
+import json
 from html import escape
 from importlib import resources
+from urllib.parse import quote
 
 import pytest
 
@@ -19,6 +21,10 @@ def files(outcome):
 
 def each(site, name):
     return {n: name.format(n) for n in site.ids}
+
+
+def coded(text):
+    return base64.b64encode(text.encode()).decode()
 
 
 def player(site, name):
@@ -42,7 +48,7 @@ def test_a_play_button_that_answers_an_age_check_is_left_alone(site):
 
 def test_mirrors_in_a_box_of_coded_frames(site):
     for n in site.ids:
-        frames = (base64.b64encode(f'<iframe src="/zu/{line}/{n}"></iframe>'.encode()).decode() for line in "123")
+        frames = (coded(f'<iframe src="/zu/{line}/{n}"></iframe>') for line in "123")
         site.play(n, "<select>" + "".join(f'<option value="{frame}">Line</option>' for frame in frames) + "</select>")
         site.web.routes[f"/zu/{n}/{n}"] = player(site, f"{n}.mp4")
     assert files(crawl(site.url)) == each(site, "{}.mp4")
@@ -126,3 +132,35 @@ def test_a_name_that_two_of_many_titles_start_with_is_a_part_of_them(new_site):
     for n, name in names.items():
         site.play(n, player(site, f"{n}.mp4"), title=name)
     assert {n: item["title"] for n, item in crawl(site.url).items.items()} == names
+
+
+@pytest.mark.parametrize(
+    "wrapped",
+    [
+        lambda url: '<script src="data:text/javascript;base64,' + coded(f"zum({url!r})") + '"></script>',
+        lambda url: f'<iframe src="/zu.html#{quote(json.dumps({"mela": url}))}"></iframe>',
+    ],
+    ids=["a script in a data address", "settings in a frame's fragment"],
+)
+def test_a_file_inside_an_address(site, wrapped):
+    for n in site.ids:
+        site.play(n, wrapped(f"{site.cdn.origin}/{n}.mp4"))
+    assert files(crawl(site.url)) == each(site, "{}.mp4")
+
+
+def test_an_attachment_is_known_by_the_name_in_its_label(site):
+    for n in site.ids:
+        site.web.routes |= {f"/zu.php?k={n}71": b"%PDF-1.4", f"/zu.php?k={n}72": MP4}
+        site.play(
+            n, f'<ul><li><a href="/zu.php?k={n}71">a.pdf</a></li><li><a href="/zu.php?k={n}72">a.mp4</a></li></ul>'
+        )
+    assert files(crawl(site.url)) == each(site, "zu.php?k={}72")
+
+
+def test_adverts_that_take_turns_are_no_videos(site):
+    for n, advert in zip(site.ids, ("zuma", "tulo", "zuma"), strict=True):
+        site.cdn.routes[f"/{advert}.mp4"] = LARGE + b"\0\0\0\x0cfree" + advert.encode()
+        site.cdn.routes[f"/{'qwe'[int(n) - 1]}.mp4"] = MP4 + b"\0\0\0\x0cfree" + n.encode() * 4
+        own = player(site, f"{'qwe'[int(n) - 1]}.mp4")
+        site.play(n, f'<div class="zu">{player(site, f"{advert}.mp4")}</div><div class="mela">{own}</div>')
+    assert files(crawl(site.url)) == {"1": "q.mp4", "2": "w.mp4", "3": "e.mp4"}

@@ -103,7 +103,7 @@ class Walk:
         self._tally.listing_pages += 1
         self._visited.add((address_of(found.place.url), bool(step.place.series)))
         with contained(found.place.url):
-            if step.turn and not is_same_listing(step.turn, found.listing.page):
+            if step.turn and not is_same_listing(step.turn, found.listing.page, [it.title for it in found.leads]):
                 found.leads, found.inner = [], []
             reel = step.reel or _Reel(found.place.url, found, Progress(self._endings))
             before = reel.last

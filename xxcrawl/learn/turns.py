@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 
 from xxcrawl.language import tr
@@ -134,19 +134,20 @@ def _is_member(page: Page, urls: list[str], pager: PagerProposal) -> bool:
     return pager.sureness is Sureness.SERIES and address_of(page.url) in map(address_of, urls)
 
 
-def is_same_listing(turn: Turn, page: Page) -> bool:
+def is_same_listing(turn: Turn, page: Page, titles: Container[str]) -> bool:
     """A menu's other category has the same rows with new videos too. It has another heading, or its link stays put."""
     if turn.pager.sureness is Sureness.SURE or page.is_data or turn.pager.paging.computes:
         return True
     if turn.pager.sureness is Sureness.SERIES and turn.pager.is_ordered:
         return True
-    here, there = _heading_words(turn.from_page), _heading_words(page)
+    plays_one = any(text_of(heading, 200) in titles for heading in page.tree.findall(".//h1")[:1])  # of its videos
+    here, there = (_heading_words(it, ("title",) if plays_one else ("title", "h1")) for it in (turn.from_page, page))
     links_to_itself = "next" in turn.pager.rules and turn.url in Paging.proposed(turn.pager.rules).onward(
         page, Position()
     )
     return (here <= there or there <= here) and not links_to_itself
 
 
-def _heading_words(page: Page) -> set[str]:
-    texts = (text_of(tag, 200) for name in ("title", "h1") for tag in page.tree.findall(f".//{name}")[:1])
+def _heading_words(page: Page, tags: tuple[str, ...]) -> set[str]:
+    texts = (text_of(tag, 200) for name in tags for tag in page.tree.findall(f".//{name}")[:1])
     return set(words_of(_DIGITS.sub(" ", " ".join(texts))))

@@ -192,7 +192,8 @@ def _way_up(anchor: Anchor, under: dict[HtmlElement, object], around: Surroundin
 def _is_more_than_a_card(element: HtmlElement) -> bool:
     """For an anchor that has no neighbour to show where its card ends."""
     has_landmark = any(child.tag in ("h1", "article", "nav", "form") for child in islice(element, 30))
-    return has_landmark or len({link.get("href") for link in islice(element.iter("a"), 12)}) > 4
+    has_many_parts = any(len(list(islice(element.iter(tag), 4))) > 3 for tag in ("img", "button"))
+    return has_landmark or has_many_parts or len({link.get("href") for link in islice(element.iter("a"), 12)}) > 4
 
 
 def _groups_of(cards: list[Card]) -> list[CardGroup]:
