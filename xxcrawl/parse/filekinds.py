@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from enum import Enum
+from functools import lru_cache
 
 
 class Kind(Enum):
@@ -18,6 +19,7 @@ class Kind(Enum):
 
 VIDEO_EXTENSIONS = ("mp4", "m4v", "mov", "webm", "mkv", "ogv", "flv", "f4v", "avi", "wmv", "mpg", "mpeg", "3gp")
 UNSUPPORTED_EXTENSIONS = {"mpd": "DASH", "f4m": "Adobe HDS"}
+_LONGEST_TYPE = 200
 _UNSUPPORTED_SCHEMES = ("rtmp", "rtsp", "mms:")
 _BY_EXTENSION = {
     **dict.fromkeys(VIDEO_EXTENSIONS, Kind.VIDEO),
@@ -60,14 +62,15 @@ def kind_of(url: str, stated_type: str = "") -> Kind:
     if url[:4].lower() in _UNSUPPORTED_SCHEMES:
         return Kind.UNSUPPORTED
     by_name = _BY_EXTENSION.get(extension(url), Kind.UNKNOWN)
-    by_type = _kind_of_type(stated_type.lower()) if stated_type else Kind.UNKNOWN
+    by_type = kind_of_type(stated_type[:_LONGEST_TYPE])
     if by_type is Kind.UNKNOWN or (by_type is Kind.VIDEO and by_name is not Kind.UNKNOWN):
         return by_name
     return by_type
 
 
-def _kind_of_type(stated_type: str) -> Kind:
-    if stated_type == "hls":
+@lru_cache(maxsize=256)
+def kind_of_type(stated_type: str) -> Kind:
+    if (stated_type := stated_type.lower()) == "hls":
         return Kind.PLAYLIST
     by_word = (kind for word, kind in _BY_TYPE.items() if word in stated_type)
     return _BY_EXTENSION.get(stated_type) or next(by_word, Kind.UNKNOWN)

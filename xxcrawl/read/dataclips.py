@@ -10,7 +10,7 @@ from typing import Any
 from xxcrawl import hints
 from xxcrawl.hints import Doubt
 from xxcrawl.language import tr
-from xxcrawl.parse.filekinds import Kind, file_name, is_image_url, is_media_url, kind_of
+from xxcrawl.parse.filekinds import Kind, file_name, is_image_url, is_media_url, kind_of, kind_of_type
 from xxcrawl.parse.hidden import may_name_media, reveal
 from xxcrawl.parse.page import Page
 from xxcrawl.parse.values import MAX_DEPTH, MAX_NODES, MAX_TEXT, Path, held_in, step_for
@@ -85,7 +85,6 @@ class _Search:
         self._page = page
         self._evidence = evidence
         self._wanted = wanted
-        self._way = wanted[:-_RECORDS_AROUND]
         self._nodes_left, self._files_left, self._text_left = MAX_NODES, MAX_FILES, MAX_TEXT
 
     def clips(self, value: Any, keys: _Keys, record: dict[str, Any]) -> list[Clip]:
@@ -110,6 +109,11 @@ class _Search:
     def _may_hold_media(self, key: str, value: Any) -> bool:
         takes_nameless = (self._wanted and (not key or step_for(key) in self._wanted)) or self._page.file_shapes
         return _may_hold_media(key, value) or bool(takes_nameless and isinstance(value, str) and "/" in value)
+
+    def _way_on_from(self, keys: _Keys) -> Path:
+        """The steps that are left to the wanted value. Off its way, there are none."""
+        path = keys.path if self._wanted else ()
+        return self._wanted[len(path) :] if self._wanted[: len(path)] == path else ()
 
     def _is_known_as_file(self, link: str, keys: _Keys) -> bool:
         """A rule names its very place, or an address like it has answered with a video."""
@@ -147,9 +151,9 @@ class _Search:
     def _in_record(self, record: dict[str, Any], keys: _Keys) -> list[Clip]:
         found: list[Clip] = []
         copies: list[Clip] = []
-        step, typed = self._way[len(keys.path) :][:1] if self._way else (), _typed_key(record)
+        ahead, typed = self._way_on_from(keys), _typed_key(record)
         for key, value in record.items():
-            if (step and step_for(key) not in step) or not (self._may_hold_media(key, value) or key == typed):
+            if not _is_worth_a_look(key, value, ahead) or not (self._may_hold_media(key, value) or key == typed):
                 continue
             found += (below := self.clips(value, keys / (key or "*"), record))
             sure = [clip for clip in below if clip.doubt is keys.doubt and clip.prominence]
@@ -221,6 +225,15 @@ class _Search:
 
     def _evidence_at(self, keys: _Keys) -> str:
         return f"{self._evidence} {'.'.join(step[-30:] for step in keys.path[-3:])}".strip()
+
+
+def _is_worth_a_look(key: str, value: Any, ahead: Path) -> bool:
+    """Beside the way to a wanted value, only what stands near it and may be another copy is."""
+    if len(ahead) < 2:
+        return True
+    if step_for(key) == ahead[0] and (not isinstance(value, dict) or ahead[1] in map(step_for, value)):
+        return True
+    return len(ahead) <= _RECORDS_AROUND and _names_a_copy(key)
 
 
 def _may_hold_media(key: str, value: Any) -> bool:
@@ -311,4 +324,4 @@ def _typed_key(record: dict[str, Any]) -> str | None:
 
 def _stated_type(record: dict[str, Any]) -> str:
     stated = (value for key in hints.TYPE_KEYS if isinstance(value := record.get(key), str))
-    return next((value for value in stated if kind_of("", value[:100]) is not Kind.UNKNOWN), "")
+    return next((value for value in stated if kind_of_type(value[:100]) is not Kind.UNKNOWN), "")
