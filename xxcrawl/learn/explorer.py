@@ -182,7 +182,9 @@ class Explorer:
                     yield find
             if not has_found and file_shapes != evidence.file_shapes:
                 return
-            if not has_found:
+            # Each sibling may look at this page's hops, but they are asked for only once.
+            if not has_found and hop.url not in visit.dead_ends:
+                visit.dead_ends.add(hop.url)
                 self._fruitless[slot_of(hop.link)] += 1
                 self._notebook.waste(tr("an address") if hop.is_value else hop.evidence)
 

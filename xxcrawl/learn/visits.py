@@ -62,6 +62,7 @@ class Visit:
         self.trace = Trace()
         self.probes: dict[str, asyncio.Task[Verified]] = {}
         self.faults: list[tuple[str, CrawlError]] = []  # of its hops
+        self.dead_ends: set[str] = set()  # the hops that led to no video
         self._visits = visits
         self._pages: dict[tuple[str, str, bytes], asyncio.Task[Page]] = {}
         self._readings: dict[tuple[str, frozenset[str]], asyncio.Task[Reading]] = {}
@@ -165,13 +166,16 @@ def slot_of(rule: object) -> str:
 
 
 class Visits:
-    def __init__(self, fetcher: Fetcher, evidence: Evidence, seen: Container[str], budget: int) -> None:
+    def __init__(
+        self, fetcher: Fetcher, evidence: Evidence, seen: Container[str], is_wanted: Callable[[Lead], bool], budget: int
+    ) -> None:
         self._wanted = budget - 1 if budget else _WITNESSES  # siblings that the run would open in any case
         self.evidence = evidence
         self.carried: dict[str, str] = {}  # the fields of the plan's `[[setup]]`
         self.first_readers: dict[int, int] = {}  # one page that two cards lead to shows nothing to be common
         self._fetcher = fetcher
         self._seen = seen
+        self._is_wanted = is_wanted
         self._open: dict[tuple[str, str], Visit] = {}
         self._samples: dict[GroupKind, list[Visit]] = defaultdict(list)  # the first few, kept for the whole run
         self._siblings: dict[GroupKind, deque[Lead]] = defaultdict(lambda: deque(maxlen=200))
@@ -232,14 +236,14 @@ class Visits:
         return self._samples[kind]
 
     async def witnesses(self, visit: Visit, way: Way = ()) -> list[Witness]:
-        """The same step for up to two other videos. A seen video's page is opened only if no other will do."""
+        """The same step for up to two other videos. A seen or filtered one is opened only if no other will do."""
         samples = [other for other in self._samples[visit.lead.kind] if are_different(other.lead, visit.lead)]
         known = {other.lead.candidate.source_id for other in samples}
         used = known.union(self._blank)
         others = (lead for lead in self._siblings_of(visit) if lead.candidate.source_id not in used)
-        spare = [] if way and samples else sorted(others, key=self._is_seen)[:_WITNESSES]
+        spare = [] if way and samples else sorted(others, key=self._is_passed_over)[:_WITNESSES]
         lacking = min(self._wanted, _WITNESSES) - len(known.difference(self._blank))
-        new = [lead for lead in spare if not self._is_seen(lead)][: max(lacking, 0)]
+        new = [lead for lead in spare if not self._is_passed_over(lead)][: max(lacking, 0)]
         found = await _answers([*samples, *map(self.of, new)], way)
         for lead in (lead for lead in spare if lead not in new):
             found = found or await _answers([self.of(lead)], way)
@@ -250,6 +254,9 @@ class Visits:
 
     def _is_seen(self, lead: Lead) -> bool:
         return lead.candidate.source_id in self._seen
+
+    def _is_passed_over(self, lead: Lead) -> bool:
+        return self._is_seen(lead) or not self._is_wanted(lead)
 
     async def like_witnesses(self, visit: Visit, way: Way, is_alike: Callable[[Witness], object]) -> list[Witness]:
         """Those that are built as this page is. The samples may all lack a video, so one more is asked."""
