@@ -78,6 +78,10 @@ def _run(job: Job, site: Mapping[str, Any], channel: Channel, started_at: float)
     from xxcrawl import engine
     from xxcrawl.plan.load import profile_for_job
 
+    if os.name == "posix":
+        from xxcrawl.posix import return_large_blocks_at_once
+
+        return_large_blocks_at_once()
     driver = None
     if job.protocol == V3:
         from xxcrawl.crawl.serve import Server

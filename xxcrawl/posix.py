@@ -8,6 +8,19 @@ import select
 import stat
 import sys
 import termios
+from contextlib import suppress
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # glibc's names for `mallopt`
+
+
+def return_large_blocks_at_once() -> None:
+    """glibc otherwise keeps a freed page's memory in the heap of the thread that fetched it, once for each thread."""
+    with suppress(ImportError, AttributeError):  # a minimal Python has no ctypes, and macOS no mallopt
+        import ctypes
+
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_THRESHOLD, 1 << 20)
+        mallopt(_M_TRIM_THRESHOLD, 4 << 20)
 
 
 class Pipe:
