@@ -24,7 +24,6 @@ from xxcrawl.learn.claims import Claims
 from xxcrawl.learn.describe import Describer
 from xxcrawl.learn.evidence import Evidence
 from xxcrawl.learn.explorer import Explorer
-from xxcrawl.learn.leads import Lead
 from xxcrawl.learn.notebook import Notebook
 from xxcrawl.learn.ownfile import OwnFile
 from xxcrawl.learn.roles import Roles
@@ -56,8 +55,8 @@ class Session:
         self.prober = Prober(self.fetcher, guard)
         self.notebook = notebook = Notebook(profile.plan)
         self.evidence = evidence = Evidence(profile.plan.leave_out)
-        visits, claims = Visits(self.fetcher, evidence, seen, self._is_wanted, self.budget), Claims(evidence, seen)
-        self.visits = visits
+        self.visits = visits = Visits(self.fetcher, evidence, seen, profile.filter.rejects_card, self.budget)
+        claims = Claims(evidence, seen)
         self.listings = listings = Listings(
             self.fetcher, visits, profile.plan, Setup(crawler, self.fetcher, visits, profile)
         )
@@ -86,16 +85,13 @@ class Session:
             notebook,
             Ids(profile.plan.whole_link_ids),
             self.has_seen,
-            self._is_wanted,
+            profile.filter.rejects_card,
             samples,
         )
         self.discoverer = Discoverer(profile, listings, visits, notebook, claims, own_file, roles)
 
     def has_seen(self, candidate: Candidate) -> bool:
         return any(source_id in self.seen for source_id in (candidate.source_id, *candidate.other_ids))
-
-    def _is_wanted(self, lead: Lead) -> bool:
-        return not self.profile.filter.rejects_card(lead.candidate)
 
     def walk(self, is_seen: Callable[[Candidate], bool] | None = None) -> Rota:
         """A run says which videos are seen, and then ends where its profile says. A look at the site does neither."""

@@ -76,7 +76,7 @@ class Roles:
     notebook: Notebook
     ids: Ids
     is_seen: Callable[[Candidate], bool]
-    is_wanted: Callable[[Lead], bool]
+    is_filtered: Callable[[Candidate], bool]
     at_once: int  # samples; no more than the run has a use for
 
     def __post_init__(self) -> None:
@@ -97,14 +97,14 @@ class Roles:
         elif not group.is_spare and any(lead.candidate.video.media for lead in leads):
             return Finding(Role.VIDEOS, tr("the rows name their files"))
         elif self.known(group.kind) is Role.UNKNOWN:
-            wanted = [lead for lead in new if self.is_wanted(lead)]
+            wanted = [lead for lead in new if not self.is_filtered(lead.candidate)]
             self.visits.listed(leads)
             self._findings[group.kind] = await self._sampled(group, wanted[: limits.SAMPLES], leads, depth)
         return self._findings[group.kind]
 
     async def of_later_members(self, group: Group, leads: Sequence[Lead]) -> Finding:
         """A blog's first posts may be text, and a gallery's first pages photos."""
-        later = [lead for lead in leads[limits.SAMPLES :] if self.is_wanted(lead)]
+        later = [lead for lead in leads[limits.SAMPLES :] if not self.is_filtered(lead.candidate)]
         spread = later[:: max(len(later) // _LATER_SAMPLES, 1)][:_LATER_SAMPLES]
         finding = await self._sampled(group, spread, leads, _LEVELS_TRIED)
         if finding.role is Role.VIDEOS:

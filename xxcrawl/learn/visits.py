@@ -167,7 +167,12 @@ def slot_of(rule: object) -> str:
 
 class Visits:
     def __init__(
-        self, fetcher: Fetcher, evidence: Evidence, seen: Container[str], is_wanted: Callable[[Lead], bool], budget: int
+        self,
+        fetcher: Fetcher,
+        evidence: Evidence,
+        seen: Container[str],
+        is_filtered: Callable[[Candidate], bool],
+        budget: int,
     ) -> None:
         self._wanted = budget - 1 if budget else _WITNESSES  # siblings that the run would open in any case
         self.evidence = evidence
@@ -175,7 +180,7 @@ class Visits:
         self.first_readers: dict[int, int] = {}  # one page that two cards lead to shows nothing to be common
         self._fetcher = fetcher
         self._seen = seen
-        self._is_wanted = is_wanted
+        self._is_filtered = is_filtered
         self._open: dict[tuple[str, str], Visit] = {}
         self._samples: dict[GroupKind, list[Visit]] = defaultdict(list)  # the first few, kept for the whole run
         self._siblings: dict[GroupKind, deque[Lead]] = defaultdict(lambda: deque(maxlen=200))
@@ -256,7 +261,7 @@ class Visits:
         return lead.candidate.source_id in self._seen
 
     def _is_passed_over(self, lead: Lead) -> bool:
-        return self._is_seen(lead) or not self._is_wanted(lead)
+        return self._is_seen(lead) or self._is_filtered(lead.candidate)
 
     async def like_witnesses(self, visit: Visit, way: Way, is_alike: Callable[[Witness], object]) -> list[Witness]:
         """Those that are built as this page is. The samples may all lack a video, so one more is asked."""
