@@ -62,14 +62,18 @@ def kind_of(url: str, stated_type: str = "") -> Kind:
     if url[:4].lower() in _UNSUPPORTED_SCHEMES:
         return Kind.UNSUPPORTED
     by_name = _BY_EXTENSION.get(extension(url), Kind.UNKNOWN)
-    by_type = kind_of_type(stated_type[:_LONGEST_TYPE])
+    by_type = kind_of_type(stated_type)
     if by_type is Kind.UNKNOWN or (by_type is Kind.VIDEO and by_name is not Kind.UNKNOWN):
         return by_name
     return by_type
 
 
-@lru_cache(maxsize=256)
 def kind_of_type(stated_type: str) -> Kind:
+    return _kind_of_type(stated_type[:_LONGEST_TYPE])
+
+
+@lru_cache(maxsize=256)
+def _kind_of_type(stated_type: str) -> Kind:
     if (stated_type := stated_type.lower()) == "hls":
         return Kind.PLAYLIST
     by_word = (kind for word, kind in _BY_TYPE.items() if word in stated_type)

@@ -11,7 +11,7 @@ from xxcrawl import hints
 from xxcrawl.hints import Doubt
 from xxcrawl.language import tr
 from xxcrawl.parse.elements import text_of
-from xxcrawl.parse.filekinds import Kind, is_media_url, is_playlist_url, kind_of
+from xxcrawl.parse.filekinds import Kind, is_media_url, is_playlist_url, kind_of, kind_of_type
 from xxcrawl.parse.page import Page
 from xxcrawl.parse.values import Path, data_of
 from xxcrawl.parse.words import words_in
@@ -136,7 +136,7 @@ def _social_card(meta: HtmlElement, page: Page) -> list[Clip]:
     link = (meta.get("content") or meta.get("value") or "").strip()
     types = (later.get("content", "") for later in meta.itersiblings("meta") if meta_name(later) in _SOCIAL_TYPE)
     stated_type, by_name = next(types, ""), kind_of(link)
-    is_typeless = kind_of("", stated_type) in (Kind.PAGE, Kind.UNKNOWN)
+    is_typeless = kind_of_type(stated_type) in (Kind.PAGE, Kind.UNKNOWN)
     if by_name is Kind.PAGE or (by_name is Kind.UNKNOWN and (is_typeless or looks_like_a_page(link))):
         return [Clip(Prominence.SOCIAL_CARD, players=[link])]
     return [Clip(Prominence.SOCIAL_CARD, offered_copy(page, link, meta_name(meta), "" if is_typeless else stated_type))]

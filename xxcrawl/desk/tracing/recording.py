@@ -11,7 +11,7 @@ from urllib.parse import unquote_plus
 
 from xxcrawl.errors import CrawlError
 from xxcrawl.hints import Doubt
-from xxcrawl.parse.filekinds import Kind, extension, file_name, kind_of
+from xxcrawl.parse.filekinds import Kind, extension, file_name, kind_of, kind_of_type
 from xxcrawl.parse.page import Page
 from xxcrawl.parse.words import doubt_in
 
@@ -69,7 +69,7 @@ class Exchange:
     @cached_property
     def is_media(self) -> bool:
         if self.reply and self.use is not Use.MEDIA:
-            return self.reply.is_video or kind_of("", self.reply.content_type) in (Kind.VIDEO, Kind.PLAYLIST)
+            return self.reply.is_video or kind_of_type(self.reply.content_type) in (Kind.VIDEO, Kind.PLAYLIST)
         kind = kind_of(self.url)
         if self.use is Use.DATA:  # an API may take a file's name, so only a reply would tell
             return kind is Kind.PLAYLIST
