@@ -19,7 +19,8 @@ from xxcrawl.propose.anchors import FILES
 from xxcrawl.propose.cardrules import card_rules
 from xxcrawl.propose.cards import Card, CardGroup
 from xxcrawl.propose.kinds import Form, GroupKind
-from xxcrawl.propose.tables import Table, propose_table, tables_on
+from xxcrawl.propose.tablerules import propose_table
+from xxcrawl.propose.tables import Table, tables_on
 from xxcrawl.read.shapes import ELSEWHERE, is_front_page, shape_of
 from xxcrawl.read.video import Candidate, Entries
 

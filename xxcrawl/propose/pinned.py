@@ -16,7 +16,7 @@ from xxcrawl.propose.cardrules import anchor_rules
 from xxcrawl.propose.cards import Card, CardGroup
 from xxcrawl.propose.columns import card_columns
 from xxcrawl.propose.surroundings import Surroundings
-from xxcrawl.propose.tables import fields_for
+from xxcrawl.propose.tablerules import fields_for
 
 
 def fields_of(pinned: Rows, page: Page) -> dict[str, Any]:

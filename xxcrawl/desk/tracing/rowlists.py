@@ -21,7 +21,8 @@ from xxcrawl.parse.values import leaves
 from xxcrawl.plan.expression import Rule, run
 from xxcrawl.plan.steps import text_of
 from xxcrawl.propose.listing import Listing
-from xxcrawl.propose.tables import Table, fields_for, tables_on
+from xxcrawl.propose.tablerules import fields_for
+from xxcrawl.propose.tables import Table, tables_on
 from xxcrawl.text import one_line
 
 _MOST_ROWS = 300  # that are traced, of one list
