@@ -27,7 +27,7 @@ ACTS = word_set(
     "watchlater login logout signin signout logoff register signup cart buy purchase checkout pay donate "
     "track hit hits ping beacon counter stats ulog"
 )
-ACT_LABEL = _pattern(r"点赞|收藏|举报|报错|投票|删除|退出|注销|购买|关注|订阅|登录|注册|^[顶踩赞]")
+ACT_LABEL = _pattern(r"点赞|收藏|举报|报错|投票|删除|退出|注销|购买|关注|订阅|登录|注册|^[顶踩赞]|[♥♡❤👍👎⚑🗑]")
 AGE_CHECK = _pattern(
     r"\b(?:18|21) ?(?:\+|years|or older)|\bover (?:18|21)\b|your age|age verif|adults? only"
     r"|[满滿] ?(?:18|十八)|18 ?[岁歲歳]|未成年"
@@ -90,6 +90,7 @@ PLAYER_TAGS = ("video", "video-js", "amp-video", "media-player", "mux-video", "m
 LABEL_KEYS = ("label", "quality", "res", "data-res", "data-quality", "resolution", "definition", "size", "html", "name")
 TYPE_KEYS = ("mimeType", "mime_type", "mimetype", "mime", "contentType", "content_type", "type", "format", "container")
 RATE_KEYS = ("bitrate", "bandwidth", "quality")  # numbers by which a better copy is larger
+BASES = word_set("base cdn host domain prefix root server")  # of a value that a script puts before a path
 HOST_KEYS = ("cdn", "cdnUrl", "cdn_url", "host", "server")
 # The heights that words suggest. They order files, and are never reported.
 HEIGHTS = {
@@ -231,6 +232,7 @@ WIDGET_ADDRESS = _pattern(
 )
 ADVERT_SIZES = ((300, 250), (728, 90), (160, 600), (300, 600), (336, 280), (970, 250), (320, 100))
 REQUESTS = word_set("fetch get post getjson json ajax open axios load")
+PLAYING_CODE = _pattern(r"\bsrc\b|player|\bsources?\b|play_?url|\.play\(")
 SETTINGS = word_set("config cfg settings manifest endpoint api")
 
 # Pagers in markup.
@@ -240,6 +242,7 @@ NEXT_LABEL = re.compile(
     r"|siguiente|próxim[ao]|далее|следующая"
 )
 MORE_LABEL = re.compile(r"(?:(?:load|show|view|see) )?more(?: [a-z]{3,10}s)?|(?:点击)?(?:加载|查看)?更多")
+LOAD_LABEL = re.compile(r"load more(?: videos)?|(?:点击)?加载更多")  # "show more" may only unfold a text
 BACK_LABEL = re.compile(r"(?:prev|previous|newer|first|last)(?: page| posts)?|back|上一?[页頁]|[首尾末][页頁]")
 NEXT_ARROWS = word_set("> › → ❯ ▶ ► 〉 〉 ＞ ⟩")
 NEXT_OR_LAST_ARROWS = word_set("» >> ≫")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from xxcrawl.crawl.listings import Listings
 from xxcrawl.errors import CrawlError, Reason
@@ -24,6 +25,7 @@ from xxcrawl.plan.paging import Position
 from xxcrawl.plan.rows import Rows
 from xxcrawl.plan.steps import Scope
 from xxcrawl.propose.controls import continues
+from xxcrawl.propose.datahops import asked_by, shared_scripts
 from xxcrawl.propose.kinds import OWN_PAGE
 from xxcrawl.propose.listing import Listing
 from xxcrawl.urls import origin
@@ -80,10 +82,16 @@ class FirstPages:
         chosen = await self.chooser.among_likely(listing, place)
         own_role = self.roles.known(OWN_PAGE)  # a frame may hold the listing, or a script fill it in
         is_shell = own_role is Role.ALBUMS or (own_role is Role.NOTHING and all(g.size < 3 for g in listing.all_groups))
-        if is_shell and (found := await among(listing.sources)):
+        if (
+            is_shell
+            and not any(group.is_of_files for group in chosen.videos)
+            and (found := await among(listing.sources))
+        ):
             return found
         if not chosen and not listing.format:
             if not looks_there_first and (found := await among(listing.sources)):
+                return found
+            if is_empty and (found := await among(listing.scripts)):
                 return found
             chosen = await self.chooser.among_spares(listing, place)
             passed_over = [g.size for g in listing.groups if g.looks_like_cards and g.region is Region.CONTENT]
@@ -102,7 +110,7 @@ class FirstPages:
 
     async def _opened(self, url: str, shell: Page, before: Place) -> tuple[Place, Page]:
         page = await self.listings.page(place := replace(before, url=url, named_by=before.url, is_shell=False))
-        page.shell = "" if shell.is_large else shell.text
+        page.shell = None if shell.is_large else shell.unparsed()
         return replace(place, url=page.url), page
 
     async def _elsewhere(
@@ -110,7 +118,8 @@ class FirstPages:
     ) -> Discovery | None:
         """The listing at an address that this page names: its software's API, a script's data, or its feed."""
         usable: list[tuple[Discovery, Rule]] = []
-        for url, rule in sources:
+        waiting, scripts = list(sources), shared_scripts(listing.page)
+        for url, rule in waiting:
             lists = (group for group in listing.all_groups if group.table or group.size > 2)
             if not listing.has_fuller_source and any(url == row.detail_url for it in lists for row in it.candidates):
                 continue
@@ -136,6 +145,9 @@ class FirstPages:
                     if found.chosen.videos or found.listing.albums:  # a menu's frame only leads to other listings
                         break
                     continue
+                if url in scripts:
+                    asked = await read(listing.page, partial(asked_by, found.listing.page.text))
+                    waiting += [(hop.url, hop.link) for hop in asked if hop.url not in scripts][:2]
             self.notebook.waste(tr("addresses that may have been the listing"))
         if not usable:
             return None

@@ -29,6 +29,7 @@ logger = logging.getLogger(__name__)
 
 _SHORTEST_FILM_SECONDS = 600
 _LARGEST_TRIAL = 1 / 5
+_NOT_THERE = (Reason.NOT_FOUND, Reason.BAD_MEDIA)
 
 
 class Verifier:
@@ -45,6 +46,7 @@ class Verifier:
         self._user_agent: str = crawler.settings["USER_AGENT"]
         self._hls_skips_proxy = bool(crawler.settings["XX_PROXY"]) and not crawler.settings.getbool("XX_DIALOGUE")
         self._best_copy = BestCopy(profile.media, avoids_playlists=self._hls_skips_proxy)
+        self._places = {"media": 0, "covers": 0}
         self._has_warned_of_hls = False
 
     def probe(self, visit: Visit, media: Media, source: Source) -> asyncio.Future[Verified]:
@@ -55,14 +57,27 @@ class Verifier:
 
     async def _probed(self, visit: Visit, media: Media, source: Source) -> Verified:
         try:
-            return await self._prober.media(
-                self.live(media.url),
-                self.headers_for("media", media.url, source.player_url),
-                self.live(source.named_by),
-            )
+            return await self._wherever(media, "media", source.player_url, source)
         except CrawlError as error:
             visit.trace.files.append(Verdict(media.url, media.evidence, str(error)))
             raise
+
+    async def _wherever(self, link: Media | Cover, target: str, referer: str, source: Source) -> Verified:
+        """At the first of its places that has it. The place that had the last one comes first."""
+        probe = self._prober.media if target == "media" else self._prober.cover
+        faults: dict[int, CrawlError] = {}
+        places = sorted(enumerate((link.url, *link.elsewhere)), key=lambda place: place[0] != self._places[target])
+        for place, url in places:
+            try:
+                found = await probe(self.live(url), self.headers_for(target, url, referer), self.live(source.named_by))
+            except CrawlError as error:
+                if error.reason is Reason.PROXY or (not place and error.reason not in _NOT_THERE):
+                    raise
+                faults[place] = error
+            else:
+                self._places[target] = place if link.elsewhere else self._places[target]
+                return found
+        raise faults[0]
 
     async def item(
         self, visit: Visit, video: Video, source: Source, keeps_order: bool
@@ -105,8 +120,8 @@ class Verifier:
     async def _cover(self, covers: Sequence[Cover], visit: Visit, source: Source) -> Verified | None:
         for cover in covers[: limits.COVERS_TRIED]:
             try:
-                headers = self.headers_for("covers", cover.url, visit.lead.candidate.detail_url or source.player_url)
-                picture = await self._prober.cover(self.live(cover.url), headers, self.live(source.named_by))
+                referer = visit.lead.candidate.detail_url or source.player_url
+                picture = await self._wherever(cover, "covers", referer, source)
                 fault = "" if self._claims.cover(visit.lead, picture) else tr("it is another video's cover")
             except CrawlError as error:
                 if error.reason is Reason.PROXY:

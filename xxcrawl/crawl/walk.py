@@ -200,13 +200,15 @@ class Walk:
         reel.repeated += not is_empty and turn.pager.sureness is not Sureness.GUESS  # guesses have their own limit
         self._turns.reject(turn)
         has_rows_of_others = is_empty and found.rows > 0  # such as a feed's page of sound
-        if turn.is_named or (turn.pager.sureness is Sureness.SURE and has_rows_of_others):
+        is_an_empty_month = is_empty and turn.pager.sureness is Sureness.SERIES and turn.pager.is_ordered
+        if turn.is_named or is_an_empty_month or (turn.pager.sureness is Sureness.SURE and has_rows_of_others):
             position = reel.position = Position(
                 reel.position.pages_before + 1, reel.position.rows_before + reel.position.rows_here, found.rows
             )
             reel.progress.pages += 1
             onward = list(self._turns.named_by(found.listing, found.groups, position, turn.pager))
-            if is_empty and not has_rows_of_others and not any(self._is_unvisited(later.url) for later in onward):
+            is_dead_end = not any(self._is_unvisited(later.url) for later in onward)
+            if is_empty and is_dead_end and not (has_rows_of_others or is_an_empty_month):
                 logger.warning(tr("the listing names %s as its next page, and that lists no video"), turn.url)
             reel.turns = chain(onward, reel.turns)
 
@@ -229,6 +231,8 @@ class Walk:
         rows = max(reel.position.rows_before + reel.position.rows_here, len(reel.members))
         if reel.total and rows < _NEAR_ENOUGH * reel.total:
             logger.warning(tr("%s says that it lists %d, and only %d were found"), reel.first_url, reel.total, rows)
+        elif not (reel.total or reel.pagers or reel.last.listing.page.is_large) and reel.last.listing.offers_more:
+            logger.warning(tr("only a script can turn the pages of %s; `xxcrawl learn` can watch it"), reel.first_url)
         return []
 
     def _is_unvisited(self, url: str) -> bool:

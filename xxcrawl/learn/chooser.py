@@ -83,7 +83,9 @@ class Chooser:
         elif main and main.clip.prominence is not Prominence.LINK:
             is_neighbours = any(group.pattern == shape.pattern for group in linked)
             if main.is_this_page or shape.has_key or is_neighbours or stated_type(listing.page).startswith("video"):
-                return []
+                linked = [group for group in linked if group.is_of_files]
+                if not linked or (await self.roles.of(own, self.leads_of(own, place))).role is not Role.ALBUMS:
+                    return []
         elif (await self.roles.of(own, self.leads_of(own, place))).role not in (Role.NOTHING, Role.ALBUMS):
             return []
         plays = linked and (await self.roles.of(linked[0], self.leads_of(linked[0], place))).role is Role.VIDEOS

@@ -15,6 +15,7 @@ from xxcrawl.net.probe import Verified
 from xxcrawl.read.copies import file_address
 
 _PATIENCE_SECONDS = 3
+_LONGEST_NOTICE_SECONDS = 30
 _TITLES_REMEMBERED = 2000
 
 
@@ -26,6 +27,7 @@ class Claims:
         self._seen = seen
         self._owners: dict[int, str] = {}
         self._notices: set[int] = set()
+        self._longest = 0.0  # of the run's videos, in seconds
         self._in_doubt: dict[int, Lead] = {}
         self._under_way: dict[str, asyncio.Event] = {}
         self._first_with_title: dict[str, Lead] = {}
@@ -64,7 +66,8 @@ class Claims:
         """Raises unless it is this video's alone.
 
         A link that redirects to an address with nothing of the card's in it may lead to a notice, which other
-        videos' links would lead to as well. So it waits for the videos that are under way.
+        videos' links would lead to as well. So may a clip that is far shorter than the site's others. Either waits for
+        the videos that are under way.
         """
         own_id, final = lead.candidate.source_id, file.final_url or file.url
         is_redirected = file_address(final) != file_address(file.url)
@@ -74,7 +77,9 @@ class Claims:
             self._notices.add(key)
         if own_id in self._under_way:
             self._under_way[own_id].set()
-        if owner == own_id and is_redirected and not is_tied(final, lead):
+        self._longest = max(self._longest, file.seconds or 0)
+        is_brief = 0 < (file.seconds or 0) < min(_LONGEST_NOTICE_SECONDS, self._longest / 20)
+        if owner == own_id and (is_redirected or is_brief) and not is_tied(final, lead):
             self._in_doubt[key] = lead
             others = [asyncio.ensure_future(claimed.wait()) for claimed in self._under_way.values()]
             await asyncio.wait(others, timeout=_PATIENCE_SECONDS) if others else None

@@ -18,6 +18,7 @@ from xxcrawl.parse.words import common_start, comparable
 from xxcrawl.plan.expression import Rule, run
 from xxcrawl.plan.fields import video_in
 from xxcrawl.plan.steps import text_of
+from xxcrawl.propose.columns import is_prose
 from xxcrawl.propose.kinds import GroupKind
 from xxcrawl.propose.parts import pictures_on, texts_on
 from xxcrawl.read.copies import stem_of
@@ -82,7 +83,8 @@ class Describer:
             self._notebook.agreed(visit.lead.kind, -1)
             return stated
         whole = [text for text in texts if text and not is_cut(text)]
-        shown = await read(page, lambda page: [text for text in whole if _shows(page, text) and not is_common(text)])
+        fit = [text for text in whole if (text == card.title or not is_prose(text)) and not is_common(text)]
+        shown = await read(page, lambda page: [text for text in fit if _shows(page, text)])
         is_part_of_it = bool(whole) and whole[0] in stated.title and stated.has_whole_title
         if shown and not is_part_of_it and (shown[0] == card.title or not stated.has_whole_title):
             self._notebook.agreed(visit.lead.kind, texts.index(shown[0]))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import asyncio
+import contextlib
 import logging
 from collections import Counter
 from collections.abc import AsyncIterator, Callable
@@ -15,6 +17,7 @@ from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.hints import Doubt
 from xxcrawl.language import tr
 from xxcrawl.learn import albums
+from xxcrawl.learn.containment import read
 from xxcrawl.learn.leads import NoVideo, NoWorkingFile, Source
 from xxcrawl.learn.notebook import Notebook
 from xxcrawl.learn.ownfile import Choice, OwnFile, Stop, in_slot, is_own
@@ -22,18 +25,21 @@ from xxcrawl.learn.visits import Visit, Visits, Way, slot_of
 from xxcrawl.net.refusals import WrongMethod, wall_in
 from xxcrawl.parse.filekinds import Kind, kind_of
 from xxcrawl.parse.page import Page
-from xxcrawl.plan.routes import Route
+from xxcrawl.plan.routes import Call, Route
+from xxcrawl.propose.datahops import asked_by, shared_scripts
 from xxcrawl.propose.files import FileProposal
-from xxcrawl.propose.hops import HopProposal, Promise
+from xxcrawl.propose.hop import HopProposal, Promise
 from xxcrawl.read.clip import Prominence
 from xxcrawl.read.copies import copy_at, file_shape, stem_of
 from xxcrawl.read.titles import agreed_title
 from xxcrawl.read.video import Video, merged
+from xxcrawl.tasks import detached
 from xxcrawl.urls import is_within, site_name
 
 logger = logging.getLogger(__name__)
 
 _FRUITLESS_TRIES = 3  # after which a kind of link is left alone
+_MOST_SCRIPTS = 4
 
 
 @dataclass(frozen=True)
@@ -56,6 +62,7 @@ class Explorer:
         self._notebook = notebook
         self._has_credentials = has_credentials
         self._fruitless: Counter[str] = Counter()
+        self._scripts: dict[str, asyncio.Task[Page]] = {}
         self._has_warned_of_previews = False
 
     async def finds(self, visit: Visit, page: Page, source: Source, is_first_page: bool = True) -> AsyncIterator[Find]:
@@ -131,12 +138,26 @@ class Explorer:
         async for find in self._behind(stop, [hop for hop in hops if Promise.ADDRESS <= hop.promise <= Promise.OWN]):
             yield find
             return
+        for url in shared_scripts(stop.page) if self._notebook.requests_left > 0 else ():
+            code = await self._code_at(url, stop)
+            async for find in self._behind(stop, await read(stop.page, partial(asked_by, code))):
+                yield find
+                return
         async for find in self._shown(stop, await self._own_file.contenders(stop, in_doubt=True)):
             yield find
             return
         async for find in self._behind(stop, [hop for hop in hops if hop.promise is Promise.LINK and not stop.way]):
             yield find
             return
+
+    async def _code_at(self, url: str, stop: Stop) -> str:
+        """A few scripts are fetched, each once in a run."""
+        if url not in self._scripts and len(self._scripts) < _MOST_SCRIPTS:
+            self._scripts[url] = detached(stop.visit.fresh_page(Call(url), stop.source))
+            self._notebook.waste(tr("the site's scripts"))
+        with contextlib.suppress(CrawlError, KeyError):
+            return (await asyncio.shield(self._scripts[url])).text
+        return ""
 
     async def _shown(self, stop: Stop, files: list[FileProposal]) -> AsyncIterator[Find]:
         """A file that proves to be shared gives way to the next. A dead one does not, since that is another video."""

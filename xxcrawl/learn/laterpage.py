@@ -8,6 +8,7 @@ from xxcrawl.learn.leads import Place
 from xxcrawl.parse.filekinds import path_of
 from xxcrawl.parse.page import Page
 from xxcrawl.plan.model import Plan
+from xxcrawl.plan.rows import pattern_of
 from xxcrawl.propose.groups import Group
 from xxcrawl.propose.listing import Listing
 from xxcrawl.read.video import Candidate
@@ -34,8 +35,11 @@ def read_later_page(page: Page, place: Place, before: Discovery, first_url: str,
 
 
 def _is_like(group: Group, models: list[Group]) -> bool:
+    """A first page may be markup, and the later ones data."""
+    rows = group.candidates[:1] if group.page.is_data and not group.is_spare else ()
+    patterns = {group.pattern, *(pattern_of(row, group.page.url) for row in rows)}
     return (
-        any(group.pattern == model.pattern for model in models)
+        any(model.pattern in patterns for model in models)
         and group.region in (Region.CONTENT, *(model.region for model in models))
         and (group.size == 1 or not group.is_spare or any(model.is_spare for model in models))
         and (group.looks_like_cards or not any(model.looks_like_cards for model in models))

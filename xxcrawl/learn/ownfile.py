@@ -324,7 +324,7 @@ def _is_in_doubt(found: FileProposal) -> bool:
 
 def is_own(found: FileProposal, lead: Lead) -> bool:
     """Whether it has the card's title, cover or key."""
-    is_titled_so = bool(lead.title) and found.clip.facts.title == lead.title
+    is_titled_so = bool(lead.title) and lead.title in (found.clip.facts.title, *found.clip.names)
     covers = {cover.url for cover in lead.candidate.video.covers[:1]}
     return (
         is_titled_so

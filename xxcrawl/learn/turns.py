@@ -99,7 +99,8 @@ class Turns:
             pager for pager in listing.pagers(groups) if pager.sureness is Sureness.SURE and not pager.paging.computes
         )
         for pager in (used, *(() if is_stated else sure)):
-            yield from (Turn(url, pager, listing.page) for url in pager.paging.onward(listing.page, position)[:1])
+            most = _MOST_IN_A_SERIES if pager.sureness is Sureness.SERIES else 1
+            yield from (Turn(url, pager, listing.page) for url in pager.paging.onward(listing.page, position)[:most])
 
     def bear_out(self, turn: Turn) -> PagerProposal:
         """The pager, now sure."""

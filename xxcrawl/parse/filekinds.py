@@ -28,7 +28,8 @@ _BY_EXTENSION = {
     **dict.fromkeys(("mp3", "m4a", "aac", "oga", "opus", "wav", "flac", "wma"), Kind.AUDIO),
     **dict.fromkeys(("jpg", "jpeg", "png", "gif", "webp", "avif", "bmp", "svg"), Kind.IMAGE),
     **dict.fromkeys(("html", "htm", "shtml", "xhtml", "swf"), Kind.PAGE),
-    **dict.fromkeys(("js", "css", "json", "xml", "vtt", "srt", "txt", "pdf", "zip", "torrent", "ico"), Kind.OTHER),
+    **dict.fromkeys(("js", "css", "json", "jsonl", "ndjson", "xml", "vtt", "srt", "txt"), Kind.OTHER),
+    **dict.fromkeys(("pdf", "zip", "torrent", "ico"), Kind.OTHER),
 }
 _BY_TYPE = {
     "mpegurl": Kind.PLAYLIST,

@@ -29,6 +29,17 @@ class Variables:
     def get(self, name: str) -> Any:
         return (self._own if name in self._own else self._assigner_of(name)).get(name)
 
+    def unknown(self, name: str) -> Any:
+        """What stands for a variable, or a call's result, that only a running page knows."""
+        return None
+
+
+class Holes(Variables):
+    """Reads `'/watch/' + id` as `/watch/{id}`."""
+
+    def unknown(self, name: str) -> Any:
+        return f"{{{name}}}"
+
 
 def result_of(value: Any, method: str, arguments: list[Any]) -> Any:
     """None if it can't be known. A `replace` that can't be read is taken to change nothing."""
@@ -62,4 +73,4 @@ def value_at(variables: Variables, name: str, keys: list[Any]) -> Any:
             value = value[key] if 0 <= key < len(value) else None
         else:
             value = value.get(key) if isinstance(value, dict) and isinstance(key, str) else None
-    return value
+    return variables.unknown(name) if value is None else value

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from itertools import islice, takewhile
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 from xxcrawl.language import tr
 from xxcrawl.parse.cuts import Cuts
@@ -36,6 +37,7 @@ _DECODERS: dict[str, Callable[[str], Any]] = {
     "unescape": percent_decode,
     "decodeURI": percent_decode,
     "decodeURIComponent": percent_decode,
+    "encodeURIComponent": lambda text: quote(text, safe="{}$", errors="replace"),
     "JSON.parse": _JSON.decode,
 }
 
@@ -221,7 +223,7 @@ class ScriptReader:
             return self._applied(self._repeated(self.variables.get(owner)), method, arguments)
         for argument in arguments:
             self._bind(name, argument)
-        return None
+        return self.variables.unknown("")
 
     def _append(self, name: str, tail: Any) -> None:
         """`name += tail`, which takes the place of the assignment just before it."""

@@ -40,7 +40,7 @@ class Page:
         self.header: Callable[[str], str] = lambda name: ""  # of the reply, by its name
         self.cuts = Cuts(url)
         self.carried: Mapping[str, str] = {}  # on a listing's page, the fields of the plan's `[[setup]]`
-        self.shell = ""  # the text of the page whose script asks for this reply
+        self.shell: Page | None = None  # the page whose script asks for this reply
         self.file_shapes: frozenset[str] = frozenset()  # of addresses with no extension that have proved to be videos
 
     @classmethod

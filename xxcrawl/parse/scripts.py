@@ -11,7 +11,7 @@ from typing import Any
 from lxml.html import HtmlElement
 
 from xxcrawl.parse.cuts import Cuts
-from xxcrawl.parse.jsmethods import Variables
+from xxcrawl.parse.jsmethods import Holes, Variables
 from xxcrawl.parse.jsreader import Allowance, Binding, ScriptReader
 from xxcrawl.parse.jssyntax import ASSIGNED
 from xxcrawl.parse.packer import is_packed, unpack
@@ -42,7 +42,7 @@ class Scripts:
     def data_of(self, script: HtmlElement) -> dict[str, Any]:
         """Its variables, and the arguments of its calls, by their names."""
         source = script.text or ""
-        if any(word in script.get("type", "") for word in ("template", "html")):
+        if any(word in script.get("type", "") for word in ("template", "html", "xml")):
             return {"text": source}
         return self._flight(script) if _FLIGHT in source else _by_name(self._read(script))
 
@@ -103,21 +103,24 @@ def code_as_data(code: str, cuts: Cuts | None = None) -> dict[str, Any]:
     return _by_name(ScriptReader(cuts).read(code))
 
 
+def code_with_holes(code: str) -> dict[str, Any]:
+    """As `code_as_data`, with `{name}` for each value that the code takes from elsewhere."""
+    return _by_name(ScriptReader(variables=Holes({})).read(code))
+
+
 def _by_name(bindings: Iterable[Binding]) -> dict[str, Any]:
     """`player.setTitle("…"); player.setUrl("…")` make one record. A name that is used again holds a list."""
     uses: dict[str, dict[str, list[Any]]] = {"": {}}
     for name, value in bindings:
         owner, _, key = name.strip(".").rpartition(".")
-        uses.setdefault(owner, {}).setdefault(key or "literal", []).append(revived(value))
+        values = uses.setdefault(owner, {}).setdefault(key or "literal", [])
+        if key in ("get", "getJSON", "post") and type(value) is dict and values and type(values[-1]) is str:
+            value = {"url": values.pop(), "data": value.get("params", value)}  # as `$.ajax` would be given them
+        values.append(revived(value))
     records = {
         owner: {key: values if values[1:] else values[0] for key, values in keys.items()}
         for owner, keys in uses.items()
     }
-    for record in records.values():
-        for method in record.keys() & {"get", "getJSON", "post"}:
-            match record[method]:
-                case [str() as url, dict() as fields]:  # as `$.ajax` would be given them
-                    record[method] = {"url": url, "data": fields}
     data = records.pop("")
     for owner, record in records.items():
         data[owner] = [data[owner], record] if owner in data else record

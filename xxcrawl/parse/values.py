@@ -85,7 +85,9 @@ def held_in(text: str) -> Any:
     if len(text) > MAX_HELD_LENGTH or not ("/" in text or "=" in text or "." in text):
         return None
     if "<" in text and _MARKUP.search(text) and _start_of_json(text) is None:
-        (tree := parsed_html(text)).resolve_base_href(handle_failures="ignore")
+        (tree := parsed_html(text.replace("<![CDATA[", "").replace("]]>", ""))).resolve_base_href(
+            handle_failures="ignore"
+        )
         return as_data(tree)
     if "url(" in text and (links := CSS_URL.findall(text)):
         return {"url": links}
@@ -159,6 +161,15 @@ def _members(value: Any) -> list[Any]:
         return [value]
     are_batches = all(isinstance(batch, list) and all(isinstance(row, dict | list) for row in batch) for batch in value)
     return list(islice(chain.from_iterable(value), MAX_NODES)) if are_batches else value
+
+
+def rows_of_columns(record: Any) -> list[dict[str, Any]]:
+    """The rows of `{titles: [...], files: [...]}`, from its longest lists of plain values."""
+    fields = record.items() if isinstance(record, dict) else ()
+    lists = {key: it for key, it in fields if isinstance(it, list) and it and not isinstance(it[0], dict | list)}
+    longest = max(map(len, lists.values()), default=0)
+    columns = {key: values for key, values in lists.items() if len(values) == longest}
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True) if len(columns) > 1]
 
 
 def _below(value: Any, step: str, depth: int = 0) -> Iterator[Any]:

@@ -15,6 +15,7 @@ from xxcrawl.parse.page import Page
 from xxcrawl.plan.expression import Compiler, Expression
 from xxcrawl.plan.steps import Scope, text_of
 from xxcrawl.plan.table import Table
+from xxcrawl.read.bases import elsewhere
 from xxcrawl.read.clip import Clip
 from xxcrawl.read.copies import copy_at
 from xxcrawl.read.video import Cover, Facts, Video
@@ -70,7 +71,7 @@ class Fields:
                 values.clips = [clip for clip in found if isinstance(clip, Clip) and _may_play(clip)]
                 found = [value for value in found if not isinstance(value, Clip)]
             elif name == "cover":
-                values.covers = [cover for cover in found if isinstance(cover, Cover)]
+                values.covers = [cover for value in found for cover in _as_cover(value, page)]
             texts = [text for value in (found if name in _LISTS else found[:50]) if (text := text_of(value).strip())]
             if name in _LINKS:
                 texts = list(filter(None, map(page.join_href if name == "link" else page.join, texts)))
@@ -83,6 +84,12 @@ class Fields:
             if name not in matched and name not in self._warned:
                 self._warned.add(name)
                 logger.warning(tr("profile: %s"), expression.missed(page))
+
+
+def _as_cover(value: object, page: Page) -> list[Cover]:
+    if isinstance(value, str) and (url := page.join(value)):
+        return [Cover(one_line(url), "", elsewhere=elsewhere(value.strip(), page))]
+    return [value] if isinstance(value, Cover) else []
 
 
 def _may_play(clip: Clip) -> bool:

@@ -208,7 +208,7 @@ def _scope(page: Page) -> Scope:
 def _candidate(values: Values, evidence: str) -> Candidate:
     """Its id is the stated one, else its link's, else its file's; "" if it has none of these."""
     texts, video = values.texts, video_in(values.texts, evidence)
-    video = replace(video, covers=tuple(values.covers) or video.covers)
+    video = replace(video, covers=tuple(replace(cover, evidence=cover.evidence or evidence) for cover in values.covers))
     if evidence != "profile" and is_media_url(video.facts.title):
         video = replace(video, facts=replace(video.facts, title=without_extension(video.facts.title)))
     link, players = texts.get("link", ""), tuple(texts.get("player", "").splitlines())

@@ -17,6 +17,7 @@ from xxcrawl.parse.decoding import base64_decode, js_unescape, percent_decode
 from xxcrawl.parse.durations import running_time
 from xxcrawl.parse.elements import own_text
 from xxcrawl.parse.page import Page
+from xxcrawl.parse.values import rows_of_columns
 from xxcrawl.plan.steps import text_of
 from xxcrawl.protocol.ids import rewritten
 from xxcrawl.read.clips import clips_in
@@ -118,6 +119,7 @@ OF_EACH: dict[str, Transform] = {
     "files": clips_in,
     "fragment": _fragment,
     "entries": _entries,
+    "columns": lambda value, page: rows_of_columns(value),
     "parameters": _parameters,
     "request": _request,
     "format_next": _next_of_format,

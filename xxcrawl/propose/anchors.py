@@ -85,6 +85,7 @@ def _links(page: Page, around: Surroundings, pager_urls: frozenset[str]) -> Iter
     acts = acts_among(links.values(), page.url)
     for element, url in links.items():
         is_page = kind_of(url) in (Kind.PAGE, Kind.UNKNOWN) or (is_media_url(url) and not is_video_file(url))
+        is_page = is_page and next(element.iterancestors("video"), None) is None  # it shows only where that can't play
         if not (url and is_page) or url.partition("#")[0] in pager_urls or address_of(url) == here:
             continue
         anchor = _anchor(element, url, "", shape_of(url, page.url), around)

@@ -132,10 +132,13 @@ def _titles(columns: list[Column], links: list[str]) -> list[Column]:
 
 def merit_as_title(text: str) -> float:
     """By the text alone: prose and keys are poor titles."""
+    return min(len(text.encode()), 20) / 40 - 3 * is_prose(text) - _is_key(text)
+
+
+def is_prose(text: str) -> bool:
     words = words_of(text)
     is_repetitive = len(words) > 5 and 2 * len(set(words)) <= len(words)
-    is_prose = len(text) > 140 or is_repetitive or (len(text) > 50 and text[-1] in ".。" and not is_cut(text))
-    return min(len(text.encode()), 20) / 40 - 3 * is_prose - _is_key(text)
+    return len(text) > 140 or is_repetitive or (len(text) > 50 and text[-1] in ".。" and not is_cut(text))
 
 
 def _is_key(text: str) -> bool:

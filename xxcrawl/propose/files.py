@@ -96,6 +96,14 @@ def _on_page(page: Page, identity: Identity) -> list[_Shown]:
         _Shown(holder.clip, holder.rule, _doubt(holder, element, surroundings, identity, players), element in in_cards)
         for holder, element in zip(holders, elements, strict=True)
     ]
+    played = {copy.family for one in shown if not (one.doubt or one.is_anothers) for copy in one.clip.copies}
+    for one in shown:
+        if (
+            one.doubt is Doubt.RELATED
+            and one.clip.prominence is Prominence.LINK
+            and one.clip.copies[0].family in played
+        ):
+            one.doubt = None  # the downloads stand in the sidebar
     menus: dict[tuple[str, Doubt | None], list[_Shown]] = defaultdict(list)
     for one in (one for one in shown if not one.is_anothers):
         if one.clip.prominence is Prominence.LINK and not one.doubt:

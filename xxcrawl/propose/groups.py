@@ -202,7 +202,7 @@ def _is_in_prose(card: Card) -> bool:
 
 
 def _reads_like_menu(card: Card) -> bool:
-    return not card.anchor.shape.has_key and len(text_of(card.anchor.element, 40).encode()) <= _LONGEST_MENU_ENTRY
+    return not card.anchor.shape.has_key and len(text_of(card.element, 40).encode()) <= _LONGEST_MENU_ENTRY
 
 
 def _of_other_series(card_groups: list[CardGroup], page: Page) -> list[CardGroup]:

@@ -5,94 +5,44 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
-from enum import IntEnum
 from itertools import islice
-from typing import Any
-from urllib.parse import quote
 
 from lxml.html import HtmlElement
 
 from xxcrawl import hints, software
 from xxcrawl.hints import Doubt
 from xxcrawl.language import tr
-from xxcrawl.parse.address import parameters_of
 from xxcrawl.parse.elements import select, selector_for, text_of
 from xxcrawl.parse.filekinds import VIDEO_EXTENSIONS, Kind, extension, kind_of
 from xxcrawl.parse.page import Page
-from xxcrawl.parse.values import Leaf, data_of, leaves
+from xxcrawl.parse.values import leaves
 from xxcrawl.parse.words import doubt_in, words_in
 from xxcrawl.plan.expression import Rule, run, then
+from xxcrawl.propose.datahops import hops_in, hops_in_reply
 from xxcrawl.propose.holders import holders_on
+from xxcrawl.propose.hop import HopProposal, Promise
 from xxcrawl.propose.identity import Identity
 from xxcrawl.propose.surroundings import Surroundings
 from xxcrawl.read.clips import FRAME_TAGS, meta_name
 from xxcrawl.read.copies import grade_of, pixels
-from xxcrawl.read.links import answers_an_age_check, is_act, is_act_label, is_address, link_of, request_url
+from xxcrawl.read.links import answers_an_age_check, is_act, is_act_label, link_of
 from xxcrawl.read.pagelinks import label_of
 from xxcrawl.read.playlinks import MAX_MIRRORS, has_key, own_key, play_links
 from xxcrawl.read.shapes import shape_of
 from xxcrawl.urls import posted_form
 
 MAX_LINKS = 3000
-MAX_LEAVES = 5000  # of one script or reply
 _STUB_LINKS = 5  # a page with more is no mere redirect
 _REFRESH = r"""(?i)^\s*[0-9.]{1,4}\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)"""
-_OPEN_COUNTER = re.compile(rf"(?i)[?&]({'|'.join((*hints.PAGE_KEYS[:-1], *hints.OFFSET_KEYS))})=$")
 _SIZE = re.compile(r"\b([0-9]{3,4})[pP]\b")
 _NAMES_A_FILE = re.compile(rf"\.(?i:{'|'.join(VIDEO_EXTENSIONS)})$")
 _HIDDEN = re.compile(r"display: ?none|visibility: ?hidden|(?<!-)(?:width|height): ?[01]px")
 _FRAME_ATTRIBUTES = ("data-src", "data-lazy-src", "data-litespeed-src", "src")
 _NO_HOPS = frozenset(("a", "img", "link", "form", "style", "source", "track", "use", "html", "base", "option"))
-_SCRIPT_HEADERS = {"X-Requested-With": "XMLHttpRequest"}
-_DATA_WORDS = hints.VIDEO | hints.word_set("source sources media playlist clip clips streams")
-
-
-class Promise(IntEnum):
-    LINK = 0  # any other link: its page must also name the video
-    ADDRESS = 1  # any other address: it must differ between siblings
-    OWN = 2  # it repeats the page's key
-    POSSIBLE = 3
-    LIKELY = 4
-    DECLARED = 5
-    PLAY_LINK = 6
-    PLAYER = 7
-    REDIRECT = 8
-
-
-@dataclass(frozen=True)
-class HopProposal:
-    urls: tuple[str, ...]  # mirrors of each other
-    link: Rule
-    evidence: str
-    promise: Promise
-    is_data: bool = False  # a script would ask for it, so the player stays in the page that names it
-    is_value: bool = False  # it stands in data, where it may as well be a file
-    is_posted: bool = False  # by the script that names it
-    is_frame: bool = False
-    height: int = 0  # of the copy that its label promises
-
-    @property
-    def url(self) -> str:
-        return self.urls[0]
-
-    @property
-    def mark(self) -> tuple[str, ...]:
-        """Equal on the pages that share it. A value's place counts, since a neighbour's list may name it too."""
-        return ("value", repr(self.link), self.url) if self.is_value else ("hop", self.url)
-
-    @property
-    def rules(self) -> dict[str, Any]:
-        """As a hop of a profile."""
-        return {"link": self.link, **({"headers": _SCRIPT_HEADERS} if self.is_data else {})}
-
-    @property
-    def as_post(self) -> dict[str, Any]:
-        return {"link": self.link, "method": "POST", "headers": {**_SCRIPT_HEADERS, "Origin": "{origin}"}}
 
 
 def propose_hops(page: Page, identity: Identity, listing_url: str = "") -> list[HopProposal]:
-    found = [*_by_software(page), *(_in_reply(page) if page.data is not None else _Markup(page, identity).hops())]
+    found = [*_by_software(page), *(hops_in_reply(page) if page.data is not None else _Markup(page, identity).hops())]
     distinct: dict[str, HopProposal] = {}
     for hop in sorted(found, key=lambda hop: -hop.promise):
         takes_any = hop.is_data or hop.promise is Promise.REDIRECT
@@ -108,60 +58,6 @@ def _by_software(page: Page) -> Iterator[HopProposal]:
         for hop in (route_of(page) or {}).get("hops", ()):
             if urls := tuple(map(page.join, run(hop["link"], page, page))):
                 yield HopProposal(urls, hop["link"], tr("{name}'s API", name=name), Promise.REDIRECT, is_data=True)
-
-
-def _in_reply(page: Page) -> Iterator[HopProposal]:
-    for leaf in leaves(page.data, MAX_LEAVES):
-        if hop := _named(leaf, {}, (), page, waits_for=set()):
-            yield hop
-
-
-def _named(leaf: Leaf, holder: Rule, context: tuple[str, ...], page: Page, waits_for: set[str]) -> HopProposal | None:
-    """The hop to an address in data. `waits_for` has the tags that stand empty on the page, for a script to fill."""
-    link = leaf.value
-    if not is_address(link) or kind_of(link) not in (Kind.PAGE, Kind.UNKNOWN, Kind.OTHER):
-        return None
-    step: list[Rule] = [{"at": ".".join(leaf.path)}]
-    if counter := _OPEN_COUNTER.search(link):  # a script adds the page's number
-        first = "0" if counter[1].lower() in hints.OFFSET_KEYS else "1"
-        link, step = link + first, [*step, {"template": "{value}" + first}]
-    elif link.endswith("="):  # or it adds a value from the page's own address
-        asked = parameters_of(page.url)
-        name = next((name for name in asked if link.endswith((f"?{name}=", f"&{name}=")) or len(asked) == 1), "")
-        if not name:
-            return None
-        holder, step = {}, [{"template": "{url}"}, {"query": name}, {"template": link + "{value:quote}"}]
-        link += quote(asked[name], safe="", errors="replace")
-    if leaf.path[-1:] == ("url",) and (with_query := request_url(leaf.record)):
-        link, step = with_query, [{"at": ".".join(leaf.path[:-1])}, "request"]
-    url, rule = page.join(link), then(holder, *step) if holder else then(*step)
-    names = (*context, *words_in(" ".join(leaf.path[-3:])))
-    address = words_in(url.partition("//")[2].partition("/")[2])
-    where = ".".join(leaf.path[-2:])[-40:]
-    is_asked_for = not hints.REQUESTS.isdisjoint(names[-3:])
-    is_setting = not hints.SETTINGS.isdisjoint(names[-1:]) and not hints.VIDEO.isdisjoint(names)
-    is_framed = not {"embed", "iframe"}.isdisjoint(names) and bool({"url", "src", "embed", "iframe"} & {*names[-1:]})
-    promise, is_data = Promise.OWN if has_key(url, own_key(page.url)) else Promise.ADDRESS, True
-    if doubt_in(" ".join(leaf.path)) or hints.WIDGET_ADDRESS.search(url[:300]) or extension(url) == "js":
-        promise = min(promise, Promise.OWN)
-    elif not _DATA_WORDS.isdisjoint(names + address) and (
-        is_asked_for or is_setting or hints.DATA_ADDRESS.search(link)
-    ):
-        promise = Promise.LIKELY
-    elif is_framed:
-        promise, is_data = Promise.LIKELY, False
-    elif is_asked_for and "video" in waits_for:
-        promise = Promise.POSSIBLE
-    elif (
-        (hints.PAGE_ADDRESS.search(url) and "/watch" not in url)
-        or "/e/" in url
-        or ("iframe" in waits_for and names[-1:] == ("src",))
-    ):
-        promise, is_data = Promise.POSSIBLE, False
-    methods = (*leaf.path[-2:], *(leaf.record.get(key) for key in ("type", "method")))
-    is_posted = promise >= Promise.POSSIBLE and any(str(method).lower() == "post" for method in methods)
-    evidence = tr("an address in {where}", where=where)
-    return HopProposal((url,), rule, evidence, promise, is_data, is_value=True, is_posted=is_posted) if url else None
 
 
 class _Markup:
@@ -288,14 +184,11 @@ class _Markup:
         elements = list(filter(_may_name_an_address, tree.iter("*")))
         clickables = Counter(selector_for(element) for element in elements if "onclick" in element.attrib)
         for element in elements:
-            context = (
-                () if element.tag == "script" else words_in(f"{element.get('id', '')} {element.get('class', '')[:60]}")
-            )
-            holder = {"css": selector_for(element)}
-            for leaf in leaves(data_of(element, page), MAX_LEAVES):
-                if not (hop := _named(leaf, holder, context, page, waits_for)) or self._identity.is_sibling(hop.url):
+            for leaf, hop in hops_in(element, page, waits_for):
+                is_asked_for = not hints.REQUESTS.isdisjoint(words_in(" ".join(leaf.path)))
+                if self._identity.is_sibling(hop.url) and not (is_asked_for and shape_of(hop.url).pattern == "/*"):
                     continue
-                if hop.promise is Promise.ADDRESS and clickables[holder["css"]] > 1:
+                if hop.promise is Promise.ADDRESS and clickables[selector_for(element)] > 1:
                     continue
                 is_control = element.tag in ("a", "button") or "onclick" in element.attrib
                 if is_control and (is_act_label(text_of(element, 40)) or answers_an_age_check(element)):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import heapq
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -14,6 +15,7 @@ from xxcrawl import hints, software
 from xxcrawl.language import tr
 from xxcrawl.parse.address import address_of
 from xxcrawl.parse.elements import selector_for
+from xxcrawl.parse.filekinds import file_name
 from xxcrawl.parse.page import Page, forget
 from xxcrawl.parse.scripts import MAX_SCRIPTS
 from xxcrawl.parse.values import Path, leaves
@@ -22,10 +24,11 @@ from xxcrawl.plan.paging import PAGING_KEYS, Position
 from xxcrawl.plan.rows import FORMATS, GROUP_KEYS, Rows
 from xxcrawl.propose.anchors import anchors_on
 from xxcrawl.propose.cards import card_groups
-from xxcrawl.propose.controls import Controls
+from xxcrawl.propose.controls import Control, Controls
+from xxcrawl.propose.datahops import shared_scripts
 from xxcrawl.propose.datapagers import DataPagers
 from xxcrawl.propose.groups import Group, of_cards, of_format, of_rules, of_tables
-from xxcrawl.propose.hops import HopProposal, Promise
+from xxcrawl.propose.hop import HopProposal, Promise
 from xxcrawl.propose.kinds import OWN_PAGE, Form, GroupKind
 from xxcrawl.propose.offers import MAX_OFFERED, offered
 from xxcrawl.propose.ownpage import own_page_rules
@@ -95,15 +98,18 @@ class Listing:
         for rule, path, markup in self._held_markup():
             for group in Listing(Page.of_markup(self.page.url, f"<html>{markup}"), continued=True).all_groups[:4]:
                 rules = {**group.rows.rules, "rows": then(rule, *_as_steps(group.rows.rules["rows"]))}
-                table = Table(None, None, self.page.json, path, list(group.candidates)) if path else None
+                table = Table(None, None, self.page.data, path, list(group.candidates)) if path else None
                 yield replace(group, page=self.page, make_rules=rules.copy, table=table)
 
     def _held_markup(self) -> Iterator[tuple[Rule, Path, str]]:
         """Cards may come as markup inside a reply, as a "Load more" button gets them, or wait as a box's text."""
-        for leaf in leaves(self.page.json, 2000) if self.page.data is not None else ():
-            is_markup = isinstance(leaf.value, str) and leaf.value.count("href=") > 1
-            if is_markup and len(leaf.path) < 4 and "title" not in leaf.record:
-                yield {"at": ".".join(leaf.path)}, leaf.path, leaf.value
+        pieces: dict[Path, list[str]] = defaultdict(list)
+        for leaf in leaves(self.page.data, 2000):
+            if "href=" in str(leaf.value) and len(leaf.path) < 4 and "title" not in leaf.record:
+                pieces[leaf.path].append(leaf.value)
+        for path, cards in pieces.items():
+            if (markup := "".join(cards)).count("href=") > 1:
+                yield then({"at": ".".join(path)}, *[{"join": ""}] * (len(cards) > 1)), path, markup
         for box in islice(self.page.tree.iter("script", "textarea"), MAX_SCRIPTS) if self.page.data is None else ():
             if (markup := (box.text or "").strip()).startswith("<") and markup.count("href=") > 2:
                 yield {"css": selector_for(box), "then": "strip"}, (), markup
@@ -190,6 +196,17 @@ class Listing:
         stated = (pattern for pattern in hints.STATED_TOTAL if len(set(re.findall(pattern, self.page.text))) == 1)
         return next(({"total": {"regex": pattern}} for pattern in stated), {})
 
+    @property
+    def offers_more(self) -> bool:
+        """Whether a button that only a script can follow loads more, or is a pager's "2"."""
+
+        def offers(control: Control) -> bool:
+            is_second = control.bare_label == "2" and control.is_in_pager
+            is_in_use = "disabled" not in (*control.marks, *control.element.attrib)
+            return is_in_use and bool(is_second or hints.LOAD_LABEL.fullmatch(control.bare_label))
+
+        return self.page.data is None and any(map(offers, self._controls.scripted))
+
     def _sure_pager(self, groups: list[Group]) -> PagerProposal | None:
         position = Position(rows_here=sum(group.entries.rows for group in groups))
         sure = takewhile(lambda pager: pager.sureness is Sureness.SURE, self.pagers(groups))
@@ -217,6 +234,12 @@ class Listing:
             )
             found = [(hop.url, hop.link) for hop in named[:4]]
             yield from ((url, rule) for url, rule in found if url and address_of(url).is_on_site_of(here))
+
+    def scripts(self) -> Iterator[tuple[str, Rule]]:
+        """A script of the site's may hold the rows, or ask for them."""
+        for url in shared_scripts(self.page):
+            if (name := file_name(url)).isprintable() and '"' not in name and "\\" not in name:
+                yield url, {"css": f'script[src*="{name}"]', "attr": "src"}
 
     def feeds(self) -> list[tuple[str, Rule]]:
         """A feed has only the newest videos, and often those of the whole site."""

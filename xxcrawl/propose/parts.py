@@ -18,7 +18,7 @@ from xxcrawl.plan.expression import Rule, then
 from xxcrawl.propose.columns import is_no_title, merit_as_title, weight_of
 from xxcrawl.propose.surroundings import Surroundings
 from xxcrawl.read.links import is_address
-from xxcrawl.read.pictures import cover_at, is_picture, pictures_in
+from xxcrawl.read.pictures import cover_at, is_icon, is_picture, pictures_in
 
 _MAX_ELEMENTS = 3000
 _MAX_LEAVES = 500  # of one element
@@ -76,7 +76,9 @@ def _content(page: Page) -> Iterator[HtmlElement]:
 
 def _values(page: Page) -> Iterator[tuple[Rule, str, str]]:
     holders: list[Any] = (
-        [page] if page.data is not None else [e for e in _content(page) if e.attrib or e.tag == "script"]
+        [page]
+        if page.data is not None
+        else [e for e in _content(page) if e.tag == "script" or (e.attrib and not is_icon(e))]
     )
     for holder in holders:
         for leaf in leaves(data_of(holder, page), _MAX_LEAVES):

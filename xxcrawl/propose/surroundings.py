@@ -14,6 +14,7 @@ from xxcrawl.parse.words import chosen_words, doubt_in
 
 _ANCESTORS_READ = 8
 _NEAR = 2  # ancestors
+_PARTS_OF_A_BAR = 12  # a larger box holds its own cards, and its heading is about those alone
 _SECTIONS = frozenset({"article", "section", "main", "li", "figure", "a"})
 # These also name a main player's box or a whole section: "video-preview", "intro".
 _LOOSE_DOUBTS = (Doubt.PREVIEW, Doubt.DECORATION)
@@ -107,6 +108,7 @@ def _is_headline(element: HtmlElement) -> bool:
 
 def _opening_heading(element: HtmlElement) -> str:
     first = next(element.iterchildren("*"), None)
-    if first is not None and len(first) <= 2 and first.tag in ("div", "header"):  # a box's title bar
+    is_small = first is not None and next(islice(first.iter("*"), _PARTS_OF_A_BAR, None), None) is None
+    if first is not None and is_small and len(first) <= 2 and first.tag in ("div", "header"):  # a box's title bar
         first = next(first.iterchildren("*"), None)
     return (first.text or "").strip()[:24] if first is not None and first.tag in HEADINGS else ""

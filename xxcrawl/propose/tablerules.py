@@ -216,9 +216,12 @@ def _facts(cells: Cells, rows: list[Any], link: list[Path], media: Rule, page: P
         if paths := named(fact):
             rules[fact] = {"at": ".".join(paths[0])}
     pictures = [path for path, column in cells.items() if _are_pictures(path, list(column.values()))]
-    pictures.sort(
-        key=lambda path: (_is_decoration(path, cells), not _is_named_a_cover(path), -len(set(cells[path].values())))
-    )
+
+    def doubt(path: Path) -> tuple[int, ...]:
+        values = set(map(str, cells[path].values()))
+        return _is_decoration(path, cells), not _is_named_a_cover(path), "/" not in min(values), -len(values)
+
+    pictures.sort(key=doubt)
     return rules | ({"cover": one_of([{"at": ".".join(path)} for path in pictures[:2]])} if pictures else {})
 
 

@@ -12,8 +12,8 @@ from lxml.etree import XPath
 from xxcrawl.parse.elements import selector_for
 from xxcrawl.parse.hidden import reveal
 from xxcrawl.parse.page import Page
-from xxcrawl.parse.values import Path, at, data_of, held_in, step_for
-from xxcrawl.plan.expression import Rule, then
+from xxcrawl.parse.values import Path, data_of, held_in, rows_of_columns, step_for
+from xxcrawl.plan.expression import Rule, run, then
 from xxcrawl.read.links import is_address
 
 MAX_TABLES = 200
@@ -38,17 +38,9 @@ class Table:
 
 def tables_on(page: Page) -> Iterator[Table]:
     for holder, data in _data_on(page):
-        for path, is_keyed in islice(dict.fromkeys(_lists_in(data, (), {})), MAX_TABLES):
-            steps: list[Rule] = [{"at": ".".join(path)}, *["entries"] * is_keyed]
-            rows = at(data, path)
-            if is_keyed:
-                rows = [
-                    {"id": key, **row}
-                    for held in rows
-                    if type(held) is dict
-                    for key, row in held.items()
-                    if type(row) is dict
-                ]
+        for path, reshaping in islice(dict.fromkeys(_lists_in(data, (), {})), MAX_TABLES):
+            steps: list[Rule] = [{"at": ".".join(path)}, *filter(None, [reshaping])]
+            rows = run(then(*steps), data, page)
             if len(rows) > bool(holder):
                 yield Table(then(holder, *steps) if holder else then(*steps), holder, data, path, rows)
 
@@ -61,8 +53,8 @@ def _data_on(page: Page) -> Iterator[tuple[Rule, Any]]:
         yield {"css": selector_for(element)}, data_of(element, page)
 
 
-def _lists_in(value: Any, path: Path, opened: dict[int, object]) -> Iterator[tuple[Path, bool]]:
-    """The path of each list, and whether it is a record that keeps its rows under their ids."""
+def _lists_in(value: Any, path: Path, opened: dict[int, object]) -> Iterator[tuple[Path, str]]:
+    """The path of each list. For a record that keeps rows under their ids or as columns, also the step to them."""
     if isinstance(value, str) and len(value) > 20 and (text := reveal(value)).rstrip().endswith(("}", "]")):
         value = held_in(text)
     if not isinstance(value, dict | list) or id(value) in opened or len(path) > _MAX_DEPTH or len(opened) > _MAX_NODES:
@@ -70,11 +62,13 @@ def _lists_in(value: Any, path: Path, opened: dict[int, object]) -> Iterator[tup
     opened[id(value)] = value  # a script's variables can repeat one value any number of times
     if isinstance(value, list):
         if any(isinstance(item, dict | list) or is_address(item) for item in value[:3]):
-            yield path, False
+            yield path, ""
         for item in value[:20]:
             yield from _lists_in(item, path, opened)
     elif value.get("@type") != "BreadcrumbList":
         if len(value) > 1 and all(isinstance(row, dict) and not key.isalpha() for key, row in value.items()):
-            yield path, True
+            yield path, "entries"
+        elif len(rows := rows_of_columns(value)) > 2 and any(map(is_address, rows[0].values())):
+            yield path, "columns"
         for key, inner in value.items():
             yield from _lists_in(inner, (*path, step_for(key)), opened)

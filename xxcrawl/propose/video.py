@@ -10,7 +10,8 @@ from xxcrawl.language import tr
 from xxcrawl.parse.page import Page
 from xxcrawl.propose.files import FileProposal, propose_files
 from xxcrawl.propose.holders import holders_on
-from xxcrawl.propose.hops import MAX_LINKS, HopProposal, Promise, propose_hops
+from xxcrawl.propose.hop import HopProposal, Promise
+from xxcrawl.propose.hops import MAX_LINKS, propose_hops
 from xxcrawl.propose.identity import Identity
 from xxcrawl.read.clip import MAX_COVERS, Clip, Prominence
 from xxcrawl.read.copies import look_like_copies, stem_of

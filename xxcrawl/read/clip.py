@@ -37,7 +37,7 @@ class Clip:
     facts: Facts = field(default_factory=Facts)
     covers: list[Cover] = field(default_factory=list)
     doubt: Doubt | None = None
-    names: list[str] = field(default_factory=list)  # the ids, slugs and page addresses that it is given
+    names: list[str] = field(default_factory=list)  # the ids, slugs, page addresses and other texts that it is given
     players: list[str] = field(default_factory=list)  # pages that are declared to play it
     series: str = ""  # the same for the parts of one playlist
     episode: str = ""  # its label in a list of episodes

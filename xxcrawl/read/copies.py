@@ -43,6 +43,7 @@ class Copy:
     label: str = ""  # whatever the page calls this copy: "720p", "hd", a key's name
     stated_height: int | None = None
     bitrate: int = 0
+    elsewhere: tuple[str, ...] = ()
 
     @cached_property
     def height(self) -> int | None:
@@ -72,7 +73,7 @@ class Copy:
 
     @property
     def media(self) -> Media:
-        return Media(self.url, self.evidence, self.height, self.kind is Kind.PLAYLIST)
+        return Media(self.url, self.evidence, self.height, self.kind is Kind.PLAYLIST, self.elsewhere)
 
 
 def copy_at(url: str, evidence: str, stated_type: str = "", height: int | None = None) -> Copy:

@@ -15,9 +15,11 @@ from xxcrawl.parse.hidden import may_name_media, reveal
 from xxcrawl.parse.page import Page
 from xxcrawl.parse.values import MAX_DEPTH, MAX_NODES, MAX_TEXT, Path, held_in, step_for
 from xxcrawl.parse.words import doubt_in, words_in
+from xxcrawl.read.bases import elsewhere
 from xxcrawl.read.clip import Clip, Prominence, as_one
 from xxcrawl.read.copies import Copy, file_shape, grade_of, is_video_file, look_like_copies, offered_copy, pixels
 from xxcrawl.read.links import is_address
+from xxcrawl.read.pictures import cover_at
 from xxcrawl.read.records import MAX_FIELDS, covers_in, facts_in, names_in, plain_fields, stated_doubt
 from xxcrawl.read.video import Facts, merge_facts
 
@@ -26,7 +28,7 @@ _LINK_KEYS = hints.SOURCE | hints.VIDEO
 _FORMAT_WORDS = {"mp4": "mp4", "webm": "webm", "hls": "hls", "m3u8": "hls"}
 _SHARE_LINK = re.compile(r"(?:https?:)?//[^/]{1,100}/(?:v/)?(?=[a-z_-]{0,11}[A-Z0-9])[\w-]{6,12}(?:[?#&]|$)")
 _ORIGIN = re.compile(r"(?:https?:)?//[^/?#\s]{1,200}/?")
-_ROW_KEY = re.compile(r"(?=\D*\d)[\w-]{5,36}")
+_KEY_OR_TITLE = re.compile(r"(?=\D{0,35}\d)[\w-]{5,36}|(?=[^/]{0,60}[ \x80-\uffff])[^/]{4,200}")
 _MIME_TYPE = re.compile(r"=video(?:/|%2[Ff])\w+(?=&|$)")
 _RECORDS_AROUND = 3  # of a wanted value, which may hold its other copies and its title
 
@@ -180,16 +182,18 @@ class _Search:
 
     def _describe_one(self, clip: Clip, record: dict[str, Any], keys: _Keys) -> None:
         fields, evidence = plain_fields(record), self._evidence_at(keys)
-        pages = [link for link in islice(record.values(), MAX_FIELDS) if is_address(link) and not is_media_url(link)]
-        is_row = keys.keys[1:] and not keys.keys[-1]  # a player's own settings may name the next video
-        keys_of_row = [
-            str(it) for it in islice(record.values(), 30) if type(it) in (str, int) and _ROW_KEY.fullmatch(str(it)[:40])
-        ]
-        clip.names += names_in(fields) + ([*pages[:3], *keys_of_row] if is_row else [])
+        texts = [str(value) for value in islice(record.values(), 30) if type(value) in (str, int)]
+        clip.names += names_in(fields)
+        if keys.keys[1:] and not keys.keys[-1]:  # a row; a player's own settings may name the next video
+            clip.names += [text for text in texts if is_address(text) and not is_media_url(text)][:3]
+            clip.names += [text for text in texts if _KEY_OR_TITLE.fullmatch(text)]
         clip.names += [key for key in keys.keys[-1:] if len(key) > 3 and not key.isalpha()]
         if not clip.facts.title:
             clip.facts = merge_facts([clip.facts, facts_in(fields, evidence)])
             clip.covers += covers_in(fields, self._page, evidence)
+        pictures = list(filter(is_image_url, texts))
+        if len(pictures) == 1 and not clip.covers and keys.path == clip.paths[0][:-1]:
+            clip.covers += cover_at(self._page, pictures[0], evidence, is_guess=True)
 
     def _in_text(self, text: str, keys: _Keys, record: dict[str, Any]) -> list[Clip]:
         if not any(mark in text.partition("?")[0] for mark in "$[{<(\n") or text.startswith(("http", "/")):
@@ -219,6 +223,7 @@ class _Search:
         is_players_box = keys.prominence is Prominence.PLAYER and len(keys.names) <= 3 and "" not in keys.keys[1:]
         fields = plain_fields(record) if copies else {}
         for copy in copies:
+            copy.elsewhere = () if links[1:] else elsewhere(links[0], self._page)
             copy.stated_height = None if is_players_box else pixels(fields.get("height"))
             copy.bitrate = next((rate for key in hints.RATE_KEYS if type(rate := fields.get(key)) is int), 0)
         return copies

@@ -50,7 +50,7 @@ def called_address(element: HtmlElement, page: Page) -> str:
 @once_a_page
 def link_templates(page: Page) -> dict[str, str]:
     """By a row's field, the address that a script makes of it: `/watch/${row.id}` or `'/watch/' + row.id`."""
-    found = _FILLED_ADDRESS.finditer((page.text if page.data is None else page.shell)[:_LONGEST_PAGE])
+    found = _FILLED_ADDRESS.finditer((page if page.data is None else page.shell or page).text[:_LONGEST_PAGE])
     templates = {match[2]: f"{match[1]}{{value}}{match[3] or ''}" for match in reversed(list(found))}
     return {field: link for field, link in templates.items() if kind_of(link) in (Kind.PAGE, Kind.UNKNOWN)}
 

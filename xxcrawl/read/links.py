@@ -59,7 +59,7 @@ def request_url(request: Mapping[str, Any]) -> str:
         or any(type(v) not in (str, int) for v in fields.values())
     ):
         return ""
-    return f"{url}{'&' if '?' in url else '?'}{urlencode(fields, errors='replace')}"
+    return f"{url}{'&' if '?' in url else '?'}{urlencode(fields, safe='{}$', errors='replace')}"
 
 
 def is_act(url: str, label: str = "", listing_url: str = "") -> bool:

@@ -50,7 +50,7 @@ def is_picture(element: HtmlElement) -> bool:
     """Whether the element shows, or will show, something larger than an icon."""
     if element.tag in _IMAGE_TAGS:
         is_drawing = element.get("src", "").endswith(".svg") and len(list(_addresses(element))) == 1
-        return not (is_drawing or _is_decoration(element))
+        return not (is_drawing or is_icon(element))
     return element.tag in ("picture", "video") or next(_addresses(element), None) is not None
 
 
@@ -65,7 +65,7 @@ def pictures_in(card: HtmlElement, page: Page) -> list[Cover]:
         key=lambda it: it[0].tag not in _IMAGE_TAGS and it[2] != "style" and not hints.PICTURE_ATTRIBUTE.search(it[2])
     )
     for element, link, name in named:
-        is_guess = _is_decoration(element) or (element.tag == "a" and element.find(".//img") is not None)
+        is_guess = is_icon(element) or (element.tag == "a" and element.find(".//img") is not None)
         for cover in cover_at(page, link, tr("the card's {name}", name=name), is_guess):
             covers.setdefault(cover.url, cover)
     styled = () if covers else filter(None, map(_backgrounds_on(page).get, islice(card.iter("*"), MAX_CARD_ELEMENTS)))
@@ -111,7 +111,7 @@ def pictures_by_name(urls: Iterable[str]) -> dict[str, list[str]]:
     return by_name
 
 
-def _is_decoration(element: HtmlElement) -> bool:
+def is_icon(element: HtmlElement) -> bool:
     is_small = 1 < (whole_number(element.get("width")) or 0) < _SMALLEST_COVER
     return is_small or not hints.DECORATIONS.isdisjoint(words_of(element.get("class", "")))
 

@@ -16,6 +16,7 @@ class Media:
     evidence: str
     height: int | None = None
     is_playlist: bool = False  # by its stated type or its name; the probe has the last word
+    elsewhere: tuple[str, ...] = ()  # where it may be, if not at `url`
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Cover:
     url: str
     evidence: str
     is_guess: bool = False  # it may be a logo, and not the video's own
+    elsewhere: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

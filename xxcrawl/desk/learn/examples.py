@@ -17,7 +17,7 @@ from xxcrawl.language import tr
 from xxcrawl.learn.visits import Way, slot_of
 from xxcrawl.plan.templates import FIELD_NAME
 from xxcrawl.plan.write import inline
-from xxcrawl.propose.hops import Promise
+from xxcrawl.propose.hop import Promise
 from xxcrawl.read.video import is_cut
 
 _MOST_SEARCHED = 100  # videos of the first page

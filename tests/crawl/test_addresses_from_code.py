@@ -1,0 +1,132 @@
+"""Addresses that stand nowhere whole, since a script puts them together."""
+
+import json
+
+import pytest
+
+from tests.support.crawling import crawl
+from tests.support.site import JPEG, MP4, html
+from tests.support.web import Reply
+
+
+def script(code):
+    return Reply(code, headers={"Content-Type": "text/javascript"})
+
+
+def links(outcome, field="media_url"):
+    return sorted(item.get(field) for item in outcome.items.values())
+
+
+def on_cdn(site, path):
+    return [site.cdn.origin + path.format(n) for n in site.ids]
+
+
+def rows(site, ids):
+    return [{"zum": f"Flight {n}", "lok": f"/watch/{n}", "pil": f"{site.cdn.origin}/{n}.jpg"} for n in ids]
+
+
+@pytest.mark.parametrize(
+    ("holder", "code", "asked"),
+    [
+        (
+            '<div id="zum" data-file-no="k{}"></div>',
+            "$.get('/mela?k=' + $('#zum').data('fileNo'), PLAY)",
+            "/mela?k=k{}",
+        ),
+        ("<script>var lok = 'k{}'</script>", "fetch(`/mela/${lok}.json`).then(PLAY)", "/mela/k{}.json"),
+        ('<input id="zum" value="k{}">', "$.getJSON(root + '/mela', {k: $('#zum').val()}, PLAY)", "/mela?k=k{}"),
+        ("", "var n = location.pathname.split('/').pop(); fetch('/mela/' + n).then(PLAY)", "/mela/{}"),
+    ],
+)
+def test_a_shared_script_asks_for_the_file_by_a_value_of_the_page(site, holder, code, asked):
+    site.web.routes["/site.js"] = script(code.replace("PLAY", "function (reply) { box.src = reply.tul }"))
+    for n in site.ids:
+        site.play(n, holder.format(n) + '<script src="/site.js"></script>')
+        site.web.routes[asked.format(n)] = {"tul": f"{site.cdn.origin}/{n}.mp4"}
+    assert links(crawl(site.url)) == on_cdn(site, "/{}.mp4")
+    assert site.web.asked("/site.js") == ["/site.js"]
+
+
+def test_a_shared_scripts_request_whose_reply_is_not_played_is_left_alone(site):
+    site.web.routes["/site.js"] = script("$.post('/video/zan', {id: lok}, function (reply) { count.text(reply.n) })")
+    for n in site.ids:
+        site.play(n, f'<script>var lok = {n}</script><video></video><script src="/site.js"></script>')
+    assert crawl(site.url).items == {}
+    assert site.web.asked("/site.js") and not site.web.asked("/video/zan")
+
+
+def test_the_pages_own_script_takes_the_key_from_an_attribute(site):
+    code = "fetch('/mela?k=' + encodeURIComponent(box.dataset.lok) + '&t=' + Date.now())"
+    for n in site.ids:
+        site.play(n, f'<video id="box" data-lok="k{n}"></video><script>{code}</script>')
+        site.web.routes[f"/mela?k=k{n}&t="] = {"tul": f"{site.cdn.origin}/{n}.mp4"}
+    assert links(crawl(site.url)) == on_cdn(site, "/{}.mp4")
+
+
+@pytest.mark.parametrize("is_shared", [False, True])
+def test_a_cursor_goes_back_under_the_name_that_the_script_gives_it(new_site, is_shared):
+    site, code = new_site(6), "function grow(k) { fetch('/feed' + (k ? '?tul=' + k : '')).then(draw) }"
+    site.web.routes |= {
+        "/videos": html("Videos", '<script src="/site.js"></script>' if is_shared else f"<script>{code}</script>"),
+        "/site.js": script(code),
+        "/feed": {"mela": rows(site, "123"), "dop": "x7Kq"},
+        "/feed?tul=x7Kq": {"mela": rows(site, "456"), "dop": None},
+    }
+    assert crawl(site.url).ids == site.ids
+
+
+@pytest.mark.parametrize("form", ["var mela = {rows};", "draw({rows})", "var a = {zum}, b = {pil}, c = {lok};"])
+def test_the_rows_stand_in_a_script_of_their_own(site, form):
+    listed = rows(site, site.ids)
+    columns = {name: json.dumps([row[name] for row in listed]) for name in listed[0]}
+    site.web.routes["/videos"] = html("Videos", '<script src="/js/data.js"></script>')
+    site.web.routes["/js/data.js"] = script(form.format(rows=json.dumps(listed), **columns))
+    outcome = crawl(site.url)
+    assert outcome.ids == site.ids
+    assert links(outcome, "thumbnail_url") == on_cdn(site, "/{}.jpg")
+
+
+def test_the_first_page_is_markup_and_the_later_ones_are_data(new_site):
+    site = new_site(6)
+    more = "<script>$.getJSON('/mela?page=' + page, draw)</script>"
+    site.web.routes["/videos"] = html("Videos", f"<ul>{''.join(map(site.card, '123'))}</ul>{more}")
+    site.web.routes["/mela?page=2"] = {"dop": rows(site, "456")}
+    assert crawl(site.url).ids == site.ids
+
+
+def test_the_folders_of_files_and_covers_stand_beside_the_rows(new_site):
+    site = new_site(12)
+    for n in site.ids:
+        site.cdn.routes |= {f"/films/f{n}.mp4": MP4, f"/stills/p{n}.jpg": JPEG}
+    site.web.routes["/videos"] = {
+        "roots": {name: f"{site.cdn.origin}/{name}/" for name in ("previews", "films", "stills")},
+        "mela": [{"zum": f"Flight {n}", "lok": f"f{n}.mp4", "pil": f"p{n}.jpg"} for n in site.ids],
+    }
+    outcome = crawl(site.url)
+    assert links(outcome) == sorted(on_cdn(site, "/films/f{}.mp4"))
+    assert links(outcome, "thumbnail_url") == sorted(on_cdn(site, "/stills/p{}.jpg"))
+    assert not site.cdn.asked("/previews/")
+
+
+def test_a_replys_links_are_relative_to_the_page_that_asks_for_it(site):
+    site.web.routes |= {f"/films/f{n}.mp4": MP4 for n in site.ids}
+    site.web.routes["/videos"] = html("Videos", "<script>fetch('/data/videos.json')</script>")
+    site.web.routes["/data/videos.json"] = {
+        "mela": [{"zum": f"Flight {n}", "lok": f"films/f{n}.mp4"} for n in site.ids]
+    }
+    assert links(crawl(site.url)) == [f"{site.web.origin}/films/f{n}.mp4" for n in site.ids]
+
+
+def test_a_file_that_is_where_its_link_says_is_looked_for_nowhere_else(site):
+    site.web.routes |= {f"/f{n}.mp4": MP4 for n in site.ids}
+    listed = [{"zum": f"Flight {n}", "lok": f"/f{n}.mp4"} for n in site.ids]
+    site.web.routes["/videos"] = {"dop": site.cdn.origin, "mela": listed}
+    assert len(crawl(site.url).items) == 3
+    assert not site.cdn.log
+
+
+@pytest.mark.parametrize(("button", "warns"), [("<button>Load more</button>", 1), ("<button>Show more</button>", 0)])
+def test_a_button_that_only_a_script_can_follow_is_a_warning(site, caplog, button, warns):
+    site.web.routes["/videos"] = html("Videos", f"<ul>{''.join(map(site.card, site.ids))}</ul>{button}")
+    assert crawl(site.url).ids == site.ids
+    assert sum("only a script can turn" in line for line in caplog.messages) == warns

@@ -1,0 +1,115 @@
+"""The hops to addresses that stand in data: in a reply, an attribute, or a script of the page or of the whole site."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container, Iterator
+from itertools import islice
+
+from lxml.html import HtmlElement
+
+from xxcrawl import hints
+from xxcrawl.language import tr
+from xxcrawl.parse.address import address_of
+from xxcrawl.parse.elements import selector_for
+from xxcrawl.parse.filekinds import Kind, extension, kind_of, path_of
+from xxcrawl.parse.page import Page
+from xxcrawl.parse.scripts import SHORT_SCRIPT_LENGTH, code_with_holes
+from xxcrawl.parse.values import Leaf, data_of, leaves
+from xxcrawl.parse.words import doubt_in, words_in
+from xxcrawl.plan.expression import Rule
+from xxcrawl.propose.addresses import addresses_in
+from xxcrawl.propose.hop import HopProposal, Promise
+from xxcrawl.read.links import is_act, request_url
+from xxcrawl.read.playlinks import has_key, own_key
+
+MAX_LEAVES = 5000  # of one script or reply
+_MOST_SCRIPTS = 3
+_MOST_ADDRESSES = 200  # of a shared script
+_LONGEST_SCRIPT = 200_000
+_REQUEST = re.compile(rf"\b(?i:{'|'.join(sorted(hints.REQUESTS - {'json', 'load'}))})\(")
+_DATA_WORDS = hints.VIDEO | hints.word_set("source sources media playlist clip clips streams")
+
+
+def hops_in_reply(page: Page) -> Iterator[HopProposal]:
+    for leaf in leaves(page.data, MAX_LEAVES):
+        yield from _hops(leaf, addresses_in(leaf, {}, page), page)
+
+
+def hops_in(element: HtmlElement, page: Page, waits_for: Container[str]) -> Iterator[tuple[Leaf, HopProposal]]:
+    """`waits_for` has the tags that stand empty on the page, for a script to fill."""
+    holder, code = {"css": selector_for(element)}, (element.text or "") * (element.tag == "script")
+    context = () if code else words_in(f"{element.get('id', '')} {element.get('class', '')[:60]}")
+    for leaf in leaves(data_of(element, page), MAX_LEAVES):
+        yield from ((leaf, hop) for hop in _hops(leaf, addresses_in(leaf, holder, page), page, context, waits_for))
+    for leaf in _requests_in(code) if len(code) < SHORT_SCRIPT_LENGTH else ():
+        addresses = addresses_in(leaf, {}, page, code) if "{" in leaf.value + request_url(leaf.record) else []
+        yield from ((leaf, hop) for hop in _hops(leaf, addresses, page, (), waits_for))
+
+
+def shared_scripts(page: Page) -> list[str]:
+    """The addresses of those that may be the site's own work, and no library: first the player's, then the last."""
+    tags = islice(page.tree.iter("script"), 100) if page.data is None else ()
+    urls = [url for tag in tags if (url := page.join(tag.get("src", ""))) and not is_act(url)]
+    own = [url for url in reversed(urls) if address_of(url).is_on_site_of(address_of(page.url)) and ".min." not in url]
+    return sorted(own, key=lambda url: hints.VIDEO.isdisjoint(words_in(path_of(url))))[:_MOST_SCRIPTS]
+
+
+def asked_by(code: str, page: Page) -> list[HopProposal]:
+    """What a shared script would ask for on this page. A request about one video may be an act, unless it is played."""
+    found = []
+    for leaf in _requests_in(code) if len(code) < _LONGEST_SCRIPT else ():
+        written = max(re.split(r"\{.*?\}|\?", leaf.value), key=lambda piece: (piece in code, len(piece)))
+        start = code.find(written) + len(written)
+        is_played = written in code and hints.PLAYING_CODE.search(_REQUEST.split(code[start : start + 600], 1)[0])
+        for hop in _hops(leaf, addresses_in(leaf, {}, page, code), page, waits_for={"video"}):
+            is_harmless = is_played or (hop.link.keys() == {"template"} and not hop.is_posted)
+            found += [hop] if is_harmless and hop.promise >= Promise.POSSIBLE and not is_act(hop.url) else []
+    return sorted(found, key=lambda hop: -hop.promise)
+
+
+def _requests_in(code: str) -> Iterator[Leaf]:
+    found = leaves(code_with_holes(code), MAX_LEAVES) if _REQUEST.search(code) else ()
+    texts = (leaf for leaf in found if isinstance(leaf.value, str) and not {"/", "?", "."}.isdisjoint(leaf.value))
+    return islice((it for it in texts if not hints.REQUESTS.isdisjoint(words_in(" ".join(it.path)))), _MOST_ADDRESSES)
+
+
+def _hops(
+    leaf: Leaf,
+    addresses: list[tuple[str, Rule]],
+    page: Page,
+    context: tuple[str, ...] = (),
+    waits_for: Container[str] = (),
+) -> list[HopProposal]:
+    readable = (pair for pair in addresses if pair[0] and kind_of(pair[0]) in (Kind.PAGE, Kind.UNKNOWN, Kind.OTHER))
+    return [_judged(leaf, url, rule, page, context, waits_for) for url, rule in readable]
+
+
+def _judged(
+    leaf: Leaf, url: str, rule: Rule, page: Page, context: tuple[str, ...], waits_for: Container[str]
+) -> HopProposal:
+    names = (*context, *words_in(" ".join(leaf.path[-3:])))
+    address = words_in(url.partition("//")[2].partition("/")[2])
+    where = ".".join(leaf.path[-2:])[-40:]
+    is_asked_for = not hints.REQUESTS.isdisjoint(names[-3:])
+    is_setting = not hints.SETTINGS.isdisjoint(names[-1:]) and not hints.VIDEO.isdisjoint(names)
+    is_framed = not {"embed", "iframe"}.isdisjoint(names) and bool({"url", "src", "embed", "iframe"} & {*names[-1:]})
+    promise, is_data = Promise.OWN if has_key(url, own_key(page.url)) else Promise.ADDRESS, True
+    if doubt_in(" ".join(leaf.path)) or hints.WIDGET_ADDRESS.search(url[:300]) or extension(url) == "js":
+        promise = min(promise, Promise.OWN)
+    elif not _DATA_WORDS.isdisjoint(names + address) and (is_asked_for or is_setting or hints.DATA_ADDRESS.search(url)):
+        promise = Promise.LIKELY
+    elif is_framed:
+        promise, is_data = Promise.LIKELY, False
+    elif is_asked_for and "video" in waits_for:
+        promise = Promise.POSSIBLE
+    elif (
+        (hints.PAGE_ADDRESS.search(url) and "/watch" not in url)
+        or "/e/" in url
+        or ("iframe" in waits_for and names[-1:] == ("src",))
+    ):
+        promise, is_data = Promise.POSSIBLE, False
+    methods = (*leaf.path[-2:], *(leaf.record.get(key) for key in ("type", "method")))
+    is_posted = promise >= Promise.POSSIBLE and any(str(method).lower() == "post" for method in methods)
+    evidence = tr("an address in {where}", where=where)
+    return HopProposal((url,), rule, evidence, promise, is_data, is_value=True, is_posted=is_posted)
