@@ -22,7 +22,8 @@ def _pattern(text: str) -> re.Pattern[str]:
 
 # Links that are never asked for, since asking might count as the visitor's act.
 ACTS = word_set(
-    "like likes unlike dislike vote votes upvote downvote digg rate rating react report flag add save delete del "
+    "like likes unlike dislike thank thanks praise zan "
+    "vote votes upvote downvote digg rate rating react report flag add save delete del "
     "remove edit update follow unfollow subscribe unsubscribe fav favorite favourite favorites bookmark collect "
     "watchlater login logout signin signout logoff register signup cart buy purchase checkout pay donate "
     "track hit hits ping beacon counter stats ulog"
@@ -232,7 +233,7 @@ WIDGET_ADDRESS = _pattern(
 )
 ADVERT_SIZES = ((300, 250), (728, 90), (160, 600), (300, 600), (336, 280), (970, 250), (320, 100))
 REQUESTS = word_set("fetch get post getjson json ajax open axios load")
-PLAYING_CODE = _pattern(r"\bsrc\b|player|\bsources?\b|play_?url|\.play\(")
+PLAYING_CODE = _pattern(r"\bsrc\b|player|\bsources?\b|play_?url|\bplay\(|\bhls")
 SETTINGS = word_set("config cfg settings manifest endpoint api")
 
 # Pagers in markup.

@@ -1,6 +1,7 @@
 """Addresses that stand nowhere whole, since a script puts them together."""
 
 import json
+from urllib.parse import parse_qs
 
 import pytest
 
@@ -130,3 +131,64 @@ def test_a_button_that_only_a_script_can_follow_is_a_warning(site, caplog, butto
     site.web.routes["/videos"] = html("Videos", f"<ul>{''.join(map(site.card, site.ids))}</ul>{button}")
     assert crawl(site.url).ids == site.ids
     assert sum("only a script can turn" in line for line in caplog.messages) == warns
+
+
+def posts_only(reply):
+    return lambda asked: reply(parse_qs(asked.body.decode())) if asked.method == "POST" else {"error": 1}
+
+
+def test_a_player_posts_two_values_of_its_page(site):
+    fields = "{k: $('#lok').val(), t: document.getElementById('pil').value}"
+    code = f"$.ajax({{url: '/mela', type: 'post', data: {fields}, success: function (r) {{ new Player(r.tul) }}}})"
+    for n in site.ids:
+        site.play(
+            n, f'<video></video><input id="lok" value="{n}"><input id="pil" value="t {n}"><script>{code}</script>'
+        )
+    site.web.routes["/mela"] = posts_only(
+        lambda sent: {"tul": f"{site.cdn.origin}/{sent['k'][0]}.mp4"} if sent["t"] == [f"t {sent['k'][0]}"] else {}
+    )
+    assert links(crawl(site.url)) == on_cdn(site, "/{}.mp4")
+
+
+def test_a_button_posts_for_more_cards(new_site):
+    site = new_site(9)
+    code = "$.post(mela.ajax, {action: 'more', paged: next, cat: $(this).data('cat')}, draw)"
+    more = f"<button data-cat='7'>Tulo</button><script>var mela = {{ajax: '/ajax.php'}}</script><script>{code}</script>"
+    site.web.routes["/videos"] = html("Videos", f"<ul>{''.join(map(site.card, '123'))}</ul>{more}")
+    pages = {("7", "2"): "456", ("7", "3"): "789"}
+    site.web.routes["/ajax.php"] = posts_only(
+        lambda sent: "".join(map(site.card, pages.get((*sent["cat"], *sent["paged"]), "")))
+    )
+    assert crawl(site.url).ids == site.ids
+    assert crawl(site.url, listing={"page_url": "/ajax.php?paged={page}&cat=7", "post_pages": True}).ids == site.ids
+
+
+@pytest.mark.parametrize(("target", "pages"), [("grid", "123456"), ("rate", "123")])
+def test_a_numbered_link_posts_its_page_back_unless_that_is_an_act(new_site, target, pages):
+    site, state = new_site(6), "s" * 300
+
+    def listing(asked):
+        is_second = parse_qs(asked.body.decode()) == {"who": [target], "what": ["2"], "state": [state]}
+        hidden = "".join(
+            f'<input type="hidden" name="{n}" value="{state * (n == "state")}">' for n in ("who", "what", "state")
+        )
+        code = "function back(a, b) { f.who.value = a; f.what.value = b; f.submit() }"
+        pager = "" if is_second else f"<p><b>1</b> <a href=\"javascript:back('{target}', '2')\">2</a></p>"
+        cards = "".join(map(site.card, "456" if is_second else "123"))
+        return html("Videos", f'<form method="post">{hidden}<script>{code}</script><ul>{cards}</ul>{pager}</form>')
+
+    site.web.routes["/videos"] = listing
+    assert crawl(site.url).ids == list(pages)
+
+
+def test_a_request_keeps_its_category_which_is_no_counter(new_site):
+    site = new_site(6)
+    site.web.routes["/videos"] = html("Videos", "<script>$.get('/api/list', {page: page, cid: 3}, draw)</script>")
+
+    def listed(asked):
+        sent = parse_qs(asked.target.partition("?")[2])
+        ids = "123" if sent.get("cid") == ["3"] else site.ids
+        return {"mela": rows(site, ids if sent.get("page", ["1"]) == ["1"] else "")}
+
+    site.web.routes["/api/list"] = listed
+    assert crawl(site.url).ids == list("123")

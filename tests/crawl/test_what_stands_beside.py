@@ -1,12 +1,16 @@
 """Pages on which something like the listing, the file, the title or the cover stands beside the real one."""
 
 import json
+import re
 import time
 from importlib import resources
 
 from tests.support.crawling import crawl
 from tests.support.site import JPEG, MP4, html
 from tests.support.web import Reply
+from xxcrawl.parse.page import Page
+from xxcrawl.propose.listing import Listing
+from xxcrawl.propose.pagers import Sureness
 
 LARGE = (resources.files("xxcrawl.desk.demo") / "media" / "720p.mp4").read_bytes()
 
@@ -139,3 +143,38 @@ def test_later_cards_come_one_to_a_record_of_xml(new_site):
     site.web.routes["/more.jsp?page=2"] = Reply(f'<?xml version="1.0"?><set>{records}</set>')
     outcome = crawl(site.url)
     assert names(outcome, "thumbnail_url") == [f"{n}.jpg" for n in site.ids]
+
+
+def test_a_length_in_milliseconds_makes_no_trial(site, ffmpeg, tmp_path):
+    site.cdn.routes["/get/?mime_type=video_mp4"] = ffmpeg(tmp_path / "a.mp4", "-r", "1", seconds=20).read_bytes()
+    row = {"id": 7, "title": "Flight", "duration": 20_000, "zum": f"{site.cdn.origin}/get/?mime_type=video_mp4"}
+    site.web.routes["/videos"] = {"items": [row]}
+    assert [item["duration_seconds"] for item in crawl(site.url).items.values()] == [20]
+
+
+def test_dated_links_to_other_videos_are_no_months(site):
+    cards = re.sub(r"/watch/(\d)", r"/kites/2024-0\1-01/\1.html", grid(site, "123"))
+    ranking = "".join(f'<li><a href="/kites/2024-0{n}-01/{n}.html">Flight {n}</a></li>' for n in "456")
+    listing = Listing(Page.of_markup(f"{site.web.origin}/kites/", html("Videos", f"{cards}<ol>{ranking}</ol>")))
+    assert Sureness.SERIES not in {pager.sureness for pager in listing.pagers(listing.groups[:1])}
+
+
+def test_a_route_in_the_query_tells_videos_from_a_shelf_of_products(new_site):
+    site = new_site(6)
+    products = grid(site, "456").replace("/watch/", "/?product/").replace('<span class="length">3:00</span>', "")
+    videos = grid(site, "123").replace("/watch/", "/?tulo/").replace('<span class="length">3:00</span>', "")
+    site.web.routes["/?tulo/"] = html("Videos", f'<div class="zum">{products}</div><div class="lok">{videos}</div>')
+    site.web.routes |= {f"/?product/{n}": html("Kite", "<p>In stock</p>") for n in "456"}
+    site.web.routes |= {f"/?tulo/{n}": site.web.routes[f"/watch/{n}"] for n in "123"}
+    outcome = crawl(f"{site.web.origin}/?tulo/")
+    assert (sorted(names(outcome)), outcome.skipped) == (["1.mp4", "2.mp4", "3.mp4"], {})
+
+
+def test_a_background_film_is_no_member_of_a_wall_of_players(site):
+    site.cdn.routes["/office.mp4"] = MP4
+    players = (
+        f'<div><h3>Kite {n}</h3><video controls src="{site.cdn.origin}/{n}.mp4"></video></div>' for n in site.ids
+    )
+    settings = json.dumps({"background_video": f"{site.cdn.origin}/office.mp4"})
+    site.web.routes["/videos"] = html("Videos", f"<section data-settings='{settings}'></section>{''.join(players)}")
+    assert names(crawl(site.url)) == [f"{n}.mp4" for n in site.ids]

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from scrapy.crawler import Crawler
 
@@ -84,7 +86,8 @@ class Verifier:
     ) -> tuple[VideoItem, Media, Verified]:
         async def check(media: Media) -> Verified:
             file, stated = await self.probe(visit, media, source), video.facts.duration_seconds or 0
-            if stated >= _SHORTEST_FILM_SECONDS and file.seconds and file.seconds < _LARGEST_TRIAL * stated:
+            is_short = stated >= _SHORTEST_FILM_SECONDS and file.seconds and file.seconds < _LARGEST_TRIAL * stated
+            if is_short and not _is_in_milliseconds(stated, file):
                 raise NoWorkingFile(
                     Reason.TRIAL,
                     tr(
@@ -108,7 +111,10 @@ class Verifier:
         if file.is_playlist and self._hls_skips_proxy and not self._has_warned_of_hls:
             self._has_warned_of_hls = True
             logger.warning(tr("some videos come only as HLS, which a v1 or v2 host fetches without the proxy"))
-        item = VideoItem.of(visit.lead.candidate, video.facts, file.height or media.height)
+        facts = video.facts
+        if _is_in_milliseconds(facts.duration_seconds or 0, file):
+            facts = replace(facts, duration_seconds=round(file.seconds or 0))
+        item = VideoItem.of(visit.lead.candidate, facts, file.height or media.height)
         item.media_url, item.media_headers = file.url, file.headers
         item.detail_url = self.live(item.detail_url)
         if cover:
@@ -139,3 +145,8 @@ class Verifier:
             headers["Cookie"] = cookies
         stated = self._profile.headers[target]
         return {**headers, **(stated if is_within(url, self._profile.url) else without_secrets(stated))}
+
+
+def _is_in_milliseconds(stated: int, file: Verified) -> bool:
+    """An API's number names no unit."""
+    return 0.8 < stated / 1000 / (file.seconds or math.inf) < 1.25

@@ -13,6 +13,7 @@ from xxcrawl.plan.rows import Rows
 from xxcrawl.propose.groups import Group
 from xxcrawl.propose.listing import Listing
 from xxcrawl.read.clip import Prominence
+from xxcrawl.read.links import links_on
 from xxcrawl.read.playlinks import episode_number
 from xxcrawl.read.shapes import shape_of
 from xxcrawl.read.video import Candidate
@@ -108,5 +109,7 @@ async def lists_cards(stop: Stop, visits: Visits) -> bool:
 
     if len(links := await read(stop.page, own_cards)) < 2:
         return False
-    await visits.witnesses(stop.visit)
-    return not all(visits.evidence.is_common(("hop", url)) for url in links)
+    for witness in await visits.witnesses(stop.visit):
+        if await read(witness.page, lambda page: links_on(page).issuperset(links)):
+            return False
+    return True

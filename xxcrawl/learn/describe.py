@@ -23,7 +23,7 @@ from xxcrawl.propose.kinds import GroupKind
 from xxcrawl.propose.parts import pictures_on, texts_on
 from xxcrawl.read.copies import stem_of
 from xxcrawl.read.titles import Account, account_of, agreed_title, page_title, without_extension
-from xxcrawl.read.video import Cover, Facts, Video, is_cut, merged
+from xxcrawl.read.video import Cover, Facts, Video, is_cut, merged, without_dots
 from xxcrawl.text import one_line
 
 _SEARCHES = 3  # of a whole page, for a field that the site may just not have
@@ -90,10 +90,10 @@ class Describer:
             self._notebook.agreed(visit.lead.kind, texts.index(shown[0]))
             return Facts().titled(shown[0], tr("the card's text, which the page shows"))
         self._notebook.agreed(visit.lead.kind, -1)
-        starts = (text.rstrip(".… ") for text in texts if is_cut(text))
+        starts = (without_dots(text) for text in texts if is_cut(text))
         if cut := await read(page, lambda page: next((start for start in starts if _shows(page, start)), "")):
             card = card.titled(f"{cut}…", card.evidence.get("title", ""))
-        start = comparable(card.title.rstrip(".… ")) if is_cut(card.title) else ""
+        start = comparable(without_dots(card.title)) if is_cut(card.title) else ""
         if stated.has_whole_title and comparable(stated.title).startswith(start):
             return stated
         if card.has_whole_title:
@@ -117,7 +117,7 @@ class Describer:
             theirs = page_title("", witnesses[0].reading.account, self._evidence.is_common).title
             texts = [text for _, text in await read(page, texts_on) if text in title and len(text) > len(title) / 3]
             splits = [title.partition(text)[::2] for text in texts]
-            if is_cut(card := visit.lead.title) and (start := card.rstrip(".… ")) in title:
+            if is_cut(card := visit.lead.title) and (start := without_dots(card)) in title:
                 splits.append((title.partition(start)[0], ""))
             if (bare := _between_shared_words(title, theirs)) and bare in card and title not in card:
                 splits.append(title.partition(bare)[::2])

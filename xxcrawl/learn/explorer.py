@@ -83,6 +83,7 @@ class Explorer:
             raise _why_no_video(stop)
 
     async def _at(self, stop: Stop, is_first_page: bool = False) -> AsyncIterator[Find]:
+        file_shapes = self._visits.evidence.file_shapes  # once more are known, the page is read again
         trace, has_own_key = stop.visit.trace, self._visits.evidence.has_own_key(stop.visit.lead)
         hops = [hop for hop in stop.reading.hops if has_own_key or stop.way or hop.promise is not Promise.PLAY_LINK]
         trace.episodes_left_out = max(trace.episodes_left_out, len(stop.reading.episodes) - 1)
@@ -106,7 +107,8 @@ class Explorer:
         async for find in self._behind(stop, [hop for hop in hops if hop.promise >= floor and hop not in first]):
             has_found = True
             yield find
-        if not has_found and not (is_first_page and await albums.lists_cards(stop, self._visits)):
+        is_spent = not has_found and file_shapes == self._visits.evidence.file_shapes
+        if is_spent and not (is_first_page and await albums.lists_cards(stop, self._visits)):
             async for find in self._unlikely(stop):
                 yield find
 
@@ -260,12 +262,17 @@ class Explorer:
                 yield find
 
     async def _fetched(self, stop: Stop, hop: HopProposal, url: str) -> tuple[Page, dict[str, Any]]:
-        """A script's address is asked for by POST after a 405, or after a 404 if the script plainly posts to it."""
+        """A script's address is asked for by POST after a 405, or after a 404 if the script plainly posts to it.
+
+        If the script also plays the reply, it is posted at once.
+        """
 
         async def asked(rules: dict[str, Any]) -> tuple[Page, dict[str, Any]]:
             call = Route.proposed({"hops": [rules]}).hops[0].call_to(url, stop.visit.fields(stop.page.url))
             return await stop.visit.page(call, stop.source), rules
 
+        if hop.is_posted and hop.is_played:
+            return await asked(hop.as_post)
         try:
             return await asked(hop.rules)
         except CrawlError as error:

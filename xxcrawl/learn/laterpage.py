@@ -11,6 +11,7 @@ from xxcrawl.plan.model import Plan
 from xxcrawl.plan.rows import pattern_of
 from xxcrawl.propose.groups import Group
 from xxcrawl.propose.listing import Listing
+from xxcrawl.read.links import links_on
 from xxcrawl.read.video import Candidate
 
 
@@ -48,6 +49,7 @@ def _is_like(group: Group, models: list[Group]) -> bool:
 
 def _links_to_all(page: Page, candidates: list[Candidate]) -> bool:
     """As the page before would to a sidebar's, a menu's, or a film on top of every page."""
-    links = set() if page.is_data else {page.join(str(href)) for href in page.tree.xpath("//a/@href")}
     files = (path_of(media.url) for found in candidates if not found.detail_url for media in found.video.media[:1])
-    return links >= {found.detail_url for found in candidates} - {""} and all(path in page.text for path in files)
+    return links_on(page) >= {found.detail_url for found in candidates} - {""} and all(
+        path in page.text for path in files
+    )

@@ -23,6 +23,13 @@ SHORT_SCRIPT_LENGTH = 6000
 _LONGEST_CHAIN = 10  # of scripts that each build on another that has not been read
 _SHARED_VALUES = re.compile(r"\s*(?:window\.)?\w+ ?= ?\(function ?\(([\w$,]+)\) ?\{")
 _FLIGHT = "__next_f.push"
+_OWNER = r"(?<![\w$.])[\w$.]{1,60}(?:\([^()]{0,80}\))?"
+_QUOTED = r"""\(["']%s([\w-]{1,40})["']\)"""
+_READINGS = {
+    "data": re.compile(rf"{_OWNER}\.(?:dataset\.(\w+)|data{_QUOTED % ''}|(?:attr|getAttribute){_QUOTED % 'data-'})"),
+    "input": re.compile(rf"(?<![\w$.])[\w$.]{{1,60}}{_QUOTED % '#?'}\.val(?:ue\b|\(\))"),
+    "query": re.compile(rf"(?:new )?{_OWNER}\.get{_QUOTED % ''}"),
+}
 
 
 class Scripts:
@@ -104,7 +111,12 @@ def code_as_data(code: str, cuts: Cuts | None = None) -> dict[str, Any]:
 
 
 def code_with_holes(code: str) -> dict[str, Any]:
-    """As `code_as_data`, with `{name}` for each value that the code takes from elsewhere."""
+    """As `code_as_data`, with `{name}` for each value that the code takes from elsewhere.
+
+    One that it reads from the page is `{data$name}`, `{input$id}` or `{query$name}`.
+    """
+    for kind, reading in _READINGS.items():
+        code = reading.sub(lambda found, kind=kind: f"{kind}${found[found.lastindex or 0].replace('-', '_')}", code)  # type: ignore[misc]
     return _by_name(ScriptReader(variables=Holes({})).read(code))
 
 

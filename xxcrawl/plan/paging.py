@@ -16,11 +16,11 @@ from xxcrawl.plan.routes import REQUEST_KEYS, Call, Hop
 from xxcrawl.plan.steps import Scope
 from xxcrawl.plan.table import Table, refusal
 from xxcrawl.plan.templates import FIELD_NAME, fill
-from xxcrawl.urls import origin
+from xxcrawl.urls import as_posted, origin
 
 _PARAMETERS = ("page_parameter", "offset_parameter", "cursor_parameter")
 WAY_KEYS = ("next", "pages", "next_header", "page_url", "next_request", *_PARAMETERS)
-PAGING_KEYS = (*WAY_KEYS, "request", "cursor", "first_page", "last_page", "total", "more")
+PAGING_KEYS = (*WAY_KEYS, "request", "cursor", "first_page", "last_page", "total", "more", "post_pages")
 _COUNTERS = ("page", "offset", "cursor")
 # A page that a request gives has no address of its own. It goes by the listing's, with its counters after this mark.
 _POSITION_MARK = "#!/listing?"
@@ -67,6 +67,8 @@ class Paging:
         for key in _PARAMETERS:
             table.text(key)
         table.flag("next_header")
+        if table.flag("post_pages") and not page_url:
+            raise refusal(table.path_of("post_pages"), tr('goes only with "page_url"'))
         keys = ("next", "pages", "cursor", "last_page", "total", "more")
         return cls(
             {key: value for key, value in table.data.items() if key in PAGING_KEYS},
@@ -135,7 +137,8 @@ class Paging:
             if name := self.rules.get(key):
                 return with_parameter(page.url, name, value)
         fields = {"page": str(number), "offset": str(offset), "cursor": quote(cursors[0], safe="")}
-        return page.join(fill(self.rules["page_url"], {**self._scope(page).fields, **fields}))
+        url = page.join(fill(self.rules["page_url"], {**self._scope(page).fields, **fields}))
+        return as_posted(url, parameters_of(url)) if url and self.rules.get("post_pages") else url
 
     def _page_number(self, page: Page, position: Position) -> int:
         asked = self._asked("page_parameter", page)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from typing import NamedTuple
 from urllib.parse import quote
 
 from xxcrawl import hints
@@ -15,30 +15,71 @@ from xxcrawl.plan.expression import Rule, run, then
 from xxcrawl.read.links import is_address, request_url
 
 _MOST_HOLES = 8
+_LONGEST_VALUE = 300
 _HOLE = re.compile(r"\{([\w$.]{0,80})\}")
 _COUNTERS = {**dict.fromkeys(hints.PAGE_KEYS[:-1], "1"), **dict.fromkeys(hints.OFFSET_KEYS, "0")}
-_DATA_ATTRIBUTE = re.compile(r"""(?:\.data\(["']|\.dataset\.|["']data-)([A-Za-z][\w-]{0,40})""", re.ASCII)
-_ELEMENT_ID = re.compile(r"""(?:ById\(["']|["']#)([A-Za-z][\w-]{0,40})""", re.ASCII)
 _LAST_KEY = r"(\d{2,}(?=\D*$)|[^/]+?(?=(?:\.\w+)?/?$))"
-_LONGEST_KEY = 200
 
 
-def addresses_in(leaf: Leaf, holder: Rule, page: Page, code: str = "") -> list[tuple[str, Rule]]:
-    """Each with its rule. `code` is the script that the leaf was read from with holes, which no rule can repeat."""
-    link, steps = leaf.value, [{"at": ".".join(leaf.path)}]
-    if not isinstance(link, str):
+class _Filling(NamedTuple):
+    text: str = ""
+    rule: Rule = None  # none for a constant
+
+
+def addresses_in(leaf: Leaf, holder: Rule, page: Page) -> list[tuple[str, Rule]]:
+    """Each with its rule."""
+    link, steps = written_in(leaf), [{"at": ".".join(leaf.path)}]
+    if not is_address(link):
         return []
-    if leaf.path[-1:] == ("url",) and (with_query := request_url(leaf.record)):
-        link, steps = with_query, [{"at": ".".join(leaf.path[:-1])}, "request"]  # type: ignore[list-item]
-    if code and (root := _HOLE.match(link)):  # as a rule, it holds the site's own address
-        link = link[root.end() :]
-    if not is_address(_HOLE.sub("1", link) if code else link):
-        return []
-    if not code and (first := _COUNTERS.get(_parameter_before(link))):
+    if link != leaf.value:
+        steps = [{"at": ".".join(leaf.path[:-1])}, "request"]  # type: ignore[list-item]
+    if first := _COUNTERS.get(_parameter_before(link)):
         link, steps = link + first, [*steps, {"template": "{value}" + first}]
-    if code or link.endswith("="):
-        return _filled(link + "{}" * link.endswith("="), page, code)
+    if link.endswith("="):
+        return filled(link + "{}", page)
     return [(page.join(link), then(holder, *steps) if holder else then(*steps))]
+
+
+def written_in(leaf: Leaf) -> str:
+    """With the fields that its request sends, as a query."""
+    return (leaf.path[-1:] == ("url",) and request_url(leaf.record)) or str(leaf.value)
+
+
+def filled(template: str, page: Page, page_number: str = "1") -> list[tuple[str, Rule]]:
+    """An address with holes, as this page completes it.
+
+    A hole that names no value of the page may take the page's key, or stay empty as a cursor does at first.
+    """
+    if root := _HOLE.match(template):  # the site's own address, or that of its API
+        template = _named_value("", root[1], page).text + template[root.end() :]
+    pieces = _HOLE.split(template, _MOST_HOLES)
+    texts, variables = pieces[::2], pieces[1::2]
+    if not is_address("1".join(texts)):
+        return []
+    parameters = list(map(_parameter_before, texts[:-1]))
+    counters = (_COUNTERS.get(it or plain_name(name), "") for it, name in zip(parameters, variables, strict=True))
+    known = [
+        _Filling(first.replace("1", page_number)) if first else _named_value(parameter, variable, page)
+        for first, parameter, variable in zip(counters, parameters, variables, strict=True)
+    ]
+    choices = [known]
+    if not any(filling.rule for filling in known) and _Filling() in known:
+        place = known.index(_Filling())
+        choices[:0] = [[*known[:place], key, *known[place + 1 :]] for key in [_own_key(page)] if key.text]
+    whole = (it for it in choices if all(name or value.text for name, value in zip(parameters, it, strict=True)))
+    return [_completed(texts, fillings, page) for fillings in whole]
+
+
+def _completed(texts: list[str], fillings: list[_Filling], page: Page) -> tuple[str, Rule]:
+    link, form, rules = texts[0], texts[0], []
+    for filling, text in zip(fillings, texts[1:], strict=True):
+        rules += [filling.rule] * bool(filling.rule)
+        link += (quote(filling.text, safe="", errors="replace") if filling.rule else filling.text) + text
+        form += (f"{{value#{len(rules)}:quote}}" if filling.rule else filling.text) + text
+    if rules[1:]:
+        return page.join(link), then({"copies": rules}, {"join": "\n"}, {"template": form})
+    template = {"template": form.replace("{value#1:", "{value:")}
+    return page.join(link), then(rules[0], template) if rules else template
 
 
 def _parameter_before(hole_start: str) -> str:
@@ -46,44 +87,30 @@ def _parameter_before(hole_start: str) -> str:
     return plain_name(named[1]) if named else ""
 
 
-def _filled(template: str, page: Page, code: str) -> list[tuple[str, Rule]]:
-    """With the page's value in one hole, and then with none: a cursor is empty at first."""
-    pieces = _HOLE.split(template, _MOST_HOLES)
-    texts, variables = pieces[::2], [name.rpartition(".")[2] for name in pieces[1::2]]
-    names = [(_parameter_before(text), variable) for text, variable in zip(texts, variables, strict=False)]
-    counters = [_COUNTERS.get(parameter or plain_name(variable), "") for parameter, variable in names]
-
-    def with_values(values: list[str]) -> str:
-        return "".join(text + value for text, value in zip(texts, [*values, ""], strict=True))
-
-    found = []
-    if "{" in "".join(texts):
-        return []
-    for place in [place for place, first in enumerate(counters) if not first][:1]:
-        sources = ((rule, run(rule, page, page)[:1]) for rule in _sources(*names[place], page, code))
-        keys = ((rule, str(key)) for rule, values in sources for key in values if type(key) in (str, int))
-        if keyed := next((pair for pair in keys if len(pair[1]) < _LONGEST_KEY), None):
-            form = with_values([*counters[:place], "{value:quote}", *counters[place + 1 :]])
-            link = form.replace("{value:quote}", quote(keyed[1], safe="", errors="replace"))
-            found.append((page.join(link), then(keyed[0], {"template": form})))
-    if all(first or parameter for first, (parameter, _) in zip(counters, names, strict=True)):
-        found.append((page.join(with_values(counters)), {"template": with_values(counters)}))
-    return found
+def _named_value(parameter: str, variable: str, page: Page) -> _Filling:
+    """`variable` is a script's own, or one of those that `code_with_holes` makes up."""
+    kind, _, name = variable.rpartition(".")[2].rpartition("$")
+    asked = (it for it in parameters_of(page.url) if plain_name(it) in (plain_name(name), not kind and parameter))
+    rules: list[Rule] = [{"template": "{url}", "then": {"query": it}} for it in asked]
+    if page.data is None and name.isidentifier() and name.isascii():
+        attribute = "data-" + "-".join(words_of(name))
+        holders = select(page.tree, f"[{attribute}]")[:10] if kind == "data" else ()
+        rules += [{"css": f"{selector_for(holder)}[{attribute}]", "attr": attribute} for holder in holders]
+        rules += [{"css": f"input#{name}", "attr": "value"}] * (kind == "input")
+        rules += [{"css": "script", "then": {"at": variable}}, {"variable": name}] * (not kind)
+    return next(filter(lambda filling: filling.text, (_only_value(rule, page) for rule in rules)), _Filling())
 
 
-def _sources(parameter: str, variable: str, page: Page, code: str) -> Iterator[Rule]:
-    """The places from which a script may take the value, the likeliest first."""
-    asked = parameters_of(page.url)
-    named = [name for name in asked if plain_name(name) in (parameter, plain_name(variable))]
-    yield from ({"template": "{url}", "then": {"query": name}} for name in named)
-    if code and page.data is None:
-        yield from [{"variable": variable}] * variable.isidentifier()
-        attributes = ("data-" + "-".join(words_of(name)) for name in _DATA_ATTRIBUTE.findall(code)[:10])
-        places = [(f"[{name}]", name) for name in attributes]
-        for css, attribute in places + [(f"input#{name}", "value") for name in _ELEMENT_ID.findall(code)[:10]]:
-            selectors = (f"{selector_for(element)}[{attribute}]" for element in select(page.tree, css)[:10])
-            yield from ({"css": it, "attr": attribute} for it in selectors if len(select(page.tree, it)) == 1)
-    if len(asked) == 1:
-        yield {"template": "{url}", "then": {"query": next(iter(asked))}}
-    elif code and not asked and address_of(page.url).segments[1:]:
-        yield {"template": "{url}", "then": {"regex": _LAST_KEY}}
+def _own_key(page: Page) -> _Filling:
+    if asked := parameters_of(page.url):
+        return (
+            _only_value({"template": "{url}", "then": {"query": min(asked)}}, page) if len(asked) == 1 else _Filling()
+        )
+    rule = {"template": "{url}", "then": [{"regex": _LAST_KEY}, {"nth": 1}]}
+    return _only_value(rule, page) if address_of(page.url).segments[1:] else _Filling()
+
+
+def _only_value(rule: Rule, page: Page) -> _Filling:
+    values = run(rule, page, page)
+    is_one = len(values) == 1 and type(values[0]) in (str, int) and len(text := str(values[0])) < _LONGEST_VALUE
+    return _Filling(text, rule) if is_one and "{" not in text else _Filling()

@@ -26,7 +26,7 @@ from xxcrawl.plan.steps import text_of
 from xxcrawl.read.ids import id_for_link
 from xxcrawl.read.links import is_address
 from xxcrawl.read.pictures import MAX_CARD_ELEMENTS, is_picture
-from xxcrawl.read.video import is_cut
+from xxcrawl.read.video import is_cut, without_dots
 from xxcrawl.text import one_line
 
 SAMPLE_ROWS = 24
@@ -155,7 +155,7 @@ def is_no_title(text: str) -> bool:
 
 
 def _completes(column: Column, cut: Column) -> bool:
-    starts = {row: text.rstrip(".… ") for row, text in cut.texts.items() if is_cut(text)}
+    starts = {row: without_dots(text) for row, text in cut.texts.items() if is_cut(text)}
     wholes = ((column.texts.get(row, ""), start) for row, start in starts.items())
     return bool(starts) and all(whole.startswith(start) and whole and not is_cut(whole) for whole, start in wholes)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Container, Iterator
+from dataclasses import replace
 from itertools import islice
 
 from lxml.html import HtmlElement
@@ -18,9 +19,9 @@ from xxcrawl.parse.scripts import SHORT_SCRIPT_LENGTH, code_with_holes
 from xxcrawl.parse.values import Leaf, data_of, leaves
 from xxcrawl.parse.words import doubt_in, words_in
 from xxcrawl.plan.expression import Rule
-from xxcrawl.propose.addresses import addresses_in
+from xxcrawl.propose.addresses import addresses_in, filled, written_in
 from xxcrawl.propose.hop import HopProposal, Promise
-from xxcrawl.read.links import is_act, request_url
+from xxcrawl.read.links import is_act
 from xxcrawl.read.playlinks import has_key, own_key
 
 MAX_LEAVES = 5000  # of one script or reply
@@ -40,11 +41,16 @@ def hops_in(element: HtmlElement, page: Page, waits_for: Container[str]) -> Iter
     """`waits_for` has the tags that stand empty on the page, for a script to fill."""
     holder, code = {"css": selector_for(element)}, (element.text or "") * (element.tag == "script")
     context = () if code else words_in(f"{element.get('id', '')} {element.get('class', '')[:60]}")
-    for leaf in leaves(data_of(element, page), MAX_LEAVES):
-        yield from ((leaf, hop) for hop in _hops(leaf, addresses_in(leaf, holder, page), page, context, waits_for))
-    for leaf in _requests_in(code) if len(code) < SHORT_SCRIPT_LENGTH else ():
-        addresses = addresses_in(leaf, {}, page, code) if "{" in leaf.value + request_url(leaf.record) else []
-        yield from ((leaf, hop) for hop in _hops(leaf, addresses, page, (), waits_for))
+    named = [
+        (leaf, replace(hop, is_played=hop.is_posted and _is_played(leaf, code)))
+        for leaf in leaves(data_of(element, page), MAX_LEAVES)
+        for hop in _hops(leaf, addresses_in(leaf, holder, page), page, context, waits_for)
+    ]
+    known = {hop.url for _, hop in named}
+    for leaf in requests_in(code) if len(code) < SHORT_SCRIPT_LENGTH else ():
+        for hop in _hops(leaf, filled(written_in(leaf), page) if "{" in written_in(leaf) else [], page, (), waits_for):
+            yield from [(leaf, replace(hop, is_played=_is_played(leaf, code)))] * (hop.url not in known)
+    yield from named
 
 
 def shared_scripts(page: Page) -> list[str]:
@@ -58,20 +64,37 @@ def shared_scripts(page: Page) -> list[str]:
 def asked_by(code: str, page: Page) -> list[HopProposal]:
     """What a shared script would ask for on this page. A request about one video may be an act, unless it is played."""
     found = []
-    for leaf in _requests_in(code) if len(code) < _LONGEST_SCRIPT else ():
-        written = max(re.split(r"\{.*?\}|\?", leaf.value), key=lambda piece: (piece in code, len(piece)))
-        start = code.find(written) + len(written)
-        is_played = written in code and hints.PLAYING_CODE.search(_REQUEST.split(code[start : start + 600], 1)[0])
-        for hop in _hops(leaf, addresses_in(leaf, {}, page, code), page, waits_for={"video"}):
-            is_harmless = is_played or (hop.link.keys() == {"template"} and not hop.is_posted)
+    for leaf in requests_in(code) if len(code) < _LONGEST_SCRIPT else ():
+        for hop in _hops(leaf, filled(written_in(leaf), page), page, waits_for={"video"}):
+            hop = replace(hop, is_played=_is_played(leaf, code))
+            is_harmless = hop.is_played or (hop.link.keys() == {"template"} and not hop.is_posted)
             found += [hop] if is_harmless and hop.promise >= Promise.POSSIBLE and not is_act(hop.url) else []
     return sorted(found, key=lambda hop: -hop.promise)
 
 
-def _requests_in(code: str) -> Iterator[Leaf]:
+def _is_played(request: Leaf, code: str) -> bool:
+    """Whether the code between it and the next request sets up a player."""
+    written = max(re.split(r"\{.*?\}|\?", request.value), key=lambda piece: (piece in code, len(piece)))
+    start = code.find(written) + len(written)
+    use = _REQUEST.split(code[start : start + 600], 1)[0] if len(written) > 2 and written in code else ""
+    return bool(hints.PLAYING_CODE.search(use))
+
+
+def requests_in(code: str) -> Iterator[Leaf]:
+    """The addresses that the code asks for, with holes."""
     found = leaves(code_with_holes(code), MAX_LEAVES) if _REQUEST.search(code) else ()
-    texts = (leaf for leaf in found if isinstance(leaf.value, str) and not {"/", "?", "."}.isdisjoint(leaf.value))
-    return islice((it for it in texts if not hints.REQUESTS.isdisjoint(words_in(" ".join(it.path)))), _MOST_ADDRESSES)
+    texts = (leaf for leaf in found if isinstance(leaf.value, str) and not {"/", "?", "."}.isdisjoint(written_in(leaf)))
+    asked = (leaf for leaf in texts if "data" not in leaf.path and not hints.REQUESTS.isdisjoint(_names_of(leaf)))
+    return islice(asked, _MOST_ADDRESSES)
+
+
+def is_posted(request: Leaf) -> bool:
+    methods = (*request.path[-2:], *(request.record.get(key) for key in ("type", "method")))
+    return any(str(method).lower() == "post" for method in methods)
+
+
+def _names_of(leaf: Leaf) -> tuple[str, ...]:
+    return words_in(" ".join(leaf.path[-3:]))
 
 
 def _hops(
@@ -88,7 +111,7 @@ def _hops(
 def _judged(
     leaf: Leaf, url: str, rule: Rule, page: Page, context: tuple[str, ...], waits_for: Container[str]
 ) -> HopProposal:
-    names = (*context, *words_in(" ".join(leaf.path[-3:])))
+    names = (*context, *_names_of(leaf))
     address = words_in(url.partition("//")[2].partition("/")[2])
     where = ".".join(leaf.path[-2:])[-40:]
     is_asked_for = not hints.REQUESTS.isdisjoint(names[-3:])
@@ -109,7 +132,6 @@ def _judged(
         or ("iframe" in waits_for and names[-1:] == ("src",))
     ):
         promise, is_data = Promise.POSSIBLE, False
-    methods = (*leaf.path[-2:], *(leaf.record.get(key) for key in ("type", "method")))
-    is_posted = promise >= Promise.POSSIBLE and any(str(method).lower() == "post" for method in methods)
+    posts = promise >= Promise.POSSIBLE and is_posted(leaf)
     evidence = tr("an address in {where}", where=where)
-    return HopProposal((url,), rule, evidence, promise, is_data, is_value=True, is_posted=is_posted)
+    return HopProposal((url,), rule, evidence, promise, is_data, is_value=True, is_posted=posts)

@@ -127,10 +127,17 @@ class DataPagers:
             yield {"page_parameter": asked_page or own_name, **first}, tr("a page number"), Sureness.SURE
 
     def _guesses(self) -> Iterator[tuple[dict[str, Any], str, Sureness]]:
-        """Under unknown names: a number in the address may count pages or rows, and a field may be a cursor."""
+        """Under unknown names: a number in the address may count pages or rows, and a field may be a cursor.
+
+        A larger number, or one beside a known counter, is as a rule a category's or a user's.
+        """
         asked = {
-            name: value for name, value in parameters_of(self._page.url).items() if plain_name(name) not in _SIZE_KEYS
+            name: value
+            for name, value in parameters_of(self._page.url).items()
+            if plain_name(name) not in _SIZE_KEYS and (whole_number(value) or 0) < 2
         }
+        if counter_name := self._parameter((*hints.PAGE_KEYS, *hints.OFFSET_KEYS)):
+            asked = {name: value for name, value in asked.items() if name == counter_name or not whole_number(value)}
         fields = {path: value for path, value in self._values.items() if type(value) in (str, int) and value != ""}
         cursors = [path for path, value in fields.items() if " " not in str(value) and not is_address(value)]
         cursors.sort(key=lambda path: (path[-1] not in asked, whole_number(fields[path]) is not None))

@@ -136,6 +136,7 @@ def of_cards(card_groups: list[CardGroup], page: Page) -> Iterator[Group]:
             or (not is_sure and (cards.mostly(_is_in_prose) or (is_bare and cards.mostly(_reads_like_menu))))
             or (cards.cards[0].anchor.element.tag == "iframe" and len(cards.identities) < 2)
             or cards in strangers
+            or (len(cards) == 1 and (clip := cards.cards[0].anchor.clip) is not None and bool(clip.doubt))
         )
         is_named_otherwise = cards.region >= Region.SIDE or shape.target in (Target.CATEGORY, Target.OTHER)
         is_in_margin = next(cards.cards[0].element.iterancestors("nav", "aside", "header", "footer"), None) is not None

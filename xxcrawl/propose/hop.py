@@ -32,6 +32,7 @@ class HopProposal:
     is_data: bool = False  # a script would ask for it, so the player stays in the page that names it
     is_value: bool = False  # it stands in data, where it may as well be a file
     is_posted: bool = False  # by the script that names it
+    is_played: bool = False  # that script gives the reply to a player
     is_frame: bool = False
     height: int = 0  # of the copy that its label promises
 

@@ -85,7 +85,7 @@ class Pagers:
         offers.sort(key=lambda offer: -offer.weight)
         yield from (offer.proposal for offer in offers if offer.weight >= _ENOUGH)
         yield from self._by_script()
-        yield from self._series(rows)
+        yield from self._series(rows, card_urls)
         yield from self._by_parameter()
         doubtful = [offer for offer in offers if -_ENOUGH < offer.weight < _ENOUGH] + self._guesses(rows, card_urls)
         yield from (replace(offer.proposal, sureness=Sureness.GUESS) for offer in doubtful if offer.continues)
@@ -178,12 +178,14 @@ class Pagers:
         for name in names[:2] if self._controls.first_url == page.url else ():
             yield PagerProposal({"page_parameter": name}, tr("the number in {name}", name=name), Sureness.GUESS)
 
-    def _series(self, rows: Rows) -> Iterator[PagerProposal]:
+    def _series(self, rows: Rows, card_urls: frozenset[str]) -> Iterator[PagerProposal]:
         """A row of letters or of months, or the options of a box."""
+        cards = {shape_of(url).pattern for url in sorted(card_urls)[:20]}  # whose addresses may have dates too
         for row, controls in rows.items():
             first, members = controls[0], controls[1:] or controls
             are_letters = all(len(control.label) == 1 or control.label == "0-9" for control in members)
             are_months = all(_MONTH.search(c.url.partition("//")[2].partition("/")[2]) for c in members)
+            are_months = are_months and shape_of(members[0].url).pattern not in cards
             is_series = are_letters or are_months or first.element.tag == "option"
             in_one_place = len({shape_of(c.url).pattern.replace("#", "*") for c in members}) < 2
             is_near = controls[-1].continues or shape_of(controls[-1].url).pattern == shape_of(self._page.url).pattern

@@ -15,9 +15,12 @@ from xxcrawl.parse.scripts import SHORT_SCRIPT_LENGTH
 from xxcrawl.parse.values import data_of, leaves
 from xxcrawl.parse.words import words_in
 from xxcrawl.plan.expression import Rule
+from xxcrawl.propose.addresses import filled, written_in
 from xxcrawl.propose.controls import continues
+from xxcrawl.propose.datahops import is_posted, requests_in
 from xxcrawl.read.links import is_address
 from xxcrawl.read.pagelinks import page_number
+from xxcrawl.urls import origin
 
 _NAME_WITH_COUNT = re.compile(
     r"""\b([\w$.]{4,60}) ?(?:[=:] ?|\([^()]{0,200}?(?<![\w.]))['"]?(?:[2-9]|[1-9]\d{1,5})\b"""
@@ -26,6 +29,7 @@ _NAME_WITH_COUNT = re.compile(
 _ADDRESS_BY_SUM = re.compile(
     r"""['"`]([/?][^'"`\s{}]{0,200}?)(?:['"] ?\+ ?|\$\{)(\w{1,20})(?: ?\+ ?['"]|\})?((?<=['"}])[^'"`\s{}]{0,100})?"""
 )
+_PAGE_FIELD = re.compile(rf"(?i)([?&](?:{'|'.join(hints.PAGE_KEYS[:-1])})=)\d+")
 _WITH_PLACEHOLDER = "//@*[contains(., '{') or contains(., '%d') or contains(., '__')]"
 _PATTERN = re.compile(r"([^\s{}]{1,200}?)(?:\{\{?:?\w{1,20}\}?\}|%d|__\w{1,20}?__)([^\s{}]{0,100})")
 
@@ -41,6 +45,7 @@ def summed_addresses(page: Page) -> Iterator[str]:
 def guessed_ways(page: Page) -> Iterator[dict[str, Any]]:
     """The address that a script adds up or fills in, and those that are usual if a script counts several pages."""
     yield from ({"page_url": template} for template in islice(summed_addresses(page), 1))
+    yield from islice(_requested(page), 1)
     for pattern in islice(filter(None, map(_PATTERN.fullmatch, page.tree.xpath(_WITH_PLACEHOLDER))), 20):
         if continues(page.join(f"{pattern[1]}2{pattern[2]}"), page.url):
             yield {"page_url": f"{pattern[1]}{{page}}{pattern[2]}"}
@@ -52,6 +57,18 @@ def guessed_ways(page: Page) -> Iterator[dict[str, Any]]:
     if dot and "?" not in page.url and "{" not in stem + ending:
         yield from ({"page_url": f"{stem}_{{page}}.{ending}", "first_page": first} for first in (0, 1))
     yield {"page_parameter": "page"}
+
+
+def _requested(page: Page) -> Iterator[dict[str, Any]]:
+    """The requests that send a page's number among their fields."""
+    for leaf in (leaf for code in _codes(page) if len(code) < SHORT_SCRIPT_LENGTH for leaf in requests_in(code)):
+        template = _PAGE_FIELD.sub(r"\1{}", written_in(leaf))
+        for url, _ in filled(template, page, "{page}")[-1:]:
+            if "{page}" in url and address_of(url).host == address_of(page.url).host:
+                yield {
+                    "page_url": url.removeprefix(origin(page.url)),
+                    **({"post_pages": True} if is_posted(leaf) else {}),
+                }
 
 
 def _in_settings(page: Page) -> Iterator[Rule]:

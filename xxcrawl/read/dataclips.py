@@ -29,7 +29,7 @@ _FORMAT_WORDS = {"mp4": "mp4", "webm": "webm", "hls": "hls", "m3u8": "hls"}
 _SHARE_LINK = re.compile(r"(?:https?:)?//[^/]{1,100}/(?:v/)?(?=[a-z_-]{0,11}[A-Z0-9])[\w-]{6,12}(?:[?#&]|$)")
 _ORIGIN = re.compile(r"(?:https?:)?//[^/?#\s]{1,200}/?")
 _KEY_OR_TITLE = re.compile(r"(?=\D{0,35}\d)[\w-]{5,36}|(?=[^/]{0,60}[ \x80-\uffff])[^/]{4,200}")
-_MIME_TYPE = re.compile(r"=video(?:/|%2[Ff])\w+(?=&|$)")
+_MIME_TYPE = re.compile(r"=video(?:/|%2[Ff]|_(?=mp4))\w+(?=&|$)")
 _RECORDS_AROUND = 3  # of a wanted value, which may hold its other copies and its title
 
 
@@ -295,6 +295,8 @@ def _type_of_nameless(link: str, keys: _Keys, record: dict[str, Any]) -> str | N
     """For a link with no telling extension: its type, "" if it is a video of some type, None if nothing says so."""
     if not link.startswith(("http", "/")) or not (words := keys.last_words):
         return None
+    if _MIME_TYPE.search(link) and not (_passes_a_file(link) or looks_like_a_page(link)):
+        return ""
     if keys.keys[-1] == _typed_key(record):
         return _stated_type(record)
     named = next((_FORMAT_WORDS[word] for word in words if word in _FORMAT_WORDS), None)

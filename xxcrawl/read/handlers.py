@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from lxml.html import HtmlElement
 
@@ -33,18 +33,36 @@ _NAVIGATIONS = frozenset(("location", "href", "open", "assign", "replace"))
 _MOST_FUNCTIONS = 200
 
 
+class Submission(NamedTuple):
+    form: HtmlElement
+    action: str
+    fields: dict[str, str]
+
+
 def called_address(element: HtmlElement, page: Page) -> str:
-    """The page that the function opens, or asks for by a form. One that only sends a request leads nowhere."""
+    """The page that the function opens, or asks for by a form. One that only sends a request leads nowhere.
+
+    Servers that link by a form take its fields in a query too.
+    """
+    bindings, values, submits = _called(element, page)
+    addresses = map(_as_query, _submitted(bindings, page)) if submits else _opened(bindings)
+    return next((page.join_href(link) for link in addresses if _has_any(link, values)), "")
+
+
+def called_submission(element: HtmlElement, page: Page) -> Submission | None:
+    bindings, _, submits = _called(element, page)
+    return next(_submitted(bindings, page), None) if submits else None
+
+
+def _called(element: HtmlElement, page: Page) -> tuple[list[Binding], list[Any], bool]:
+    """What the function assigns, its arguments, and whether it submits a form."""
     for code in (element.get("href", ""), element.get("onclick", "")):
-        if not (call := _CALL.match(code)) or not hints.ACTS.isdisjoint(words_in(call[1])):
-            continue
-        if call[1] in (functions := _functions(page)):
-            parameters, body = functions[call[1]]
+        if (call := _CALL.match(code)) and hints.ACTS.isdisjoint(words_in(call[1])) and call[1] in _functions(page):
+            parameters, body = _functions(page)[call[1]]
             values = code_as_data(f"arguments=[{call[2]}]").get("arguments") or []
             bindings = ScriptReader(variables=Variables(dict(zip(parameters, values, strict=False)))).read(body)
-            addresses = _submitted(bindings, page) if ".submit(" in body else _opened(bindings)
-            return next((page.join_href(link) for link in addresses if _has_any(link, values)), "")
-    return ""
+            return bindings, values, ".submit(" in body
+    return [], [], False
 
 
 @once_a_page
@@ -69,8 +87,8 @@ def _opened(bindings: list[Binding]) -> Iterator[str]:
     return (value for name, value in bindings if isinstance(value, str) and name.rpartition(".")[2] in _NAVIGATIONS)
 
 
-def _submitted(bindings: list[Binding], page: Page) -> Iterator[str]:
-    """`form.id.value = id` sets a field. Servers that page and link so take the fields in a query too."""
+def _submitted(bindings: list[Binding], page: Page) -> Iterator[Submission]:
+    """`form.id.value = id` sets a field."""
     fields = {name.split(".")[-2]: str(value) for name, value in bindings if name.endswith(".value") and name[0] != "."}
     actions = [value for name, value in bindings if name.endswith(".action") and isinstance(value, str)]
     for form in islice(page.tree.iter("form"), 20) if fields else ():
@@ -78,10 +96,14 @@ def _submitted(bindings: list[Binding], page: Page) -> Iterator[str]:
             tag.get("name", ""): tag.get("value", "") for tag in form.iter("input") if tag.get("type") == "hidden"
         }
         if fields.keys() <= hidden.keys():
-            url = page.join([*actions, form.get("action", "")][0]) or page.url
-            for name, value in (hidden | fields).items():
-                url = with_parameter(url, name, value) if name and 0 < len(value) < 100 else url
-            yield url
+            yield Submission(form, page.join([*actions, form.get("action", "")][0]) or page.url, hidden | fields)
+
+
+def _as_query(submission: Submission) -> str:
+    url = submission.action
+    for name, value in submission.fields.items():
+        url = with_parameter(url, name, value) if name and 0 < len(value) < 100 else url
+    return url
 
 
 def _has_any(link: str, values: list[Any]) -> bool:

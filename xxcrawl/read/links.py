@@ -25,6 +25,7 @@ _ADDRESS = re.compile(
 )
 _FILE_NAME = re.compile(r"[\w/-]{1,200}\.[a-z]{2,6}(?:\?\S{0,500})?")
 _NO_LINKS = frozenset(("text", "style", "srcset", "poster", "title", "alt", "xmlns", "itemtype", "action"))
+_HASH = re.compile(r"[0-9a-f]{16,}")  # which may spell "add" by chance
 _LONGEST_ROUTE = 3  # words; a longer segment is a slug, which may say "like" and mean nothing by it
 
 
@@ -43,6 +44,10 @@ def link_of(element: HtmlElement, page: Page) -> str:
     links = [leaf for leaf in addresses if kind_of(leaf.value) in (Kind.PAGE, Kind.UNKNOWN)]
     is_a_table = len({leaf.path for leaf in links}) < len(links)
     return page.join_href(links[0].value) if links and not is_a_table else called_address(element, page)
+
+
+def links_on(page: Page) -> set[str]:
+    return set() if page.is_data else {page.join(str(href)) for href in page.tree.xpath("//a/@href")}
 
 
 def _is_gone_to(leaf: Leaf) -> bool:
@@ -113,4 +118,5 @@ def acts_by_label(page: Page, urls: set[str]) -> set[str]:
 def _route_words(url: str) -> set[str]:
     address = address_of(url)
     names = (*address.segments, *(part for pair in address.query for part in pair))
+    names = tuple(_HASH.sub("", name) for name in names)
     return {word for words in map(words_of, names) if len(words) <= _LONGEST_ROUTE for word in words}

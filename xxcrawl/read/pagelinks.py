@@ -13,6 +13,7 @@ from xxcrawl import hints
 from xxcrawl.parse.address import Address, address_of, plain_name, whole_number, with_parameter
 from xxcrawl.parse.elements import class_words, text_of
 from xxcrawl.parse.page import Page
+from xxcrawl.read.handlers import called_submission
 from xxcrawl.read.links import answers_an_age_check, is_act, link_of
 from xxcrawl.urls import as_posted
 
@@ -51,6 +52,9 @@ def target_of(control: HtmlElement, page: Page) -> str:
     """The address of a link, a button, a box that loads more, or an option; "" if only a script knows it."""
     if control.tag in ("option", "input", "button") and (submitted := _submitted(control, page)):
         return submitted
+    is_posted = (sent := called_submission(control, page)) and sent.form.get("method", "").lower() == "post"
+    if sent and is_posted and _only_shows_more(control, sent.action, sent.fields, page):
+        return as_posted(sent.action, sent.fields)
     url = link_of(control, page)
     if not url and "from" in (stated := control.get("data-parameters", "")[:500]):
         url = page.url  # as in `sort_by:date;from:02`, which such sites also take as a query

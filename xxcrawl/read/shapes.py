@@ -23,7 +23,7 @@ class Shape:
 
 @lru_cache(maxsize=4096)
 def shape_of(url: str, listing_url: str = "") -> Shape:
-    address, listing = address_of(url), address_of(listing_url or url)
+    address, listing = map(_with_route_as_path, (url, listing_url or url))
     names = [plain_name(name) for name, _ in address.query]
     keys = [
         name
@@ -43,6 +43,13 @@ def shape_of(url: str, listing_url: str = "") -> Shape:
     if target is Target.UNKNOWN and "#" not in parts:
         target = _target_of_query(address, names, keys)
     return Shape(pattern if address.is_on_site_of(listing) else ELSEWHERE + pattern, target, has_key)
+
+
+def _with_route_as_path(url: str) -> Address:
+    """A server that rewrites no addresses takes `/?video/7.html` for `/video/7.html`."""
+    address = address_of(url)
+    is_routed = len(address.query) == 1 and not address.query[0][0] and "/" in address.query[0][1]
+    return address_of(url.replace("?", "/", 1)) if is_routed else address
 
 
 def is_front_page(url: str) -> bool:

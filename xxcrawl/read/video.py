@@ -83,7 +83,11 @@ class Entries:
 
 
 def is_cut(title: str) -> bool:
-    return title.endswith(("…", "..."))
+    return title.endswith(("…", "...", "···", "⋯"))
+
+
+def without_dots(cut_title: str) -> str:
+    return cut_title.rstrip(".…·⋯ ")
 
 
 def merge_facts(statements: Iterable[Facts]) -> Facts:
