@@ -146,7 +146,7 @@ def test_later_cards_come_one_to_a_record_of_xml(new_site):
 
 
 def test_a_length_in_milliseconds_makes_no_trial(site, ffmpeg, tmp_path):
-    site.cdn.routes["/get/?mime_type=video_mp4"] = ffmpeg(tmp_path / "a.mp4", "-r", "1", seconds=20).read_bytes()
+    site.cdn.routes["/get/?mime_type=video_mp4"] = ffmpeg(tmp_path / "a.mp4", seconds=20).read_bytes()
     row = {"id": 7, "title": "Flight", "duration": 20_000, "zum": f"{site.cdn.origin}/get/?mime_type=video_mp4"}
     site.web.routes["/videos"] = {"items": [row]}
     assert [item["duration_seconds"] for item in crawl(site.url).items.values()] == [20]

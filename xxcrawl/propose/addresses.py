@@ -66,7 +66,8 @@ def filled(template: str, page: Page, page_number: str = "1") -> list[tuple[str,
     if not any(filling.rule for filling in known) and _Filling() in known:
         place = known.index(_Filling())
         choices[:0] = [[*known[:place], key, *known[place + 1 :]] for key in [_own_key(page)] if key.text]
-    whole = (it for it in choices if all(name or value.text for name, value in zip(parameters, it, strict=True)))
+    needed = [place for place, name in enumerate(parameters) if not name or name.endswith("id")]
+    whole = (fillings for fillings in choices if all(fillings[place].text for place in needed))
     return [_completed(texts, fillings, page) for fillings in whole]
 
 
