@@ -150,7 +150,7 @@ PAGE_TITLE_PADDING = re.compile(
 PLAY_MARKS = word_set("play video duration vod vodlist episode")
 ALBUM_MARKS = word_set("album playlist folder directory")
 PHOTO_MARKS = word_set("image photo")
-ADVERT_BADGES = word_set("advertisement sponsored promoted anzeige publicité 广告 廣告")
+ADVERT_BADGES = word_set("advertisement sponsored promoted anzeige publicité 广告 廣告 推广")
 COUNT_OF_VIDEOS = _pattern(r"\b\d{1,6} ?(?:videos|vidéos|clips|episodes|épisodes|items|个视频)")
 
 # Pictures.

@@ -17,7 +17,9 @@ from xxcrawl.learn.explorer import Explorer, Find
 from xxcrawl.learn.leads import Lead, Source
 from xxcrawl.learn.notebook import Notebook
 from xxcrawl.learn.visits import Visit
+from xxcrawl.net.probe import IsAPage
 from xxcrawl.plan.profile import Profile
+from xxcrawl.read.copies import stem_of
 from xxcrawl.read.ids import id_for_link
 from xxcrawl.read.video import Candidate
 
@@ -49,6 +51,9 @@ class Finder:
                 yield find
             for url in (*candidate.players, *[candidate.detail_url] * _has_own_page(lead)):
                 async for find in self._from(visit, url):
+                    yield find
+            if not visit.starts and await _is_a_page_about_its_file(visit):
+                async for find in self._from(visit, candidate.video.media[0].url):
                     yield find
         else:
             async for find in self._on_its_pages(visit):
@@ -133,6 +138,15 @@ class Finder:
             elif arrival.page:
                 async for find in self._explorer.finds(visit, arrival.page, arrival.source, is_first_page=False):
                     yield replace(find, page=page or find.page, stated=arrival.values.texts, learn=tuple)  # type: ignore[arg-type]
+
+
+async def _is_a_page_about_its_file(visit: Visit) -> bool:
+    """A file server may show `kite.mp4` in a player. One that says "not found" may play some other video."""
+    url = visit.lead.candidate.video.media[0].url
+    if not (url in visit.probes and visit.probes[url].done() and isinstance(visit.probes[url].exception(), IsAPage)):
+        return False
+    reading = await visit.reading(await visit.start(url))
+    return any(stem_of(copy.url) == stem_of(url) for found in reading.files for copy in found.clip.copies)
 
 
 def _has_own_page(lead: Lead) -> bool:

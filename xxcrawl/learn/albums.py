@@ -13,6 +13,7 @@ from xxcrawl.plan.rows import Rows
 from xxcrawl.propose.groups import Group
 from xxcrawl.propose.listing import Listing
 from xxcrawl.read.clip import Prominence
+from xxcrawl.read.copies import is_quality_label
 from xxcrawl.read.links import links_on
 from xxcrawl.read.playlinks import episode_number
 from xxcrawl.read.shapes import shape_of
@@ -32,7 +33,10 @@ async def holds_several_videos(stop: Stop, visits: Visits) -> bool:
         return True
     witnesses = await visits.witnesses(stop.visit)
     has_player = any(found.clip.prominence >= Prominence.PLAYER for found in stop.reading.files)
-    if has_player and _labels(rows, stop.page) in (_labels(rows, witness.page) for witness in witnesses):
+    labels = _labels(rows, stop.page)
+    if (has_player or any(found.clip.paths for found in stop.reading.files)) and any(
+        set() < _labels(rows, witness.page) <= labels for witness in witnesses
+    ):
         return False
     return not any(_plays_one_video(witness, rows) for witness in witnesses)
 
@@ -70,7 +74,7 @@ def _has_own_title(found: Candidate, lead: Lead, by_name: bool) -> bool:
     facts = found.video.facts
     label = facts.title.removeprefix(lead.title).strip(" -:")
     is_named = facts.has_whole_title or (by_name and bool(found.video.covers))
-    return is_named and bool(label) and episode_number(label) is None
+    return is_named and bool(label) and episode_number(label) is None and not is_quality_label(label)
 
 
 def _plays_one_video(witness: Witness, rows: Rows) -> bool:

@@ -25,6 +25,7 @@ from xxcrawl.learn.visits import Visit, Visits, Way, slot_of
 from xxcrawl.net.refusals import WrongMethod, wall_in
 from xxcrawl.parse.filekinds import Kind, kind_of
 from xxcrawl.parse.page import Page
+from xxcrawl.plan.expression import then
 from xxcrawl.plan.routes import Call, Route
 from xxcrawl.propose.datahops import asked_by, shared_scripts
 from xxcrawl.propose.files import FileProposal
@@ -181,7 +182,9 @@ class Explorer:
             files = left if len(left) < len(files) else namesakes
 
     def _learn(self, way: Way, choice: Choice) -> None:
-        self._learn_route(way, choice.file.rule, choice.evidence, choice.runner_up)
+        is_loop = choice.file.doubt is Doubt.LOOP  # which a route takes only as a plain address
+        rule = then(choice.file.rule, "url") if is_loop else choice.file.rule
+        self._learn_route(way, rule, choice.evidence, choice.runner_up)
         if choice.file.doubt is Doubt.PREVIEW and not self._has_warned_of_previews:
             self._has_warned_of_previews = True
             logger.warning(tr("the site names each video's only file as a preview; check that they are whole videos"))

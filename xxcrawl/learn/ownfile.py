@@ -8,6 +8,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from xxcrawl.errors import CrawlError
+from xxcrawl.hints import Doubt
 from xxcrawl.language import tr
 from xxcrawl.learn.containment import read
 from xxcrawl.learn.evidence import Evidence, is_tied
@@ -31,6 +32,7 @@ from xxcrawl.tasks import detached
 _MOST_MEASURED = 4
 _CLOSE_SCORE = 35
 _TEASER_SECONDS = 240
+_LONGEST_DECORATION_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,8 @@ class OwnFile:
             )
         proposed = [found for found in map(self._admitted, stop.reading.files) if found.clip.copies]
         files = [found for found in proposed if not found.is_ruled_out and _is_in_doubt(found) == in_doubt]
+        if in_doubt and len(loops := [found for found in proposed if found.doubt is Doubt.LOOP]) == 1:
+            files += [loops[0]] if await self._is_a_film(stop, loops[0]) else []
         if len(files) == 1 and not in_doubt and is_own(files[0], lead) and not self._objection(files[0], stop, []):
             witnesses = []
         else:
@@ -85,6 +89,11 @@ class OwnFile:
             [] if in_doubt else [verdict for verdict in lost if verdict not in stop.visit.trace.lost]
         )
         return [found for found in files if not objections[found]]
+
+    async def _is_a_film(self, stop: Stop, loop: FileProposal) -> bool:
+        """A gallery may loop whole videos, and decoration is short."""
+        file = None if self._is_shared(loop, stop.visit.lead) else await self._measured(stop.visit, loop, stop.source)
+        return bool(file and (file.seconds or 0) >= _LONGEST_DECORATION_SECONDS)
 
     def _admitted(self, found: FileProposal) -> FileProposal:
         copies = [

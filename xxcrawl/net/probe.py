@@ -39,6 +39,10 @@ class Verified:
     fingerprint: str = ""  # equal for two addresses that serve the same bytes
 
 
+class IsAPage(CrawlError):
+    """A file's address answers with a web page."""
+
+
 @dataclass
 class _Habits:
     """What one host's videos, or its covers, have shown so far."""
@@ -151,7 +155,7 @@ async def _video_file(file: PlainFile, link: _Link) -> Verified:
     if fileheads.is_dash(body):
         raise unsupported(link.url, tr("a DASH stream"))
     if not fileheads.is_video_file(body):
-        raise CrawlError(
+        raise (IsAPage if fileheads.is_markup(body) else CrawlError)(
             Reason.BAD_MEDIA,
             tr("{url} is not a video but {described}", url=link.url, described=fileheads.described(body)),
         )

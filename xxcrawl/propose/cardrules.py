@@ -29,7 +29,7 @@ def card_rules(group: CardGroup, page: Page) -> dict[str, Any]:
     rules = _rows(group, page)
     rows = run(rules["rows"], page, page)
     rules |= anchor_rules(group, rows, page)
-    if skip := _skip(group):
+    if skip := skip_rule(group):
         rules["skip"] = skip
     if "shapes" in rules:
         rows = [row for row in rows[: 20 * SAMPLE_ROWS] if _pattern(rules["link"], row, page) in rules["shapes"]]
@@ -146,7 +146,7 @@ def _pattern(link_rule: Rule, row: Any, page: Page) -> str:
     return next((shape_of(page.join_href(link), page.url).pattern for link in run(link_rule, row, page)), "")
 
 
-def _skip(group: CardGroup) -> Rule:
+def skip_rule(group: CardGroup) -> Rule:
     """Cards that have the others' markup and say that they are adverts, or photos among videos."""
     texts = (
         e.text for card in group.cards[:200] for e in group.elements_of(card) if e.tag != "a" and e.tag not in HEADINGS

@@ -225,7 +225,7 @@ def _by_column(cards: list[Card]) -> Iterable[list[Card]]:
     columns: dict[Hashable, list[Card]] = defaultdict(list)
     for holder, members in lists.items():
         boxes = tuple(map(named_selector, (holder, *islice(holder.iterancestors(), 4))))
-        columns[holder if are_parted and min(map(len, lists.values())) > 2 else boxes] += members
+        columns[holder if are_parted and min(map(len, lists.values())) > 1 else boxes] += members
     return columns.values() if len(columns) < 4 and min(map(len, columns.values())) > 1 else [cards]
 
 

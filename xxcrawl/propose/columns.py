@@ -155,7 +155,12 @@ def is_no_title(text: str) -> bool:
 
 
 def _completes(column: Column, cut: Column) -> bool:
-    starts = {row: without_dots(text) for row, text in cut.texts.items() if is_cut(text)}
+    """A text may be cut without dots. Then all that are cut have the column's greatest length."""
+    differing = {row: text for row, text in cut.texts.items() if column.texts.get(row) != text}
+    longest = max(map(len, cut.texts.values()))
+    is_clipped = len(differing) < len(cut.texts) > 2 and all(len(text) >= longest - 1 for text in differing.values())
+    starts = differing if is_clipped and not any(map(is_cut, differing.values())) else {}
+    starts |= {row: without_dots(text) for row, text in cut.texts.items() if is_cut(text)}
     wholes = ((column.texts.get(row, ""), start) for row, start in starts.items())
     return bool(starts) and all(whole.startswith(start) and whole and not is_cut(whole) for whole, start in wholes)
 

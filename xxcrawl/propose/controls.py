@@ -139,7 +139,8 @@ class Controls:
             bare, shape, there = control.bare_label, shape_of(control.url), control.address
             is_elsewhere = there.path != self._here.path
             is_told = numbers[there.path, page_number(there)] > 1 or (is_elsewhere and shape.target is Target.VIDEO)
-            if page_number(there) is not None and control.continues and not (is_told and shape.has_key):
+            is_a_card = (is_told and shape.has_key) or numbers[there.path, page_number(there)] > 2
+            if page_number(there) is not None and control.continues and not is_a_card:
                 return True
             is_worded = any(hints.NEXT_LABEL.fullmatch(t) or hints.BACK_LABEL.fullmatch(t) for t in control.labels)
             is_sign = (bare.isdigit() and len(bare) < 4) or (bool(control.label) and not bare)

@@ -34,7 +34,7 @@ from xxcrawl.urls import posted_form
 MAX_LINKS = 3000
 _STUB_LINKS = 5  # a page with more is no mere redirect
 _REFRESH = r"""(?i)^\s*[0-9.]{1,4}\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)"""
-_SIZE = re.compile(r"\b([0-9]{3,4})[pP]\b")
+_SIZE = re.compile(r"\b([0-9]{3,4})[pP]\b|\b[0-9]{3,4} ?[x×] ?([0-9]{3,4})\b")
 _NAMES_A_FILE = re.compile(rf"\.(?i:{'|'.join(VIDEO_EXTENSIONS)})$")
 _HIDDEN = re.compile(r"display: ?none|visibility: ?hidden|(?<!-)(?:width|height): ?[01]px")
 _FRAME_ATTRIBUTES = ("data-src", "data-lazy-src", "data-litespeed-src", "src")
@@ -149,7 +149,9 @@ class _Markup:
                 and not is_act(url, label)
             ):
                 rule = {"xpath": f'//a[contains(., "{size[0]}")]', "attr": "href"}
-                yield HopProposal((url,), rule, tr("a link to another size"), Promise.LIKELY, height=int(size[1]))
+                yield HopProposal(
+                    (url,), rule, tr("a link to another size"), Promise.LIKELY, height=int(size[1] or size[2])
+                )
             if url and url != self._page.url and not is_act(url, label) and not self._identity.is_sibling(url):
                 if named := _NAMES_A_FILE.search(text_of(anchor, 200)):  # as a forum's attachment does
                     rule = {"xpath": f'//a[contains(., "{named[0]}")]', "attr": "href"}

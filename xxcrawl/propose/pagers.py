@@ -184,6 +184,7 @@ class Pagers:
         for row, controls in rows.items():
             first, members = controls[0], controls[1:] or controls
             are_letters = all(len(control.label) == 1 or control.label == "0-9" for control in members)
+            are_letters = are_letters and not all(control.label.isdecimal() for control in controls)
             are_months = all(_MONTH.search(c.url.partition("//")[2].partition("/")[2]) for c in members)
             are_months = are_months and shape_of(members[0].url).pattern not in cards
             is_series = are_letters or are_months or first.element.tag == "option"

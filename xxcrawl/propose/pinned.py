@@ -12,7 +12,7 @@ from xxcrawl.parse.page import Page
 from xxcrawl.parse.values import data_of
 from xxcrawl.plan.rows import Rows
 from xxcrawl.propose.anchors import anchors_on, is_whole_video
-from xxcrawl.propose.cardrules import anchor_rules
+from xxcrawl.propose.cardrules import anchor_rules, skip_rule
 from xxcrawl.propose.cards import Card, CardGroup
 from xxcrawl.propose.columns import card_columns
 from xxcrawl.propose.surroundings import Surroundings
@@ -52,5 +52,6 @@ def _weightiest_anchors(cards: list[Card], rows: list[HtmlElement], page: Page) 
         return {}
     groups[0].inner = groups[1:]
     rules = anchor_rules(groups[0], rows, page)
+    rules |= {"skip": skip} if (skip := skip_rule(groups[0])) else {}
     is_around = groups[0].cards[0].anchor.element in groups[0].cards[0].element.iterancestors()
     return {"link": "./ancestor::a/@href"} if is_around else rules

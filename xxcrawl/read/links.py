@@ -119,4 +119,4 @@ def _route_words(url: str) -> set[str]:
     address = address_of(url)
     names = (*address.segments, *(part for pair in address.query for part in pair))
     names = tuple(_HASH.sub("", name) for name in names)
-    return {word for words in map(words_of, names) if len(words) <= _LONGEST_ROUTE for word in words}
+    return {word for words in map(words_of, names) if len(words) <= _LONGEST_ROUTE for word in (*words, "".join(words))}
