@@ -28,7 +28,9 @@ ACTS = word_set(
     "watchlater login logout signin signout logoff register signup cart buy purchase checkout pay donate "
     "track hit hits ping beacon counter stats ulog"
 )
-ACT_LABEL = _pattern(r"点赞|收藏|举报|报错|投票|删除|退出|注销|购买|关注|订阅|登录|注册|^[顶踩赞]|[♥♡❤👍👎⚑🗑]")
+ACT_LABEL = _pattern(
+    r"点赞|收藏|举报|报错|投票|删除|退出|注销|购买|关注|订阅|登录|注册|按讚|舉報|刪除|購買|^[顶踩赞讚]|[♥♡❤👍👎⚑🗑]"
+)
 AGE_CHECK = _pattern(
     r"\b(?:18|21) ?(?:\+|years|or older)|\bover (?:18|21)\b|your age|age verif|adults? only"
     r"|[满滿] ?(?:18|十八)|18 ?[岁歲歳]|未成年"
@@ -158,6 +160,7 @@ DECORATIONS = word_set("logo logos icon icons avatar avatars gravatar emoji flag
 PLACEHOLDER = re.compile(
     r"(?:^|[/_.-])(?:spacer|blank|empty|pixel|placeholder|loading|loader|load|lazy|lazyload|trans|transparent|1x1|px)"
     r"(?:[/_.-][\w-]{0,40})?\.(?:gif|png)$|/(?:placeholder|loading|blank|no-?(?:image|pic|thumb|poster))\.\w+$|\.svg$"
+    r"|/avatars/|sprites?\.|storyboard|timeline-?previews"
 )
 PICTURE_ATTRIBUTE = re.compile(r"src|original|lazy|thumb|poster|image|img|cover|bg|background|echo|pic")
 MOVING_PICTURE_ATTRIBUTE = re.compile(r"preview|video|hover|error|fallback|placeholder|alt|sprite|gif")
@@ -223,6 +226,7 @@ PLAY_LABEL = _pattern(
     r"[▶►▷]|[▶►▷ ]*(?:(?:play|watch)(?: (?:it|now|online|video|movie|film|free|the|this|full|episode|clip))*"
     r"|(?:立即|立刻|马上|在线|点击|开始|免费|線上|點擊)?(?:播放|观看|觀看)|正片|再生)[ ▶►▷!»>]*"
 )
+TRAILER_LABEL = _pattern(r"(?:watch |official )?(?:trailer|teaser)|[预預]告片?")
 EPISODE_LABEL = _pattern(r"(第|episode|ep\.?|part|p|e)? ?0*([0-9]{1,9}) ?([集话話期])?")
 DOWNLOAD = _pattern(r"download|下载|下載")
 PLAYER_ADDRESS = _pattern(r"embed|play|video|/[ev]/|/share/|m3u8")
@@ -244,6 +248,7 @@ NEXT_LABEL = re.compile(
 )
 MORE_LABEL = re.compile(r"(?:(?:load|show|view|see) )?more(?: [a-z]{3,10}s)?|(?:点击)?(?:加载|查看)?更多")
 LOAD_LABEL = re.compile(r"load more(?: videos)?|(?:点击)?加载更多")  # "show more" may only unfold a text
+LAST_PAGE_ATTRIBUTE = re.compile(r"data-(?:max|(?:max|total|last)[-_]?(?:num[-_])?pages?|pages)")
 BACK_LABEL = re.compile(r"(?:prev|previous|newer|first|last)(?: page| posts)?|back|上一?[页頁]|[首尾末][页頁]")
 NEXT_ARROWS = word_set("> › → ❯ ▶ ► 〉 〉 ＞ ⟩")
 NEXT_OR_LAST_ARROWS = word_set("» >> ≫")

@@ -192,3 +192,19 @@ def test_a_request_keeps_its_category_which_is_no_counter(new_site):
 
     site.web.routes["/api/list"] = listed
     assert crawl(site.url).ids == list("123")
+
+
+def test_a_script_asks_for_the_cards_before_a_moment(new_site):
+    site = new_site(9)
+    more = '<button id="b" data-zum="1709251200"></button><script>fetch("/mela?tul=" + b.dataset.zum)</script>'
+    site.web.routes["/videos"] = html("Videos", f"<ul>{''.join(map(site.card, '123'))}</ul>{more}")
+    site.web.routes["/mela?tul=1709251200"] = {"lok": "".join(map(site.card, "456")), "tul": 1704931877}
+    site.web.routes["/mela?tul=1704931877"] = {"lok": "".join(map(site.card, "789")), "tul": None}
+    assert crawl(site.url).ids == site.ids
+
+
+def test_a_framed_listing_beside_a_menu(site):
+    menu = "<nav>" + "".join(f'<a href="/{word}">{word}</a>' for word in ("zum", "lok", "pil", "dop")) + "</nav>"
+    site.web.routes["/mela/tul"] = html("", f"<ul>{''.join(map(site.card, site.ids))}</ul>")
+    site.web.routes["/kites"] = html("Videos", f'{menu}<iframe src="/mela/tul"></iframe>')
+    assert crawl(f"{site.web.origin}/kites").ids == site.ids

@@ -20,6 +20,10 @@ def files(outcome):
     return sorted(item["media_url"].rpartition("/")[2] for item in outcome.items.values())
 
 
+def own_bytes(name):
+    return (8 + len(name)).to_bytes(4, "big") + b"free" + name.encode()
+
+
 def player(site, name, flags="controls"):
     return f'<video {flags} src="{site.cdn.origin}/{name}"></video>'
 
@@ -62,11 +66,15 @@ def test_two_cards_that_every_page_repeats_under_the_listing_are_a_shelf(new_sit
 
 def test_a_reply_with_a_clip_makes_no_album_of_a_thread(site):
     def post(floor, name):
-        return f'<div class="post"><p>{floor} wrote on 3 May</p>{player(site, name)}</div>'
+        return f'<div class="post"><p>{floor} wrote on 3 May</p><div class="body">{player(site, name)}</div></div>'
 
-    site.cdn.routes |= {"/reply-a.mp4": LARGE + b"a", "/reply-b.mp4": LARGE + b"b"}
-    for n in site.ids:
-        site.play(n, post("Host", f"{n}.mp4") + post("Guest", f"reply-{'abc'[int(n) - 1]}.mp4") * (n != "3"))
+    site.cdn.routes |= {f"/reply-{name}.mp4": MP4 + own_bytes(name) for name in "ab"}
+    for n, reply in zip(site.ids, "ab-", strict=True):
+        site.cdn.routes[f"/{n}.mp4"] = MP4 + own_bytes(n)
+        second = (
+            post("Guest", f"reply-{reply}.mp4") if n != "3" else '<div class="post"><p>Guest wrote on 3 May</p></div>'
+        )
+        site.play(n, post("Host", f"{n}.mp4") + second)
     assert files(crawl(site.url)) == ["1.mp4", "2.mp4", "3.mp4"]
 
 
@@ -101,7 +109,7 @@ def test_a_title_that_is_cut_without_dots(site):
 def test_a_muted_loop_is_the_video_if_it_is_long(site, ffmpeg, tmp_path, seconds, count):
     film = ffmpeg(tmp_path / "film.mp4", "-r", "1", seconds=seconds).read_bytes()
     for n in site.ids:
-        site.cdn.routes[f"/{n}.mp4"] = film + (9).to_bytes(4, "big") + b"free" + n.encode()
+        site.cdn.routes[f"/{n}.mp4"] = film + own_bytes(n)
         site.play(n, player(site, f"{n}.mp4", "autoplay muted loop"))
     assert len(crawl(site.url).items) == count
 
@@ -131,3 +139,93 @@ def test_a_wordpress_post_that_says_it_is_an_advert_is_left_out(site):
     )
     site.web.routes["/videos"] = f'<html><body class="archive wp-embed">{"".join(posts)}</body></html>'
     assert crawl(site.url).ids == ["1", "3"]
+
+
+@pytest.mark.parametrize(("under_videos", "found"), [("", "123456"), ("78", "123")])
+def test_a_card_among_videos_is_an_album_if_only_its_page_has_such_cards(new_site, under_videos, found):
+    site = new_site(8)
+    site.list(1, "1293")
+    site.play("9", grid(site, "456"))
+    for n in "123":
+        site.play(n, player(site, f"{n}.mp4") + grid(site, under_videos))
+    assert crawl(site.url).ids == list(found)
+
+
+@pytest.mark.parametrize("shelved", [["/videos", "/videos?page=2"], ["/videos?page=2"]])
+def test_cards_under_a_heading_behind_the_pager_are_a_shelf(new_site, shelved):
+    site = new_site(8)
+    pages = {"/videos": ("123", '<b>1</b><a href="?page=2">2</a>'), "/videos?page=2": ("4", '<a href="?page=1">1</a>')}
+    for (target, (ids, pager)), others in zip(pages.items(), ("5", "678"), strict=True):
+        shelf = f"<h2>Tulo</h2>{grid(site, others)}" * (target in shelved)
+        site.web.routes[target] = html("Videos", f'{grid(site, ids)}<p class="pager">{pager}</p>{shelf}')
+    assert crawl(site.url).ids == list("1234")
+
+
+def test_the_first_line_may_be_a_trailer(site):
+    for n in site.ids:
+        site.cdn.routes[f"/{n}b.mp4"] = LARGE
+        site.play(n, f'<a href="/play/{n}-1-1">预告片</a><a href="/play/{n}-2-1">正片</a>')
+        site.web.routes |= {f"/play/{n}-1-1": player(site, f"{n}b.mp4"), f"/play/{n}-2-1": player(site, f"{n}.mp4")}
+    assert files(crawl(site.url)) == ["1.mp4", "2.mp4", "3.mp4"]
+
+
+def test_the_next_product_is_no_next_page(new_site):
+    site, link = new_site(6), '<a class="next" href="?model=k5">K5</a>'
+    site.web.routes["/videos?model=k2"] = html("Delta", link + grid(site, "123"))
+    site.web.routes["/videos?model=k5"] = html("Sled", grid(site, "456"))
+    assert crawl(f"{site.url}?model=k2").ids == list("123")
+
+
+def test_of_a_cards_pictures_the_players_poster_is_the_cover(site):
+    for n in site.ids:
+        site.cdn.routes[f"/medal-{n}.jpg"] = site.cdn.routes["/1.jpg"]
+        site.play(n, player(site, f"{n}.mp4", f'controls poster="{site.cdn.origin}/{n}.jpg"'))
+    cards = (site.card(n).replace("<a ", f'<img src="{site.cdn.origin}/medal-{n}.jpg"><a ', 1) for n in site.ids)
+    site.list(1, site.ids, cards="".join(cards))
+    assert not any("medal" in item["thumbnail_url"] for item in crawl(site.url).items.values())
+
+
+def test_a_box_offers_a_larger_copy_than_the_players(site):
+    for n, name in zip(site.ids, ("zum", "lok", "pil"), strict=True):
+        site.cdn.routes |= {f"/{name}.mp4": LARGE + own_bytes(n), f"/{name * 2}.mp4": MP4 + own_bytes(n)}
+        options = "".join(f'<option value="{site.cdn.origin}/{it}.mp4">Tulo</option>' for it in (name * 2, name))
+        site.play(n, f"{player(site, f'{name * 2}.mp4')}<select>{options}</select>")
+    assert files(crawl(site.url)) == ["lok.mp4", "pil.mp4", "zum.mp4"]
+
+
+def test_a_players_file_answers_with_the_list_of_its_files(site):
+    for n in site.ids:
+        site.play(n, f'<script>var player = {{format: "mp4", videoUrl: "/media/mp4?s=k{n}"}}</script>')
+        site.web.routes[f"/media/mp4?s=k{n}"] = {"videoUrl": f"{site.cdn.origin}/{n}.mp4"}
+    assert files(crawl(site.url)) == ["1.mp4", "2.mp4", "3.mp4"]
+
+
+def test_a_file_between_all_entries_of_a_list_is_an_advert(site):
+    site.cdn.routes["/zum.mp4"] = MP4
+    lines = (
+        f"#EXTINF:5,Tulo\n{site.cdn.origin}/zum.mp4\n#EXTINF:5,Flight {n}\n{site.cdn.origin}/{n}.mp4\n" for n in "123"
+    )
+    site.web.routes["/videos"] = "#EXTM3U\n" + "".join(lines)
+    assert files(crawl(site.url)) == ["1.mp4", "2.mp4", "3.mp4"]
+
+
+def test_a_record_with_the_cards_title_stands_beside_a_list_of_others(new_site):
+    site = new_site(9)
+    site.list(1, "123")
+    for n, others in zip("123", ("45", "67", "89"), strict=True):
+        rows = [{"zum": f"Flight {it}", "lok": f"{site.cdn.origin}/{it}.mp4"} for it in (n, *others)]
+        site.play(n, f"<script>var mela = {json.dumps({'pil': rows[1:], 'dop': rows[0]})}</script>")
+    assert files(crawl(site.url)) == ["1.mp4", "2.mp4", "3.mp4"]
+
+
+def test_wrapped_cards_beside_a_shelf_on_a_page_that_grows(new_site):
+    def section(ids):
+        cards = "".join(
+            site.card(n).replace('<li class="clip">', "<li><article>").replace("</li>", "</article></li>") for n in ids
+        )
+        return f"<section><ul>{cards}</ul></section>"
+
+    site = new_site(9)
+    for target, ids, more in ("/videos", "123", '<a href="?zum=6">Tulo</a>'), ("/videos?zum=6", "123456", ""):
+        site.web.routes[target] = html("Videos", section(ids) + more + section("789"))
+    assert crawl(site.url).ids == list("123456")

@@ -17,7 +17,6 @@ from xxcrawl.learn.explorer import Explorer, Find
 from xxcrawl.learn.leads import Lead, Source
 from xxcrawl.learn.notebook import Notebook
 from xxcrawl.learn.visits import Visit
-from xxcrawl.net.probe import IsAPage
 from xxcrawl.plan.profile import Profile
 from xxcrawl.read.copies import stem_of
 from xxcrawl.read.ids import id_for_link
@@ -143,7 +142,7 @@ class Finder:
 async def _is_a_page_about_its_file(visit: Visit) -> bool:
     """A file server may show `kite.mp4` in a player. One that says "not found" may play some other video."""
     url = visit.lead.candidate.video.media[0].url
-    if not (url in visit.probes and visit.probes[url].done() and isinstance(visit.probes[url].exception(), IsAPage)):
+    if not visit.has_found_no_video_at(url):
         return False
     reading = await visit.reading(await visit.start(url))
     return any(stem_of(copy.url) == stem_of(url) for found in reading.files for copy in found.clip.copies)

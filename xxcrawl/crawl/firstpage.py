@@ -81,7 +81,9 @@ class FirstPages:
             return found
         chosen = await self.chooser.among_likely(listing, place)
         own_role = self.roles.known(OWN_PAGE)  # a frame may hold the listing, or a script fill it in
-        is_shell = own_role is Role.ALBUMS or (own_role is Role.NOTHING and all(g.size < 3 for g in listing.all_groups))
+        is_shell = own_role is Role.ALBUMS or (
+            own_role is Role.NOTHING and all(g.size < 3 or g.is_spare for g in listing.all_groups)
+        )
         if (
             is_shell
             and not any(group.is_of_files for group in chosen.videos)

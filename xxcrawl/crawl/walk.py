@@ -139,7 +139,8 @@ class Walk:
         url = lead.candidate.detail_url
         if not isinstance(fault, NoVideo) or lead.place.depth >= limits.LISTING_DEPTH:
             return False
-        is_inner = fault.holds_videos or (is_beneath(url, lead.place.url) and lists_what_is_beneath(fault.page))
+        is_inner = fault.holds_videos or fault.is_among_videos
+        is_inner = is_inner or (is_beneath(url, lead.place.url) and lists_what_is_beneath(fault.page))
         if is_inner:
             self._discoverer.visits.keep(url, fault.page)
             self._ahead += self._unvisited([lead.place.inner(url)])

@@ -43,7 +43,7 @@ async def holds_several_videos(stop: Stop, visits: Visits) -> bool:
 
 def _has_own_video_beside(rows: Rows, stop: Stop) -> bool:
     """Then the rows are its neighbours, as a page's state lists them with their files."""
-    own = [found.clip for found in stop.reading.files if found.clip.facts.title == stop.visit.lead.title != ""]
+    own = [found.clip for found in stop.reading.files if found.clip.is_titled(stop.visit.lead.title)]
     if not own:
         return False
     listed = {media.url for found in rows.read(stop.page).candidates for media in found.video.media}
@@ -89,6 +89,25 @@ def _are_siblings(group: Group, lead: Lead) -> bool:
     links = [found.detail_url for found in group.candidates[:3] if found.detail_url]
     own = shape_of(lead.candidate.detail_url, lead.place.url).pattern
     return bool(links) and all(shape_of(url, lead.place.url).pattern == own for url in links)
+
+
+async def lists_its_own_kind(stop: Stop, visits: Visits) -> bool:
+    """Whether a page with no file has cards like its own card, where the siblings that play a video have none."""
+    lead = stop.visit.lead
+
+    def grids(page: Page) -> list[Rows]:
+        content = (g for g in Listing(page, continued=True).groups if g.region is Region.CONTENT and not g.is_spare)
+        return [
+            group.rows for group in content if group.looks_like_cards and group.size > 1 and _are_siblings(group, lead)
+        ]
+
+    def has_cards(witness: Witness) -> bool:
+        return any(rows.read(witness.page).candidates for rows in own)
+
+    if not (own := await read(stop.page, grids)):
+        return False
+    playing = await visits.like_witnesses(stop.visit, (), lambda witness: witness.reading.main)
+    return bool(playing) and not any(map(has_cards, playing))
 
 
 async def lists_cards(stop: Stop, visits: Visits) -> bool:

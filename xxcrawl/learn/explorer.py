@@ -81,7 +81,10 @@ class Explorer:
             if file_shapes == self._visits.evidence.file_shapes:
                 break
         if not has_found:
-            raise _why_no_video(stop)
+            fault = _why_no_video(stop)
+            if isinstance(fault, NoVideo) and is_first_page:
+                fault.is_among_videos = await albums.lists_its_own_kind(stop, self._visits)
+            raise fault
 
     async def _at(self, stop: Stop, is_first_page: bool = False) -> AsyncIterator[Find]:
         file_shapes = self._visits.evidence.file_shapes  # once more are known, the page is read again
@@ -105,7 +108,8 @@ class Explorer:
             has_found = True
             yield find
         floor = Promise.DECLARED if has_found else Promise.POSSIBLE
-        async for find in self._behind(stop, [hop for hop in hops if hop.promise >= floor and hop not in first]):
+        further = (hop for hop in hops if hop.promise >= floor or stop.visit.has_found_no_video_at(hop.url))
+        async for find in self._behind(stop, [hop for hop in further if hop not in first]):
             has_found = True
             yield find
         is_spent = not has_found and file_shapes == self._visits.evidence.file_shapes

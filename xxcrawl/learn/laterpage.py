@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from xxcrawl.hints import Region
 from xxcrawl.learn.discovery import Chosen, Discovery
 from xxcrawl.learn.leads import Place
@@ -21,6 +23,9 @@ def read_later_page(page: Page, place: Place, before: Discovery, first_url: str,
         [group.on(page) for group in before.chosen.videos], [group.on(page) for group in before.chosen.albums]
     )
     found = Discovery(place, listing, chosen)
+    for group, model in zip(chosen.videos, before.chosen.videos, strict=True):
+        if len(group.candidates) > len(model.candidates) and not (plan.groups or model.region or page.is_data):
+            _leave_out_shelves(group, listing)
     here, earlier = ([row for group in it.groups for row in group.candidates] for it in (found, before))
     needs_titles = any(row.video.facts.has_whole_title for row in earlier)
     has_titles = all(row.video.facts.title or row.video.media or listing.format or not needs_titles for row in here)
@@ -33,6 +38,20 @@ def read_later_page(page: Page, place: Place, before: Discovery, first_url: str,
             if new and not _links_to_all(before.listing.page, new):
                 kept.append(group)
     return found
+
+
+def _leave_out_shelves(group: Group, listing: Listing) -> None:
+    """A last page may be filled up with other videos, in the listing's own markup."""
+    alike = [other for other in listing.all_groups if other.pattern == group.pattern]
+    links = {
+        it.region: {row.detail_url for other in alike if other.region is it.region for row in other.candidates}
+        for it in alike
+    }
+    own = links.pop(Region.CONTENT, set())
+    shelved = set().union(*links.values()) - own if own else set()
+    group.entries = replace(
+        group.entries, candidates=tuple(it for it in group.candidates if it.detail_url not in shelved)
+    )
 
 
 def _is_like(group: Group, models: list[Group]) -> bool:

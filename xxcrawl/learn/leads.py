@@ -56,6 +56,7 @@ class NoVideo(CrawlError):
         super().__init__(Reason.NO_VIDEO, message)
         self.page = page.unparsed()
         self.holds_videos = holds_videos  # it names the files of several videos
+        self.is_among_videos = False  # it is an album, whose card stands among those of videos
         self.has_others_files = has_others_files  # it has adverts, or its neighbours' clips
 
 

@@ -172,7 +172,7 @@ class OwnFile:
                 f
                 for f in witness.reading.files
                 if not (f.is_ruled_out or self._is_shared(f, witness.visit.lead))
-                if not f.doubt or any(mine.doubt for mine in rivals)
+                if not _is_in_doubt(f) or any(map(_is_in_doubt, rivals))
             ]
             has_no_rival = len(theirs) < 2 and all(_has_short_key(found, lead) for found in rivals)
             if len(rivals) < 2 and (has_no_rival or all(is_own(found, lead) for found in rivals)):
@@ -309,10 +309,11 @@ def _size_of(found: FileProposal, file: Verified) -> object:
 
 
 def _may_be_a_copy(found: FileProposal, best: FileProposal) -> bool:
-    """A download, or a file from the same script, where no name tells a file's size."""
+    """A download, a choice in the same box, or a file from the same script, where no name tells a file's size."""
     url, best_url = found.clip.copies[0].url, best.clip.copies[0].url
     is_alike = kind_of(url) is Kind.UNKNOWN and file_shape(url) == file_shape(best_url)
-    return is_alike or found.clip.prominence is Prominence.LINK
+    is_a_choice = found.rules[0] in best.rules and "option" in str(found.rules[0].get("css"))
+    return is_alike or is_a_choice or found.clip.prominence is Prominence.LINK
 
 
 def _is_a_stranger(found: FileProposal, stop: Stop, witnesses: list[Witness]) -> bool:
@@ -333,10 +334,9 @@ def _is_in_doubt(found: FileProposal) -> bool:
 
 def is_own(found: FileProposal, lead: Lead) -> bool:
     """Whether it has the card's title, cover or key."""
-    is_titled_so = bool(lead.title) and lead.title in (found.clip.facts.title, *found.clip.names)
     covers = {cover.url for cover in lead.candidate.video.covers[:1]}
     return (
-        is_titled_so
+        found.clip.is_titled(lead.title)
         or any(cover.url in covers for cover in found.clip.covers)
         or any(is_tied(copy.url, lead) for copy in found.clip.copies)
     )

@@ -18,7 +18,7 @@ from xxcrawl.learn.containment import contained, read
 from xxcrawl.learn.evidence import Evidence, are_different
 from xxcrawl.learn.leads import Lead, Source
 from xxcrawl.net.fetcher import Fetcher, checked
-from xxcrawl.net.probe import Verified
+from xxcrawl.net.probe import NotAVideo, Verified
 from xxcrawl.parse.page import Page, join
 from xxcrawl.plan.routes import Call, Route
 from xxcrawl.propose.kinds import GroupKind
@@ -80,6 +80,10 @@ class Visit:
     @property
     def source(self) -> Source:
         return Source(self.lead.place.url, self.lead.candidate.detail_url or self.lead.place.url)
+
+    def has_found_no_video_at(self, url: str) -> bool:
+        probe = self.probes.get(url)
+        return probe is not None and probe.done() and not probe.cancelled() and isinstance(probe.exception(), NotAVideo)
 
     def fields(self, url: str) -> dict[str, str]:
         """The fields that templates and hooks can use on the page at `url`."""

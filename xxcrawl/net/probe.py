@@ -39,8 +39,8 @@ class Verified:
     fingerprint: str = ""  # equal for two addresses that serve the same bytes
 
 
-class IsAPage(CrawlError):
-    """A file's address answers with a web page."""
+class NotAVideo(CrawlError):
+    """A file's address answers with something else, such as a page or data that names the file."""
 
 
 @dataclass
@@ -155,7 +155,7 @@ async def _video_file(file: PlainFile, link: _Link) -> Verified:
     if fileheads.is_dash(body):
         raise unsupported(link.url, tr("a DASH stream"))
     if not fileheads.is_video_file(body):
-        raise (IsAPage if fileheads.is_markup(body) else CrawlError)(
+        raise NotAVideo(
             Reason.BAD_MEDIA,
             tr("{url} is not a video but {described}", url=link.url, described=fileheads.described(body)),
         )

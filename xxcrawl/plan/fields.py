@@ -7,6 +7,7 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from xxcrawl import hints
 from xxcrawl.hints import Doubt
 from xxcrawl.language import tr
 from xxcrawl.parse.dates import parse_date
@@ -88,7 +89,11 @@ class Fields:
 
 def _as_cover(value: object, page: Page) -> list[Cover]:
     if isinstance(value, str) and (url := page.join(value)):
-        return [Cover(one_line(url), "", elsewhere=elsewhere(value.strip(), page))]
+        return [
+            Cover(
+                one_line(url), "", bool(hints.PLACEHOLDER.search(url[-200:])), elsewhere=elsewhere(value.strip(), page)
+            )
+        ]
     return [value] if isinstance(value, Cover) else []
 
 

@@ -171,7 +171,10 @@ class Rows:
 
 
 def _without_what_all_share(candidates: list[Candidate], rows: int) -> Entries:
-    """One picture for several videos is no cover, and one text for all is no title."""
+    """One picture for several videos is no cover, one text for all no title, and a file between them all an advert."""
+    repeats = Counter(found.source_id for found in candidates if not found.detail_url).most_common(2)
+    if [count for _, count in repeats[1:]] == [1] and repeats[0][1] > 2:
+        candidates = [found for found in candidates if found.source_id != repeats[0][0] or found.values]
     distinct = {(found.source_id, found.detail_url): found for found in candidates}.values()
     uses = Counter(cover.url for found in distinct for cover in found.video.covers)
     shared = frozenset(url for url, count in uses.items() if count > 1)

@@ -57,7 +57,7 @@ def filled(template: str, page: Page, page_number: str = "1") -> list[tuple[str,
     if not is_address("1".join(texts)):
         return []
     parameters = list(map(_parameter_before, texts[:-1]))
-    counters = (_COUNTERS.get(it or plain_name(name), "") for it, name in zip(parameters, variables, strict=True))
+    counters = map(_first_count, parameters, variables)
     known = [
         _Filling(first.replace("1", page_number)) if first else _named_value(parameter, variable, page)
         for first, parameter, variable in zip(counters, parameters, variables, strict=True)
@@ -83,8 +83,14 @@ def _completed(texts: list[str], fillings: list[_Filling], page: Page) -> tuple[
     return page.join(link), then(rules[0], template) if rules else template
 
 
+def _first_count(parameter: str, variable: str) -> str:
+    """`?p=` names a post as often as a page, so its variable decides."""
+    is_page = parameter in ("", "p") and plain_name(variable) in hints.PAGE_KEYS
+    return "1" if is_page else _COUNTERS.get(parameter or plain_name(variable), "")
+
+
 def _parameter_before(hole_start: str) -> str:
-    named = re.search(r"[?&]([\w-]{1,40})=$", hole_start[-50:])
+    named = re.search(r"[?&\[]([\w-]{1,40})\]?=$", hole_start[-50:])
     return plain_name(named[1]) if named else ""
 
 

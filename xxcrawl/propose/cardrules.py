@@ -77,7 +77,8 @@ def _rows(group: CardGroup, page: Page) -> dict[str, Any]:
     boxes = (named_selector(box) for holder in holders[:1] for box in islice(holder.iterancestors(), 4))
     selectors += [f"{box} {own}" for box in boxes if "." in box or "#" in box]
     rules: list[Rule] = [{"css": selector} for selector in dict.fromkeys(selectors)]
-    places = (f"{page.tree.getroottree().getpath(holder)}/{tag}" for holder in holders[:200])
+    paths = (re.sub(r"/li\[\d+\]$", "/li", page.tree.getroottree().getpath(holder)) for holder in holders[:200])
+    places = dict.fromkeys(f"{path}/{tag}" for path in paths)  # a later page's list may be longer
     rules.append({"xpath": " | ".join(places) or "/*"})
     chosen: dict[str, Any] = {}
     for rule in rules:

@@ -218,7 +218,8 @@ def _by_column(cards: list[Card]) -> Iterable[list[Card]]:
     """A shelf or a sidebar may use the listing's own markup. Its boxes have other names, or something parts the two."""
     lists: dict[Any, list[Card]] = defaultdict(list)
     for card in cards:
-        lists[card.element.getparent()].append(card)
+        holder = card.element.getparent()
+        lists[holder.getparent() if holder is not None and holder.tag == "li" else holder].append(card)
     if not 1 < len(lists) <= 50 or None in lists:
         return [cards]
     are_parted = len(lists) < 4 and all(one.getnext() is not other for one, other in pairwise(lists))

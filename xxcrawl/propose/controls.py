@@ -37,7 +37,7 @@ _ROW_TAGS = ("div", "nav", "p", "ul", "select", "header", "footer")
 _CONTROLS = XPath(
     "descendant::*[self::a or self::link[@rel] or self::button or self::option or self::input[@type='submit']"
     " or not(self::img) and @*[starts-with(name(), 'data-') or starts-with(name(), 'hx-') or name() = 'onclick']"
-    " or contains(name(), '-') and (@src or @href or @*[contains(., '?')])]"
+    " or contains(name(), '-') and (@src or @href or @*[contains(., '?') or starts-with(., '/')])]"
 )
 _COUNTER = re.compile(r"(?:^|/)(?:index|list)[_-]?\d{1,6}$|[/_-]{0,12}\d{1,20}[/_-]{0,12}")
 _BUTTON_PICTURE = re.compile(r"(?:^|/)(?:btn|page|arrow)?[-_]?(next|prev|first|last)(?:[-_]?page)?\.(?:gif|png|svg)$")
@@ -111,6 +111,7 @@ class Controls:
         self.first_url = first_url or page.url
         self.linked: list[Control] = []  # to the site's pages, but for earlier ones
         self.scripted: list[Control] = []
+        self._on_site: list[Control] = []
         self._here = address_of(page.url)
         for element in _at_both_ends(_CONTROLS(page.tree), _CONTROLS_AT_AN_END):
             if element.tag != "link" or "next" in element.get("rel", "").lower():
@@ -124,6 +125,7 @@ class Controls:
         goes_back = number is not None and (page_number(there) or number) < number
         is_on_site = there.host.removeprefix("www.") == self._here.host.removeprefix("www.")
         may_be_listing = kind_of(url) in (Kind.PAGE, Kind.UNKNOWN, Kind.OTHER)
+        self._on_site += [control] * is_on_site
         if is_on_site and may_be_listing and not goes_back and not is_act(url, control.label, self.page.url):
             control.continues = continues(url, self.page.url) or continues(url, self.first_url)
             self.linked.append(control)
@@ -151,6 +153,15 @@ class Controls:
         # A card may link to its video by a number too, such as that of its comments.
         titled = {c.url for c in self.linked if len(c.label.encode()) > _LONGEST_SIGN and c not in plain}
         return frozenset(control.url for control in plain) - titled
+
+    @property
+    def last_of_pager(self) -> HtmlElement | None:
+        """On a listing's last page, all of the pager's links lead back."""
+        for control in reversed(self._on_site):
+            is_numbered = control.bare_label.isdecimal() and page_number(control.address) is not None
+            if control.element.tag == "a" and (control.url in self.pager_urls or is_numbered):
+                return control.element
+        return None
 
     def rows(self, without_urls: frozenset[str]) -> Rows:
         """Without most of the rows that recur, as one does in every card."""

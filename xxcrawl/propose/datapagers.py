@@ -134,7 +134,8 @@ class DataPagers:
         asked = {
             name: value
             for name, value in parameters_of(self._page.url).items()
-            if plain_name(name) not in _SIZE_KEYS and (whole_number(value) or 0) < 2
+            if plain_name(name) not in _SIZE_KEYS
+            and ((whole_number(value) or 0) < 2 or plain_name(name) in self._paths)
         }
         if counter_name := self._parameter((*hints.PAGE_KEYS, *hints.OFFSET_KEYS)):
             asked = {name: value for name, value in asked.items() if name == counter_name or not whole_number(value)}

@@ -34,7 +34,7 @@ from xxcrawl.urls import posted_form
 MAX_LINKS = 3000
 _STUB_LINKS = 5  # a page with more is no mere redirect
 _REFRESH = r"""(?i)^\s*[0-9.]{1,4}\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)"""
-_SIZE = re.compile(r"\b([0-9]{3,4})[pP]\b|\b[0-9]{3,4} ?[x×] ?([0-9]{3,4})\b")
+_SIZE = re.compile(r"\b([0-9]{3,4})[pP]\b|\b[0-9]{3,4} ?[x×] ?([0-9]{3,4})\b", re.ASCII)
 _NAMES_A_FILE = re.compile(rf"\.(?i:{'|'.join(VIDEO_EXTENSIONS)})$")
 _HIDDEN = re.compile(r"display: ?none|visibility: ?hidden|(?<!-)(?:width|height): ?[01]px")
 _FRAME_ATTRIBUTES = ("data-src", "data-lazy-src", "data-litespeed-src", "src")

@@ -11,9 +11,11 @@ from functools import cached_property
 from itertools import islice, takewhile
 from typing import Any
 
+from lxml.etree import XPath
+
 from xxcrawl import hints, software
 from xxcrawl.language import tr
-from xxcrawl.parse.address import address_of
+from xxcrawl.parse.address import address_of, whole_number
 from xxcrawl.parse.elements import selector_for
 from xxcrawl.parse.filekinds import file_name
 from xxcrawl.parse.page import Page, forget
@@ -41,6 +43,8 @@ from xxcrawl.read.video import Candidate
 from xxcrawl.urls import posted_form
 
 _COLLECTION = re.compile(r"(?:videos|clips|movies|films|episodes|list|posts|items)(?:\.json|\.php|/)?(?:\?|$)")
+# A pager may also stand above the cards, with nothing but a logo and a menu before it.
+_CARD_BEFORE = XPath("preceding::a[.//img][not(ancestor::header or ancestor::nav or @href = '/')][1]")
 _FEEDS = "link[type$='/rss+xml']:not([href*=comments]), link[type$='/atom+xml'], link[type$='/feed+json']"
 
 
@@ -116,7 +120,10 @@ class Listing:
 
     @cached_property
     def _around(self) -> Surroundings:
-        return Surroundings(self.page.tree)
+        around = Surroundings(self.page.tree)
+        if (pager := self._controls.last_of_pager) is not None and _CARD_BEFORE(pager):
+            around.shelve_what_follows(pager)
+        return around
 
     @cached_property
     def _controls(self) -> Controls:
@@ -202,6 +209,8 @@ class Listing:
 
         def offers(control: Control) -> bool:
             is_second = control.bare_label == "2" and control.is_in_pager
+            stated = (value for name, value in control.element.items() if hints.LAST_PAGE_ATTRIBUTE.fullmatch(name))
+            is_second |= control.element.tag == "button" and any((whole_number(it) or 0) > 1 for it in stated)
             is_in_use = "disabled" not in (*control.marks, *control.element.attrib)
             return is_in_use and bool(is_second or hints.LOAD_LABEL.fullmatch(control.bare_label))
 

@@ -120,7 +120,11 @@ class Pagers:
             is_plain = " " in word or not word.isascii() or is_in_pager
             return self._offer(6 if is_plain else 4, control, tr('the link "{label}"', label=word))
         if "next" in marks:
-            return self._offer(5 if is_in_pager else 2, control, tr("a link of the class next"))
+            return self._offer(
+                5 if is_in_pager else -1 if _changes_a_filter(address, self._here) else 2,
+                control,
+                tr("a link of the class next"),
+            )
         if label in hints.NEXT_ARROWS or (is_in_pager and "right" in marks and "double" not in marks):
             return self._offer(3 + is_in_pager, control, tr("an arrow"))
         says_more = hints.MORE_LABEL.fullmatch(control.bare_label)
@@ -233,6 +237,11 @@ def _offset(address: Address) -> int | None:
 def _without_counters(address: Address) -> tuple[str, set[tuple[str, str]]]:
     filters = {(name, value) for name, value in address.query if plain_name(name) not in _COUNTER_KEYS}
     return without_page_number(address), filters
+
+
+def _changes_a_filter(there: Address, here: Address) -> bool:
+    """As "Next product" does. Such a link is still tried, and must lead to a page with the same heading."""
+    return bool(here.query) and not _has_counter(there) and not set(here.query) <= set(there.query)
 
 
 def _has_counter(address: Address) -> bool:

@@ -30,6 +30,7 @@ _ADDRESS_BY_SUM = re.compile(
     r"""['"`]([/?][^'"`\s{}]{0,200}?)(?:['"] ?\+ ?|\$\{)(\w{1,20})(?: ?\+ ?['"]|\})?((?<=['"}])[^'"`\s{}]{0,100})?"""
 )
 _PAGE_FIELD = re.compile(rf"(?i)([?&](?:{'|'.join(hints.PAGE_KEYS[:-1])})=)\d+")
+_MOMENT = re.compile(r"[?&]\w{3,30}=\d{9,13}(?:&|$)")  # of the oldest card; `_` and `t` only get past a cache
 _WITH_PLACEHOLDER = "//@*[contains(., '{') or contains(., '%d') or contains(., '__')]"
 _PATTERN = re.compile(r"([^\s{}]{1,200}?)(?:\{\{?:?\w{1,20}\}?\}|%d|__\w{1,20}?__)([^\s{}]{0,100})")
 
@@ -60,11 +61,15 @@ def guessed_ways(page: Page) -> Iterator[dict[str, Any]]:
 
 
 def _requested(page: Page) -> Iterator[dict[str, Any]]:
-    """The requests that send a page's number among their fields."""
+    """The requests that send a page's number, or the time of the last card."""
     for leaf in (leaf for code in _codes(page) if len(code) < SHORT_SCRIPT_LENGTH for leaf in requests_in(code)):
         template = _PAGE_FIELD.sub(r"\1{}", written_in(leaf))
-        for url, _ in filled(template, page, "{page}")[-1:]:
-            if "{page}" in url and address_of(url).host == address_of(page.url).host:
+        for url, rule in filled(template, page, "{page}")[:1]:
+            if address_of(url).host != address_of(page.url).host:
+                continue
+            if _MOMENT.search(url) and "{page}" not in url and not is_posted(leaf):
+                yield {"next": rule}
+            elif "{page}" in url:
                 yield {
                     "page_url": url.removeprefix(origin(page.url)),
                     **({"post_pages": True} if is_posted(leaf) else {}),

@@ -30,7 +30,16 @@ class Surroundings:
         self._around_heading = {outer for heading in headings for outer in heading.iterancestors()}
         subjects = (text_of(tag, 200) for tag in (*headings[:1], *islice(tree.iter("title"), 1)))
         self._lists_popular = any(map(hints.REGION_IN_HEADING[Region.SHELF].search, subjects))
+        self._shelves: set[HtmlElement] = set()
         self._regions: dict[HtmlElement | None, tuple[Region, bool]] = {None: (Region.CONTENT, False)}
+
+    def shelve_what_follows(self, pager: HtmlElement) -> None:
+        """What stands under a new heading behind a listing's pager is no longer the listing."""
+        is_headed = False
+        for outer in (pager, *pager.iterancestors()):
+            for box in outer.itersiblings("*"):
+                is_headed = is_headed or _is_or_starts_with_heading(box)
+                self._shelves.update([box] * is_headed)
 
     def is_frame(self, element: HtmlElement) -> bool:
         return element in self._frame
@@ -63,7 +72,7 @@ class Surroundings:
         if is_layout or (named == Region.SHELF and self._lists_popular):
             named = Region.CONTENT
         is_aside = role == "complementary" or (tag == "aside" and element.find("article/h1") is None)
-        return Region(max(named, Region.SIDE * is_aside))
+        return Region(max(named, Region.SIDE * is_aside, Region.SHELF * (element in self._shelves)))
 
     def doubt_about(self, element: HtmlElement, is_player: bool = False) -> Doubt | None:
         """Why a clip in `element` may not be the page's own. A full player is doubted less."""
@@ -104,6 +113,12 @@ def _is_most_of_the_page(element: HtmlElement) -> bool:
 
 def _is_headline(element: HtmlElement) -> bool:
     return element.tag in HEADINGS and element.find("a") is not None
+
+
+def _is_or_starts_with_heading(box: HtmlElement) -> bool:
+    """A card's own heading is a link, or stands in one."""
+    headings = (part for part in islice(box.iter("*"), 3) if part.tag in HEADINGS)
+    return any(it.find("a") is None and next(it.iterancestors("a", "li", "article"), None) is None for it in headings)
 
 
 def _opening_heading(element: HtmlElement) -> str:

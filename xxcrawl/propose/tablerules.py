@@ -219,7 +219,12 @@ def _facts(cells: Cells, rows: list[Any], link: list[Path], media: Rule, page: P
 
     def doubt(path: Path) -> tuple[int, ...]:
         values = set(map(str, cells[path].values()))
-        return _is_decoration(path, cells), not _is_named_a_cover(path), "/" not in min(values), -len(values)
+        return (
+            _is_decoration(path, cells) or min(values).endswith(".gif"),
+            not _is_named_a_cover(path),
+            "/" not in min(values),
+            -len(values),
+        )
 
     pictures.sort(key=doubt)
     return rules | ({"cover": one_of([{"at": ".".join(path)} for path in pictures[:2]])} if pictures else {})

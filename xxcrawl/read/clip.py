@@ -43,6 +43,9 @@ class Clip:
     episode: str = ""  # its label in a list of episodes
     paths: list[Path] = field(default_factory=list)  # of its copies, in the tree of values
 
+    def is_titled(self, title: str) -> bool:
+        return bool(title) and title in (self.facts.title, *self.names)
+
     @property
     def video(self) -> Video:
         playable = (copy for copy in self.copies if copy.kind not in (Kind.UNSUPPORTED, Kind.AUDIO))

@@ -28,7 +28,8 @@ _LINK_KEYS = hints.SOURCE | hints.VIDEO
 _FORMAT_WORDS = {"mp4": "mp4", "webm": "webm", "hls": "hls", "m3u8": "hls"}
 _SHARE_LINK = re.compile(r"(?:https?:)?//[^/]{1,100}/(?:v/)?(?=[a-z_-]{0,11}[A-Z0-9])[\w-]{6,12}(?:[?#&]|$)")
 _ORIGIN = re.compile(r"(?:https?:)?//[^/?#\s]{1,200}/?")
-_KEY_OR_TITLE = re.compile(r"(?=\D{0,35}\d)[\w-]{5,36}|(?=[^/]{0,60}[ \x80-\uffff])[^/]{4,200}")
+_ROW_KEY = re.compile(r"(?=\D{0,35}\d)[\w-]{5,36}")
+_MAY_BE_A_TITLE = re.compile(r"(?=[^/]{0,60}[ \x80-\uffff])[^/]{4,200}")
 _MIME_TYPE = re.compile(r"=video(?:/|%2[Ff]|_(?=mp4))\w+(?=&|$)")
 _RECORDS_AROUND = 3  # of a wanted value, which may hold its other copies and its title
 
@@ -186,13 +187,16 @@ class _Search:
         clip.names += names_in(fields)
         if keys.keys[1:] and not keys.keys[-1]:  # a row; a player's own settings may name the next video
             clip.names += [text for text in texts if is_address(text) and not is_media_url(text)][:3]
-            clip.names += [text for text in texts if _KEY_OR_TITLE.fullmatch(text)]
+            clip.names += filter(_ROW_KEY.fullmatch, texts)
+        is_its_record = keys.path == clip.paths[0][:-1]
+        if keys.keys[1:] and (is_its_record or not keys.keys[-1]):
+            clip.names += filter(_MAY_BE_A_TITLE.fullmatch, texts)
         clip.names += [key for key in keys.keys[-1:] if len(key) > 3 and not key.isalpha()]
         if not clip.facts.title:
             clip.facts = merge_facts([clip.facts, facts_in(fields, evidence)])
             clip.covers += covers_in(fields, self._page, evidence)
         pictures = list(filter(is_image_url, texts))
-        if len(pictures) == 1 and not clip.covers and keys.path == clip.paths[0][:-1]:
+        if len(pictures) == 1 and not clip.covers and is_its_record:
             clip.covers += cover_at(self._page, pictures[0], evidence, is_guess=True)
 
     def _in_text(self, text: str, keys: _Keys, record: dict[str, Any]) -> list[Clip]:

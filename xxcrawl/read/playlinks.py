@@ -80,7 +80,7 @@ def play_links(anchors: Iterable[HtmlElement], page: Page) -> list[PlayLink]:
             continue
         if url not in links or (counted and episode_number(links[url].label) is None):
             links[url] = link
-    return list(links.values())
+    return [link for link in links.values() if not hints.TRAILER_LABEL.fullmatch(link.label)] or list(links.values())
 
 
 def by_episode(links: Sequence[PlayLink]) -> list[list[PlayLink]]:
