@@ -23,7 +23,7 @@ def _pattern(text: str) -> re.Pattern[str]:
 # Links that are never asked for, since asking might count as the visitor's act.
 ACTS = word_set(
     "like likes unlike dislike thank thanks praise zan "
-    "vote votes upvote downvote digg rate rating react report flag add save delete del "
+    "vote votes upvote downvote digg rate rating score react report flag add save delete del "
     "remove edit update follow unfollow subscribe unsubscribe fav favorite favourite favorites bookmark collect "
     "watchlater login logout signin signout logoff register signup cart buy purchase checkout pay donate "
     "track hit hits ping beacon counter stats ulog"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 from collections.abc import Mapping
@@ -13,6 +14,7 @@ from xxcrawl.language import tr
 
 PROXY_SCHEMES = ("http", "https", "socks5", "socks5h")
 _POST_MARK = f"#!/{os.urandom(8).hex()}?"  # unknown to any site, whose links could otherwise make us post
+_INTEGER = re.compile(r"0|[1-9][0-9]{0,14}")
 _PARTS = re.compile(r"(https?)://(?:[^/?#]*@)?([^/?#]*)([^#]*)", re.IGNORECASE)
 _UNSENDABLE = re.compile(r"[^\x21-\x7e]+")
 _STRAY_PERCENT = re.compile(r"%(?![0-9A-Fa-f]{2})")
@@ -53,9 +55,12 @@ def checked_proxy(text: str) -> str:
     )
 
 
-def as_posted(action: str, fields: Mapping[str, str]) -> str:
-    """An address that stands for a form's POST, so that it can go wherever a link goes."""
-    return action.partition("#")[0] + _POST_MARK + urlencode(fields, errors="replace")
+def as_posted(action: str, fields: Mapping[str, str], as_json: bool = False) -> str:
+    """An address that stands for a POST, so that it can go wherever a link goes."""
+    typed = {name: int(text) if _INTEGER.fullmatch(text) else text for name, text in fields.items()}
+    return (
+        action.partition("#")[0] + _POST_MARK + (json.dumps(typed) if as_json else urlencode(fields, errors="replace"))
+    )
 
 
 def posted_form(url: str) -> bytes:

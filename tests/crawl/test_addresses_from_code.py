@@ -1,7 +1,7 @@
 """Addresses that stand nowhere whole, since a script puts them together."""
 
 import json
-from urllib.parse import parse_qs
+from urllib.parse import parse_qs, parse_qsl, quote
 
 import pytest
 
@@ -208,3 +208,41 @@ def test_a_framed_listing_beside_a_menu(site):
     site.web.routes["/mela/tul"] = html("", f"<ul>{''.join(map(site.card, site.ids))}</ul>")
     site.web.routes["/kites"] = html("Videos", f'{menu}<iframe src="/mela/tul"></iframe>')
     assert crawl(f"{site.web.origin}/kites").ids == site.ids
+
+
+@pytest.mark.parametrize(("call", "read"), [("axios.post", json.loads), ("$.post", lambda body: dict(parse_qsl(body)))])
+def test_a_script_posts_for_each_page_of_the_listing(new_site, call, read):
+    site = new_site(6)
+
+    def listed(asked):
+        sent = read(asked.body.decode()) if asked.method == "POST" else {}
+        pages = {("3", "1"): "123", ("3", "2"): "456"}
+        return {"mela": rows(site, pages.get((str(sent.get("cid")), str(sent.get("pageNum"))), ""))}
+
+    code = f"{call}('/api/zum', {{cid: 3, pageNum: this.next}}); {call}('/api/tul', {{k: 7}})"
+    site.web.routes |= {"/videos": html("Videos", f"<script>{code}</script>"), "/api/zum": listed}
+    assert crawl(site.url).ids == site.ids
+    assert {asked.target.partition("?")[0] for asked in site.web.log if asked.method == "POST"} == {"/api/zum"}
+
+
+def test_a_request_beside_the_page_has_its_key_and_its_shape(site):
+    site.list(1, site.ids, cards="".join(site.card(n).replace(f"/watch/{n}", f"/thread-7700{n}.htm") for n in site.ids))
+    for n in site.ids:
+        site.web.routes[f"/thread-7700{n}.htm"] = html("", f"<video></video><script>fetch('zum-7700{n}.htm')</script>")
+        site.web.routes[f"/zum-7700{n}.htm"] = {"tul": f"{site.cdn.origin}/{n}.mp4"}
+    assert links(crawl(site.url)) == on_cdn(site, "/{}.mp4")
+
+
+def test_a_page_that_names_a_list_of_videos_is_not_the_first_of_them(site):
+    listed = [{"title": f"Flight {n}", "api_url": f"/api/media/{n}"} for n in site.ids]
+    site.web.routes |= {f"/api/media/{n}": {"url": f"{site.cdn.origin}/{n}.mp4"} for n in site.ids}
+    site.web.routes["/api/media?by=kim"] = {"results": listed}
+    site.web.routes["/user/kim"] = html("Kim", "<script>var zum = {api: {media: '/api/media?by=kim'}}</script>")
+    assert links(crawl(f"{site.web.origin}/user/kim")) == on_cdn(site, "/{}.mp4")
+
+
+def test_a_scripts_whole_text_is_coded_json(site):
+    for n in site.ids:
+        state = quote(json.dumps({"zum": "tulo " * 2000, "video": {"url": f"{site.cdn.origin}/{n}.mp4"}}), safe="")
+        site.play(n, f'<script type="application/json">{state}</script>')
+    assert links(crawl(site.url)) == on_cdn(site, "/{}.mp4")

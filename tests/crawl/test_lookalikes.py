@@ -229,3 +229,9 @@ def test_wrapped_cards_beside_a_shelf_on_a_page_that_grows(new_site):
     for target, ids, more in ("/videos", "123", '<a href="?zum=6">Tulo</a>'), ("/videos?zum=6", "123456", ""):
         site.web.routes[target] = html("Videos", section(ids) + more + section("789"))
     assert crawl(site.url).ids == list("123456")
+
+
+def test_a_row_that_says_it_is_an_advert_is_left_out(site):
+    rows = [{"id": n, "type": "ad" if n == "2" else "post", "url": f"{site.cdn.origin}/{n}.mp4"} for n in site.ids]
+    site.web.routes["/videos"] = {"items": rows}
+    assert crawl(site.url).ids == ["1", "3"]

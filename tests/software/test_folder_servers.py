@@ -27,3 +27,13 @@ def test_an_index(server, folder, program, daemon, free_port, on_host, downloade
     run = on_host(f"http://127.0.0.1:{free_port}/")
     assert downloaded_seconds(run) == [1, 2, 3, 4]
     assert {item.title for item in run.items} == {"harbour", "box kite & line", "风筝", "dunes"}
+
+
+def test_nginx_shortens_a_long_name_and_a_film_may_have_a_folder(nginx, ffmpeg, on_host, downloaded_seconds, tmp_path):
+    long_title = "Box kites of the river valley, and how to fly them after dark"
+    for seconds, name in enumerate(["harbour.mp4", "dunes.mp4", f"{long_title}.mp4", "Sleds/720p.mp4"], 1):
+        ffmpeg(tmp_path / "source" / name, seconds=seconds)
+    ffmpeg(tmp_path / "source/Sleds/360p.mp4", "-s", "32x18", seconds=4)
+    run = on_host(nginx(tmp_path / "source"))
+    assert downloaded_seconds(run) == [1, 2, 3, 4]
+    assert {item.title for item in run.items} == {"harbour", "dunes", long_title, "Sleds"}

@@ -278,12 +278,13 @@ class Explorer:
             call = Route.proposed({"hops": [rules]}).hops[0].call_to(url, stop.visit.fields(stop.page.url))
             return await stop.visit.page(call, stop.source), rules
 
-        if hop.is_posted and hop.is_played:
+        is_posted = hop.is_posted and hop.promise >= Promise.POSSIBLE
+        if is_posted and hop.is_played:
             return await asked(hop.as_post)
         try:
             return await asked(hop.rules)
         except CrawlError as error:
-            is_wrong_method = isinstance(error, WrongMethod) or (hop.is_posted and error.reason is Reason.NOT_FOUND)
+            is_wrong_method = isinstance(error, WrongMethod) or (is_posted and error.reason is Reason.NOT_FOUND)
             if not (hop.is_data and is_wrong_method):
                 raise
             return await asked(hop.as_post)

@@ -96,7 +96,8 @@ class Fetcher:
         intent = Intent(Purpose.PAGE, named_by, max_bytes)
         sent = {**referer, **{name.title(): value for name, value in (headers or {}).items()}}
         if form := posted_form(url):
-            method, body, sent = "POST", form, {**sent, "Content-Type": "application/x-www-form-urlencoded"}
+            kind = "json" if form.startswith(b"{") else "x-www-form-urlencoded"
+            method, body, sent = "POST", form, {**sent, "Content-Type": f"application/{kind}"}
         response = await self.response(url, intent, sent, method, body)
         if refusal := refusal_in(response):
             raise refusal
@@ -107,7 +108,7 @@ class Fetcher:
         content = gunzipped(url, response.body, max_bytes) if gzip_magic_number(response) else response.body
         links = quote(header(response, "Link"), safe=f"{string.punctuation} ", encoding="latin-1")
         page = Page(response.url, content, header(response, "Content-Type"), links)
-        page.header = partial(header_in, response.headers)
+        page.header, page.posted = partial(header_in, response.headers), form
         return page
 
 

@@ -38,6 +38,7 @@ class Page:
         self.content_type = content_type
         self.link_header = link_header
         self.header: Callable[[str], str] = lambda name: ""  # of the reply, by its name
+        self.posted = b""  # the body of its request, if its address stood for a POST
         self.cuts = Cuts(url)
         self.carried: Mapping[str, str] = {}  # on a listing's page, the fields of the plan's `[[setup]]`
         self.shell: Page | None = None  # the page whose script asks for this reply
@@ -52,7 +53,7 @@ class Page:
         """The same page without its trees, which take many times the memory of its bytes."""
         page = Page(self.url, self.body, self.content_type, self.link_header)
         page.cuts, page.file_shapes, page.header = self.cuts, self.file_shapes, self.header
-        page.shell = self.shell
+        page.shell, page.posted = self.shell, self.posted
         return page
 
     @cached_property

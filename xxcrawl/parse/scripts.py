@@ -49,7 +49,7 @@ class Scripts:
     def data_of(self, script: HtmlElement) -> dict[str, Any]:
         """Its variables, and the arguments of its calls, by their names."""
         source = script.text or ""
-        if any(word in script.get("type", "") for word in ("template", "html", "xml")):
+        if any(word in script.get("type", "") for word in ("template", "html", "xml")) or is_coded_json(source):
             return {"text": source}
         return self._flight(script) if _FLIGHT in source else _by_name(self._read(script))
 
@@ -103,6 +103,10 @@ class Scripts:
             return {}
         chunks = (value[1] for part in parts for name, value in self._read(part) if is_flight_chunk(name, value))
         return {"flight": list(flight_rows("".join(chunks)))}
+
+
+def is_coded_json(source: str) -> bool:
+    return source.startswith(("%7B%22", "%5B%7B", "eyJ"))
 
 
 def code_as_data(code: str, cuts: Cuts | None = None) -> dict[str, Any]:

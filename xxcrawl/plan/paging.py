@@ -135,7 +135,8 @@ class Paging:
             return page.url.partition("#")[0] + _POSITION_MARK + urlencode(used, errors="replace")
         for key, value in zip(_PARAMETERS, (number, offset, cursors[0]), strict=True):
             if name := self.rules.get(key):
-                return with_parameter(page.url, name, value)
+                url = with_parameter(page.url, name, value)
+                return as_posted(url, parameters_of(url), page.posted.startswith(b"{")) if page.posted else url
         fields = {"page": str(number), "offset": str(offset), "cursor": quote(cursors[0], safe="")}
         url = page.join(fill(self.rules["page_url"], {**self._scope(page).fields, **fields}))
         return as_posted(url, parameters_of(url)) if url and self.rules.get("post_pages") else url

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import unquote
 
+from xxcrawl.hints import Doubt
 from xxcrawl.language import tr
 from xxcrawl.parse.filekinds import is_media_url
 from xxcrawl.parse.page import Page
@@ -22,6 +23,7 @@ from xxcrawl.read.feeds import read_feed
 from xxcrawl.read.folders import read_file, read_folder
 from xxcrawl.read.ids import id_for_link
 from xxcrawl.read.links import acts_among, acts_by_label
+from xxcrawl.read.records import stated_doubt
 from xxcrawl.read.shapes import shape_of
 from xxcrawl.read.sitemaps import read_sitemap
 from xxcrawl.read.titles import without_extension
@@ -119,7 +121,8 @@ class Rows:
                 entries = replace(entries, candidates=tuple(self._with_stated_ids(entries.candidates, page)))
         else:
             rows, scope = self.select(page), _scope(page)
-            found = [candidate for row in rows for candidate in self._candidates(row, scope)]
+            wanted = rows if self.stated.expressions else _without_adverts(rows)
+            found = [candidate for row in wanted for candidate in self._candidates(row, scope)]
             if "link" in self.found.expressions and "link" not in self.stated.expressions:
                 links = {candidate.detail_url for candidate in found} - {""}
                 acts = acts_among(links, page.url) | acts_by_label(page, links)
@@ -168,6 +171,12 @@ class Rows:
     def _has_only_ids(self) -> bool:
         """Then a profile's hops lead from a row's id to its video."""
         return self.found.expressions.keys().isdisjoint(("link", "player", "media"))
+
+
+def _without_adverts(rows: list[Any]) -> list[Any]:
+    """A few rows of a feed may say that they are adverts. Where most do, the site collects them."""
+    others = [row for row in rows if not (isinstance(row, dict) and stated_doubt(row) is Doubt.ADVERT)]
+    return others if 2 * len(others) >= len(rows) else rows
 
 
 def _without_what_all_share(candidates: list[Candidate], rows: int) -> Entries:

@@ -6,13 +6,14 @@ import base64
 import hashlib
 import html
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 from urllib.parse import quote
 
 from lxml.html import HtmlElement
 
 from xxcrawl import software
-from xxcrawl.parse.address import with_parameter
+from xxcrawl.parse.address import parameters_of, with_parameter
 from xxcrawl.parse.decoding import base64_decode, js_unescape, percent_decode
 from xxcrawl.parse.durations import running_time
 from xxcrawl.parse.elements import own_text
@@ -30,6 +31,7 @@ from xxcrawl.read.pagelinks import later_pages, target_of
 from xxcrawl.read.pictures import namesakes, pictures_in
 from xxcrawl.read.playlinks import from_here_on, play_links
 from xxcrawl.read.records import plain_text
+from xxcrawl.urls import as_posted
 
 Transform = Callable[[Any, Page], Iterable[Any]]
 
@@ -70,6 +72,11 @@ def _request(value: Any, page: Page) -> list[str]:
     """The address that `$.ajax({url, data})` or `axios({url, params})` asks for."""
     url = request_url(value) if isinstance(value, dict) else ""
     return [url] * bool(url)
+
+
+def _posted(value: Any, page: Page, as_json: bool) -> list[str]:
+    """An address that is asked for by POST, with its query repeated as the body."""
+    return [as_posted(url, parameters_of(url), as_json)] if (url := page.join(text_of(value))) else []
 
 
 def _next_of_format(value: Any, page: Page) -> list[str]:
@@ -122,6 +129,8 @@ OF_EACH: dict[str, Transform] = {
     "columns": lambda value, page: rows_of_columns(value),
     "parameters": _parameters,
     "request": _request,
+    "post_form": partial(_posted, as_json=False),
+    "post_json": partial(_posted, as_json=True),
     "format_next": _next_of_format,
     **software.STEPS,
 }

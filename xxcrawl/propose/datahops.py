@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Container, Iterator
 from dataclasses import replace
 from itertools import islice
@@ -33,8 +34,12 @@ _DATA_WORDS = hints.VIDEO | hints.word_set("source sources media playlist clip c
 
 
 def hops_in_reply(page: Page) -> Iterator[HopProposal]:
-    for leaf in leaves(page.data, MAX_LEAVES):
-        yield from _hops(leaf, addresses_in(leaf, {}, page), page)
+    """The links of a list of titled rows lead to other videos."""
+    found = list(leaves(page.data, MAX_LEAVES))
+    rows = Counter(leaf.path for leaf in found if "title" in leaf.record)
+    for leaf in found:
+        for hop in _hops(leaf, addresses_in(leaf, {}, page), page):
+            yield replace(hop, promise=Promise.ADDRESS) if rows[leaf.path] > 2 and hop.promise > Promise.OWN else hop
 
 
 def hops_in(element: HtmlElement, page: Page, waits_for: Container[str]) -> Iterator[tuple[Leaf, HopProposal]]:
@@ -132,6 +137,7 @@ def _judged(
         or ("iframe" in waits_for and names[-1:] == ("src",))
     ):
         promise, is_data = Promise.POSSIBLE, False
-    posts = promise >= Promise.POSSIBLE and is_posted(leaf)
     evidence = tr("an address in {where}", where=where)
-    return HopProposal((url,), rule, evidence, promise, is_data, is_value=True, is_posted=posts)
+    return HopProposal(
+        (url,), rule, evidence, promise, is_data, is_value=True, is_posted=is_posted(leaf), sends_json="axios" in names
+    )

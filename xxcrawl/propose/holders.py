@@ -13,7 +13,7 @@ from xxcrawl.parse.elements import selector_for
 from xxcrawl.parse.hidden import may_link_to_media, may_name_media, reveal
 from xxcrawl.parse.packer import is_packed
 from xxcrawl.parse.page import Page, once_a_page
-from xxcrawl.parse.scripts import SHORT_SCRIPT_LENGTH
+from xxcrawl.parse.scripts import SHORT_SCRIPT_LENGTH, is_coded_json
 from xxcrawl.plan.expression import Rule, then
 from xxcrawl.read import schema
 from xxcrawl.read.clip import Clip
@@ -54,7 +54,7 @@ def holders_on(page: Page) -> list[Holder]:
 def _may_hold_a_clip(element: HtmlElement) -> bool:
     if element.tag == "script":
         source = element.text or ""
-        if len(source) < SHORT_SCRIPT_LENGTH or schema.is_json_ld(element):
+        if len(source) < SHORT_SCRIPT_LENGTH or schema.is_json_ld(element) or is_coded_json(source):
             return bool(source) or element.get("src", "").startswith("data:")
         return may_link_to_media(source) or is_packed(source) or any(sign in source for sign in _SETUP_SIGNS)
     if element.tag in hints.PLAYER_TAGS or element.tag == "meta" or "itemtype" in element.attrib:

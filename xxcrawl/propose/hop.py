@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
 
-from xxcrawl.plan.expression import Rule
+from xxcrawl import hints
+from xxcrawl.parse.address import parameters_of, plain_name
+from xxcrawl.parse.page import Page
+from xxcrawl.plan.expression import Rule, run, then
 
 _SCRIPT_HEADERS = {"X-Requested-With": "XMLHttpRequest"}
 
@@ -32,6 +35,7 @@ class HopProposal:
     is_data: bool = False  # a script would ask for it, so the player stays in the page that names it
     is_value: bool = False  # it stands in data, where it may as well be a file
     is_posted: bool = False  # by the script that names it
+    sends_json: bool = False
     is_played: bool = False  # that script gives the reply to a player
     is_frame: bool = False
     height: int = 0  # of the copy that its label promises
@@ -49,6 +53,16 @@ class HopProposal:
     def rules(self) -> dict[str, Any]:
         """As a hop of a profile."""
         return {"link": self.link, **({"headers": _SCRIPT_HEADERS} if self.is_data else {})}
+
+    def as_listing(self, page: Page) -> tuple[str, Rule]:
+        """Its address and its rule. It is posted only if it counts pages."""
+        counts_pages = any(
+            plain_name(name) in (*hints.PAGE_KEYS, *hints.OFFSET_KEYS) for name in parameters_of(self.url)
+        )
+        if not (self.is_posted and counts_pages):
+            return self.url, self.link
+        rule = then(self.link, "post_json" if self.sends_json else "post_form")
+        return next(iter(run(rule, page, page)), self.url), rule
 
     @property
     def as_post(self) -> dict[str, Any]:

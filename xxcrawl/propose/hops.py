@@ -188,7 +188,8 @@ class _Markup:
         for element in elements:
             for leaf, hop in hops_in(element, page, waits_for):
                 is_asked_for = not hints.REQUESTS.isdisjoint(words_in(" ".join(leaf.path)))
-                if self._identity.is_sibling(hop.url) and not (is_asked_for and shape_of(hop.url).pattern == "/*"):
+                is_apart = has_key(hop.url, self._key) or shape_of(hop.url).pattern == "/*"
+                if self._identity.is_sibling(hop.url) and not (is_asked_for and is_apart):
                     continue
                 if hop.promise is Promise.ADDRESS and clickables[selector_for(element)] > 1:
                     continue

@@ -241,7 +241,7 @@ class Listing:
                 filter(_may_be_a_listing, self.reading.hops),
                 key=lambda hop: (-hop.promise, not _COLLECTION.search(hop.url)),
             )
-            found = [(hop.url, hop.link) for hop in named[:4]]
+            found = [hop.as_listing(self.page) for hop in named[:4]]
             yield from ((url, rule) for url, rule in found if url and address_of(url).is_on_site_of(here))
 
     def scripts(self) -> Iterator[tuple[str, Rule]]:

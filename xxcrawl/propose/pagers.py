@@ -21,7 +21,7 @@ from xxcrawl.parse.page import Page
 from xxcrawl.plan.expression import then
 from xxcrawl.plan.paging import Paging
 from xxcrawl.propose.controls import Control, Controls, Rows
-from xxcrawl.propose.scriptpagers import guessed_ways, summed_addresses
+from xxcrawl.propose.scriptpagers import stated_ways, summed_addresses, usual_ways
 from xxcrawl.propose.surroundings import Surroundings
 from xxcrawl.read.links import answers_an_age_check
 from xxcrawl.read.pagelinks import (
@@ -88,10 +88,10 @@ class Pagers:
         yield from self._series(rows, card_urls)
         yield from self._by_parameter()
         doubtful = [offer for offer in offers if -_ENOUGH < offer.weight < _ENOUGH] + self._guesses(rows, card_urls)
-        yield from (replace(offer.proposal, sureness=Sureness.GUESS) for offer in doubtful if offer.continues)
-        for rules in guessed_ways(self._page) if self._controls.first_url == self._page.url else ():
-            yield PagerProposal(rules, tr("a script's page number"), Sureness.GUESS)
-        yield from (replace(offer.proposal, sureness=Sureness.GUESS) for offer in doubtful if not offer.continues)
+        for ways, continues in (stated_ways, True), (usual_ways, False):
+            for rules in ways(self._page) if self._controls.first_url == self._page.url else ():
+                yield PagerProposal(rules, tr("a script's page number"), Sureness.GUESS)
+            yield from (replace(it.proposal, sureness=Sureness.GUESS) for it in doubtful if it.continues is continues)
 
     def _stands_in(self, control: Control, region: Region) -> bool:
         return any(self._around.region_of(outer) is region for outer in control.element.iterancestors())

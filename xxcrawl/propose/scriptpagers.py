@@ -43,14 +43,18 @@ def summed_addresses(page: Page) -> Iterator[str]:
             yield f"{start}{{page}}{end}"
 
 
-def guessed_ways(page: Page) -> Iterator[dict[str, Any]]:
-    """The address that a script adds up or fills in, and those that are usual if a script counts several pages."""
+def stated_ways(page: Page) -> Iterator[dict[str, Any]]:
+    """The address that a script adds up, fills in or asks for."""
     yield from ({"page_url": template} for template in islice(summed_addresses(page), 1))
     yield from islice(_requested(page), 1)
     for pattern in islice(filter(None, map(_PATTERN.fullmatch, page.tree.xpath(_WITH_PLACEHOLDER))), 20):
         if continues(page.join(f"{pattern[1]}2{pattern[2]}"), page.url):
             yield {"page_url": f"{pattern[1]}{{page}}{pattern[2]}"}
     yield from ({"next": rule} for rule in islice(_in_settings(page), 2))
+
+
+def usual_ways(page: Page) -> Iterator[dict[str, Any]]:
+    """The addresses that are usual, if a script counts several pages."""
     names = (name for code in _codes(page) for name in _NAME_WITH_COUNT.findall(code))
     if all(hints.PAGER_CLASSES.isdisjoint(words_in(name)) for name in names):
         return

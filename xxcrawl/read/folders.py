@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from urllib.parse import quote, unquote
 
+from xxcrawl import hints
 from xxcrawl.language import tr
 from xxcrawl.parse.address import parameters_of, with_parameter
 from xxcrawl.parse.elements import text_of
@@ -15,11 +16,12 @@ from xxcrawl.parse.xmldoc import Fields, name_of
 from xxcrawl.read.copies import copy_at, is_video_file, ranked, stem_of
 from xxcrawl.read.episodes import file_candidate
 from xxcrawl.read.pictures import pictures_by_name
-from xxcrawl.read.video import Candidate, Cover, Entries, Video
+from xxcrawl.read.video import Candidate, Cover, Entries, Facts, Video
 
 _HEADING = re.compile(
     r"<(?:title|h1)[^<>]{0,200}>\s{0,20}(?:index of |directory listing (?:for|--) |[\w.:-]{1,99} - )/", re.I
 )
+_QUALITY = re.compile(r"(?:240|360|480|540|576|720|1080|1440|2160)[pP]")
 _MASTER_PLAYLISTS = ("master", "playlist", "index")
 
 
@@ -67,7 +69,9 @@ def _in_html(page: Page, folder: str) -> list[str] | None:
         is_plain_name = not href.startswith((".", "/", "?", "#")) and ":" not in href
         url = folder + href if is_plain_name else page.join(href)
         if name := _name_in(folder, url):
-            entries[url] = entries.get(url, False) or name in text_of(link, 400)
+            label = text_of(link, 400)
+            is_shortened = label.endswith("..>") and name.startswith(label[:-3])  # as nginx and Apache write a long one
+            entries[url] = entries.get(url, False) or name in label or is_shortened
     named = {_name_in(folder, url): url for url, is_named in reversed(entries.items()) if is_named}
     has_named_file = any(kind_of(url) not in (Kind.PAGE, Kind.UNKNOWN) and ":" not in n for n, url in named.items())
     if has_named_file and 2 * len(named) > len({_name_in(folder, url) for url in entries}):
@@ -83,23 +87,27 @@ def _name_in(folder: str, url: str) -> str:
 
 
 def _videos_among(files: list[str]) -> tuple[Candidate, ...]:
-    """Files that differ only in their format are one video, and a picture of the same name is its cover."""
+    """Files that differ only in their format are one video, and a picture of the same name is its cover.
+
+    Files that are named only by their quality are one video too, which has its folder's name.
+    """
     copies: dict[tuple[str, str], list[str]] = defaultdict(list)
     for url in filter(is_video_file, files):
-        copies[url.rpartition("/")[0], stem_of(url)].append(url)
+        copies[url.rpartition("/")[0], "" if _QUALITY.fullmatch(stem_of(url)) else stem_of(url)].append(url)
     masters = {place for (place, stem), urls in copies.items() if stem in _MASTER_PLAYLISTS and _are_playlists(urls)}
     pictures = pictures_by_name(filter(is_image_url, files))
-    return tuple(
-        file_candidate(
-            Video(
-                media=ranked(copy_at(url, tr("the folder's index")) for url in urls),
-                covers=tuple(
-                    Cover(url, tr("a picture of the same name"))
-                    for url in pictures.get(stem, ())
-                    if url.startswith(place)
-                ),
-            )
+
+    def video(place: str, stem: str, urls: list[str]) -> Video:
+        names = [stem] if stem else [*map(stem_of, urls), *hints.FACT_KEYS["cover"]]
+        covers = (url for name in names for url in pictures.get(name, ()) if url.startswith(place))
+        return Video(
+            Facts() if stem else Facts().titled(unquote(place.rpartition("/")[2]), tr("file name"), True),
+            ranked(copy_at(url, tr("the folder's index")) for url in urls),
+            tuple(Cover(url, tr("a picture of the same name")) for url in covers),
         )
+
+    return tuple(
+        file_candidate(video(place, stem, urls))
         for (place, stem), urls in copies.items()
         if place not in masters or stem in _MASTER_PLAYLISTS or not _are_playlists(urls)
     )
