@@ -47,6 +47,8 @@ class Describer:
             {name: text for name, text in {**candidate.values, **(find.stated or {})}.items() if name != "media"}
         )
         card = replace(candidate.video, media=())
+        in_card = {cover.url: cover for cover in card.covers}  # which knows where else it may be
+        stated = replace(stated, covers=tuple(in_card.get(cover.url, cover) for cover in stated.covers))
         if (page := find.page) is None:
             return merged(stated, card, own)
         account = await read(page, lambda page: account_of(page, may_skim=True))

@@ -11,6 +11,7 @@ from xxcrawl.learn.leads import Lead
 from xxcrawl.parse.address import words_of
 from xxcrawl.parse.filekinds import Kind, kind_of, path_of
 from xxcrawl.parse.words import comparable
+from xxcrawl.read.clip import Clip
 from xxcrawl.read.copies import file_address, file_shape, stem_of
 from xxcrawl.read.playlinks import own_key
 from xxcrawl.read.video import Candidate
@@ -107,6 +108,13 @@ def is_tied(url: str, lead: Lead) -> bool:
     """Whether an address repeats the card's own key, the name of its cover, or its title."""
     is_named_after_it = len(title := comparable(lead.title)) > 3 and comparable(stem_of(url)) == title
     return is_named_after_it or not _pieces_of_file(url).isdisjoint(lead.marks)
+
+
+def is_own(clip: Clip, lead: Lead) -> bool:
+    """Whether it has the card's title, cover or key."""
+    covers = {cover.url for cover in lead.candidate.video.covers[:1]}
+    is_pictured_so = any(cover.url in covers for cover in clip.covers)
+    return clip.is_titled(lead.title) or is_pictured_so or any(is_tied(copy.url, lead) for copy in clip.copies)
 
 
 def marks_of(siblings: Sequence[Candidate]) -> list[tuple[str, ...]]:

@@ -18,9 +18,10 @@ from xxcrawl.hints import Doubt
 from xxcrawl.language import tr
 from xxcrawl.learn import albums
 from xxcrawl.learn.containment import read
+from xxcrawl.learn.evidence import is_own
 from xxcrawl.learn.leads import NoVideo, NoWorkingFile, Source
 from xxcrawl.learn.notebook import Notebook
-from xxcrawl.learn.ownfile import Choice, OwnFile, Stop, in_slot, is_own
+from xxcrawl.learn.ownfile import Choice, OwnFile, Stop, in_slot
 from xxcrawl.learn.visits import Visit, Visits, Way, slot_of
 from xxcrawl.net.refusals import WrongMethod, wall_in
 from xxcrawl.parse.filekinds import Kind, kind_of
@@ -130,7 +131,7 @@ class Explorer:
         self, stop: Stop, files: list[FileProposal], hops: list[HopProposal]
     ) -> list[HopProposal]:
         """A way that serves all siblings comes before a place that only some fill, as readers do with their clips."""
-        if any(is_own(found, stop.visit.lead) for found in files):
+        if any(is_own(found.clip, stop.visit.lead) for found in files):
             return []
         for witness in await self._visits.witnesses(stop.visit):
             shared = [hop for hop in hops if any(hop.link == other.link for other in witness.reading.hops)]

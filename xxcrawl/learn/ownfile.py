@@ -11,7 +11,7 @@ from xxcrawl.errors import CrawlError
 from xxcrawl.hints import Doubt
 from xxcrawl.language import tr
 from xxcrawl.learn.containment import read
-from xxcrawl.learn.evidence import Evidence, is_tied
+from xxcrawl.learn.evidence import Evidence, is_own
 from xxcrawl.learn.leads import Lead, Source
 from xxcrawl.learn.visits import Probe, Verdict, Visit, Visits, Way, Witness, slot_of
 from xxcrawl.net.probe import Verified
@@ -75,7 +75,7 @@ class OwnFile:
         files = [found for found in proposed if not found.is_ruled_out and _is_in_doubt(found) == in_doubt]
         if in_doubt and len(loops := [found for found in proposed if found.doubt is Doubt.LOOP]) == 1:
             files += [loops[0]] if await self._is_a_film(stop, loops[0]) else []
-        if len(files) == 1 and not in_doubt and is_own(files[0], lead) and not self._objection(files[0], stop, []):
+        if len(files) == 1 and not in_doubt and is_own(files[0].clip, lead) and not self._objection(files[0], stop, []):
             witnesses = []
         else:
             witnesses = await self._visits.witnesses(stop.visit, stop.way) if files else []
@@ -107,14 +107,16 @@ class OwnFile:
 
     def _is_shared(self, found: FileProposal, lead: Lead) -> bool:
         slot = slot_of(found.rules[0])
-        return not is_own(found, lead) and any(self._evidence.is_common((slot, c.address)) for c in found.clip.copies)
+        return not is_own(found.clip, lead) and any(
+            self._evidence.is_common((slot, c.address)) for c in found.clip.copies
+        )
 
     def _objection(self, found: FileProposal, stop: Stop, witnesses: list[Witness]) -> str:
         """Why the file is not this card's own; "" if nothing says so."""
         lead = stop.visit.lead
         if slot_of(found.rules[0]) in self._advert_slots[len(stop.way)]:
             return tr("this place holds an advert on other videos' pages")
-        if is_own(found, lead):
+        if is_own(found.clip, lead):
             return ""
         if self._is_shared(found, lead):
             return tr("other videos' pages have it too")
@@ -122,7 +124,9 @@ class OwnFile:
             return tr("its card leads elsewhere than the others, to a page that does not name it")
         for witness in witnesses:
             own = [
-                other for other in witness.reading.files if not other.is_ruled_out and is_own(other, witness.visit.lead)
+                other
+                for other in witness.reading.files
+                if not other.is_ruled_out and is_own(other.clip, witness.visit.lead)
             ]
             is_neighbours = all(self._evidence.is_a_neighbours(copy.url, lead) for copy in found.clip.copies)
             theirs = [copy for same in [in_slot(found, witness.reading.files)] if same for copy in same.clip.copies]
@@ -175,7 +179,7 @@ class OwnFile:
                 if not _is_in_doubt(f) or any(map(_is_in_doubt, rivals))
             ]
             has_no_rival = len(theirs) < 2 and all(_has_short_key(found, lead) for found in rivals)
-            if len(rivals) < 2 and (has_no_rival or all(is_own(found, lead) for found in rivals)):
+            if len(rivals) < 2 and (has_no_rival or all(is_own(found.clip, lead) for found in rivals)):
                 continue
             pairs = [(found, same) for found in rivals if (same := in_slot(found, theirs))]
             recurs = await asyncio.gather(*(self._have_one_content(stop, mine, witness, same) for mine, same in pairs))
@@ -184,7 +188,7 @@ class OwnFile:
                 self._advert_slots[len(stop.way)] |= {
                     slot_of(mine.rules[0])
                     for (mine, _), does in zip(pairs, recurs, strict=True)
-                    if does and not is_own(mine, lead) and self._has_slot_to_itself(mine, stop)
+                    if does and not is_own(mine.clip, lead) and self._has_slot_to_itself(mine, stop)
                 }
 
     async def _rotate(self, stop: Stop, files: list[FileProposal]) -> bool:
@@ -219,9 +223,9 @@ class OwnFile:
     async def choose(self, stop: Stop, files: list[FileProposal]) -> Choice | None:
         """The card's own among some contenders; None if they are a list with nothing to tell them apart."""
         lead = stop.visit.lead
-        if len(files) > 1 and not any(is_own(found, lead) for found in files):
+        if len(files) > 1 and not any(is_own(found.clip, lead) for found in files):
             files = await self._steady(stop, files)
-        tied = [found for found in files if is_own(found, lead)]
+        tied = [found for found in files if is_own(found.clip, lead)]
         ranked = sorted(
             files, key=lambda found: -found.score - 20 * (found in tied and not _is_later_part(found, files))
         )
@@ -243,7 +247,7 @@ class OwnFile:
             return None
         evidence = (
             tr("it repeats the card's key")
-            if is_own(best, lead)
+            if is_own(best.clip, lead)
             else tr("it differs between videos")
             if len(self._visits.samples(lead.kind)) > 1
             else tr("hints alone")
@@ -330,16 +334,6 @@ def _is_a_stranger(found: FileProposal, stop: Stop, witnesses: list[Witness]) ->
 
 def _is_in_doubt(found: FileProposal) -> bool:
     return bool(found.doubt) or not found.clip.prominence
-
-
-def is_own(found: FileProposal, lead: Lead) -> bool:
-    """Whether it has the card's title, cover or key."""
-    covers = {cover.url for cover in lead.candidate.video.covers[:1]}
-    return (
-        found.clip.is_titled(lead.title)
-        or any(cover.url in covers for cover in found.clip.covers)
-        or any(is_tied(copy.url, lead) for copy in found.clip.copies)
-    )
 
 
 def _has_short_key(found: FileProposal, lead: Lead) -> bool:

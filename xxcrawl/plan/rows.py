@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from xxcrawl.hints import Doubt
 from xxcrawl.language import tr
+from xxcrawl.parse.address import address_of
 from xxcrawl.parse.filekinds import is_media_url
 from xxcrawl.parse.page import Page
 from xxcrawl.plan.expression import Compiler, Expression
@@ -121,8 +122,7 @@ class Rows:
                 entries = replace(entries, candidates=tuple(self._with_stated_ids(entries.candidates, page)))
         else:
             rows, scope = self.select(page), _scope(page)
-            wanted = rows if self.stated.expressions else _without_adverts(rows)
-            found = [candidate for row in wanted for candidate in self._candidates(row, scope)]
+            found = [candidate for row in _without_adverts(rows) for candidate in self._candidates(row, scope)]
             if "link" in self.found.expressions and "link" not in self.stated.expressions:
                 links = {candidate.detail_url for candidate in found} - {""}
                 acts = acts_among(links, page.url) | acts_by_label(page, links)
@@ -130,8 +130,14 @@ class Rows:
             entries = _without_what_all_share(found, len(rows))
         if not self.shapes:
             return entries
-        kept = tuple(found for found in entries.candidates if pattern_of(found, page.url) in self.shapes)
+        kept = tuple(found for found in entries.candidates if self._has_its_shape(found, page))
         return replace(entries, candidates=kept, rows=len(kept))
+
+    def _has_its_shape(self, found: Candidate, page: Page) -> bool:
+        """A random key may happen to look like a word."""
+        pattern, name = pattern_of(found, page.url), address_of(found.detail_url).name
+        may_be_a_key = len(name) > 5 and name.isalnum() and not name.isalpha()
+        return pattern in self.shapes or (may_be_a_key and "#".join(pattern.rsplit("*", 1)) in self.shapes)
 
     def _with_stated_ids(self, candidates: Iterable[Candidate], page: Page) -> Iterator[Candidate]:
         """An entry's further videos may share its link, and then keep the ids that they have."""
