@@ -28,6 +28,7 @@ from xxcrawl.propose.controls import continues
 from xxcrawl.propose.datahops import asked_by, shared_scripts
 from xxcrawl.propose.kinds import OWN_PAGE
 from xxcrawl.propose.listing import Listing
+from xxcrawl.propose.sources import feed_sources, script_sources
 from xxcrawl.urls import origin
 
 logger = logging.getLogger(__name__)
@@ -93,14 +94,14 @@ class FirstPages:
         if not chosen and not listing.format:
             if not looks_there_first and (found := await among(listing.sources)):
                 return found
-            if is_empty and (found := await among(listing.scripts)):
+            if is_empty and (found := await among(partial(script_sources, listing.page))):
                 return found
             chosen = await self.chooser.among_spares(listing, place)
             passed_over = [g.size for g in listing.groups if g.looks_like_cards and g.region is Region.CONTENT]
             in_margin = [group.size for group in chosen.videos if group.region is Region.SIDE]
             if not place.depth and sum(in_margin) > 0 and max(passed_over, default=0) > 2:
                 logger.warning(tr("only a sidebar of %s led to videos, so they may not be the listing's"), place.url)
-            if not chosen and (found := await among(listing.feeds)):
+            if not chosen and (found := await among(partial(feed_sources, listing.page))):
                 logger.warning(tr("%s lists no video, so its feed is read, which may have only the newest"), place.url)
                 return found
         if not chosen and (

@@ -21,9 +21,10 @@ from xxcrawl.learn.containment import read
 from xxcrawl.learn.evidence import is_own
 from xxcrawl.learn.leads import NoVideo, NoWorkingFile, Source
 from xxcrawl.learn.notebook import Notebook
+from xxcrawl.learn.novideo import why_no_video
 from xxcrawl.learn.ownfile import Choice, OwnFile, Stop, in_slot
 from xxcrawl.learn.visits import Visit, Visits, Way, slot_of
-from xxcrawl.net.refusals import WrongMethod, wall_in
+from xxcrawl.net.refusals import WrongMethod
 from xxcrawl.parse.filekinds import Kind, kind_of
 from xxcrawl.parse.page import Page
 from xxcrawl.plan.expression import then
@@ -82,7 +83,7 @@ class Explorer:
             if file_shapes == self._visits.evidence.file_shapes:
                 break
         if not has_found:
-            fault = _why_no_video(stop)
+            fault = why_no_video(stop)
             if isinstance(fault, NoVideo) and is_first_page:
                 fault.is_among_videos = await albums.lists_its_own_kind(stop, self._visits)
             raise fault
@@ -305,27 +306,3 @@ def _is_about_the_page(hop: HopProposal, stop: Stop) -> bool:
     """Another site's link, or an address there that is told this page's, as for sharing it."""
     is_told_of_it = site_name(stop.page.url) in unquote(hop.url.partition("?")[2])
     return not is_within(hop.url, stop.page.url) and (is_told_of_it or not hop.is_data)
-
-
-def _why_no_video(stop: Stop) -> CrawlError:
-    page, visit = stop.page, stop.visit
-    if wall := wall_in(page):
-        return wall
-    likely = {url for hop in stop.reading.hops if hop.promise >= Promise.POSSIBLE for url in hop.urls}
-    for url, fault in visit.faults:
-        # Another site's frame may be an advert, so only the site's own pages speak for it.
-        if url in likely and is_within(url, page.url) and fault.reason is not Reason.NOT_FOUND:
-            return fault
-    further = (
-        tr(", nor on the {count} that it leads to", count=len(visit.trace.pages) - 1) if visit.trace.pages[1:] else ""
-    )
-    behind = next((tr("; behind it, {fault}", fault=fault) for url, fault in visit.faults if url in likely), "")
-    lost = next(
-        (tr("; {url} is not its own: {fault}", url=verdict.url, fault=verdict.fault) for verdict in visit.trace.lost),
-        "",
-    )
-    return NoVideo(
-        tr("no video found on the page {url}{further}{behind}", url=page.url, further=further, behind=behind or lost),
-        page,
-        has_others_files=bool(lost),
-    )

@@ -9,12 +9,13 @@ from urllib.parse import quote
 from xxcrawl import hints
 from xxcrawl.parse.address import address_of, parameters_of, plain_name, words_of
 from xxcrawl.parse.elements import select, selector_for
-from xxcrawl.parse.page import Page
+from xxcrawl.parse.page import Page, once_a_page
 from xxcrawl.parse.values import Leaf
 from xxcrawl.plan.expression import Rule, run, then
 from xxcrawl.read.links import is_address, request_url
 
 _MOST_HOLES = 8
+_MOST_SEARCHES = 40  # of one page, for the value of a hole
 _LONGEST_VALUE = 300
 _HOLE = re.compile(r"\{([\w$.]{0,80})\}")
 _COUNTERS = {**dict.fromkeys(hints.PAGE_KEYS[:-1], "1"), **dict.fromkeys(hints.OFFSET_KEYS, "0")}
@@ -96,14 +97,26 @@ def _parameter_before(hole_start: str) -> str:
 
 def _named_value(parameter: str, variable: str, page: Page) -> _Filling:
     """`variable` is a script's own, or one of those that `code_with_holes` makes up."""
+    known = _fillings_on(page)
+    if (parameter, variable) not in known and len(known) < _MOST_SEARCHES:
+        known[parameter, variable] = _searched(parameter, variable, page)
+    return known.get((parameter, variable), _Filling())
+
+
+@once_a_page
+def _fillings_on(page: Page) -> dict[tuple[str, str], _Filling]:
+    return {}
+
+
+def _searched(parameter: str, variable: str, page: Page) -> _Filling:
     kind, _, name = variable.rpartition(".")[2].rpartition("$")
     asked = (it for it in parameters_of(page.url) if plain_name(it) in (plain_name(name), not kind and parameter))
     rules: list[Rule] = [{"template": "{url}", "then": {"query": it}} for it in asked]
     if page.data is None and name.isidentifier() and name.isascii():
         attribute = "data-" + "-".join(words_of(name))
         holders = select(page.tree, f"[{attribute}]")[:10] if kind == "data" else ()
-        rules += [{"css": f"{selector_for(holder)}[{attribute}]", "attr": attribute} for holder in holders]
-        rules += [{"css": f"input#{name}", "attr": "value"}] * (kind == "input")
+        rules += [{"css": f"{it}[{attribute}]", "attr": attribute} for it in dict.fromkeys(map(selector_for, holders))]
+        rules += [{"css": f"input#{it}", "attr": "value"} for it in (name, name.replace("_", "-")) if kind == "input"]
         rules += [{"css": "script", "then": {"at": variable}}, {"variable": name}] * (not kind)
     return next(filter(lambda filling: filling.text, (_only_value(rule, page) for rule in rules)), _Filling())
 

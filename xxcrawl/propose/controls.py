@@ -14,7 +14,7 @@ from lxml.html import HtmlElement
 
 from xxcrawl import hints
 from xxcrawl.hints import Target
-from xxcrawl.parse.address import Address, address_of, words_of
+from xxcrawl.parse.address import Address, address_of, whole_number, words_of
 from xxcrawl.parse.elements import class_words, select, selector_for, simple_selector, text_of
 from xxcrawl.parse.filekinds import Kind, kind_of
 from xxcrawl.parse.page import Page
@@ -82,6 +82,14 @@ class Control:
         return any(
             not hints.PAGER_CLASSES.isdisjoint(words) and words != ("page",) for words in map(class_words, boxes)
         )
+
+    @property
+    def offers_more(self) -> bool:
+        """Whether it says that it loads more, states a last page, or is a pager's "2"."""
+        last_pages = (value for name, value in self.element.items() if hints.LAST_PAGE_ATTRIBUTE.fullmatch(name))
+        counts = self.element.tag == "button" and any((whole_number(last) or 0) > 1 for last in last_pages)
+        says_so = hints.LOAD_LABEL.fullmatch(self.bare_label) or (self.bare_label == "2" and self.is_in_pager)
+        return bool(counts or says_so) and "disabled" not in (*self.marks, *self.element.attrib)
 
 
 Rows = dict[HtmlElement, list[Control]]  # by the element that they stand in

@@ -27,7 +27,7 @@ from xxcrawl.read.playlinks import has_key, own_key
 
 MAX_LEAVES = 5000  # of one script or reply
 _MOST_SCRIPTS = 3
-_MOST_ADDRESSES = 200  # of a shared script
+_MOST_ADDRESSES = 40  # of one script
 _LONGEST_SCRIPT = 200_000
 _REQUEST = re.compile(rf"\b(?i:{'|'.join(sorted(hints.REQUESTS - {'json', 'load'}))})\(")
 _DATA_WORDS = hints.VIDEO | hints.word_set("source sources media playlist clip clips streams")

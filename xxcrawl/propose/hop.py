@@ -6,10 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
 
-from xxcrawl import hints
-from xxcrawl.parse.address import parameters_of, plain_name
-from xxcrawl.parse.page import Page
-from xxcrawl.plan.expression import Rule, run, then
+from xxcrawl.plan.expression import Rule
 
 _SCRIPT_HEADERS = {"X-Requested-With": "XMLHttpRequest"}
 
@@ -53,16 +50,6 @@ class HopProposal:
     def rules(self) -> dict[str, Any]:
         """As a hop of a profile."""
         return {"link": self.link, **({"headers": _SCRIPT_HEADERS} if self.is_data else {})}
-
-    def as_listing(self, page: Page) -> tuple[str, Rule]:
-        """Its address and its rule. It is posted only if it counts pages."""
-        counts_pages = any(
-            plain_name(name) in (*hints.PAGE_KEYS, *hints.OFFSET_KEYS) for name in parameters_of(self.url)
-        )
-        if not (self.is_posted and counts_pages):
-            return self.url, self.link
-        rule = then(self.link, "post_json" if self.sends_json else "post_form")
-        return next(iter(run(rule, page, page)), self.url), rule
 
     @property
     def as_post(self) -> dict[str, Any]:

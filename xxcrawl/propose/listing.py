@@ -15,9 +15,8 @@ from lxml.etree import XPath
 
 from xxcrawl import hints, software
 from xxcrawl.language import tr
-from xxcrawl.parse.address import address_of, whole_number
+from xxcrawl.parse.address import address_of
 from xxcrawl.parse.elements import selector_for
-from xxcrawl.parse.filekinds import file_name
 from xxcrawl.parse.page import Page, forget
 from xxcrawl.parse.scripts import MAX_SCRIPTS
 from xxcrawl.parse.values import Path, leaves
@@ -26,26 +25,23 @@ from xxcrawl.plan.paging import PAGING_KEYS, Position
 from xxcrawl.plan.rows import FORMATS, GROUP_KEYS, Rows
 from xxcrawl.propose.anchors import anchors_on
 from xxcrawl.propose.cards import card_groups
-from xxcrawl.propose.controls import Control, Controls
-from xxcrawl.propose.datahops import shared_scripts
+from xxcrawl.propose.controls import Controls
 from xxcrawl.propose.datapagers import DataPagers
 from xxcrawl.propose.groups import Group, of_cards, of_format, of_rules, of_tables
-from xxcrawl.propose.hop import HopProposal, Promise
 from xxcrawl.propose.kinds import OWN_PAGE, Form, GroupKind
 from xxcrawl.propose.offers import MAX_OFFERED, offered
 from xxcrawl.propose.ownpage import own_page_rules
 from xxcrawl.propose.pagers import PagerProposal, Pagers, Sureness
 from xxcrawl.propose.pinned import fields_of
+from xxcrawl.propose.sources import named_sources
 from xxcrawl.propose.surroundings import Surroundings
 from xxcrawl.propose.tables import Table
 from xxcrawl.propose.video import Reading, read_video
 from xxcrawl.read.video import Candidate
 from xxcrawl.urls import posted_form
 
-_COLLECTION = re.compile(r"(?:videos|clips|movies|films|episodes|list|posts|items)(?:\.json|\.php|/)?(?:\?|$)")
 # A pager may also stand above the cards, with nothing but a logo and a menu before it.
 _CARD_BEFORE = XPath("preceding::a[.//img][not(ancestor::header or ancestor::nav or @href = '/')][1]")
-_FEEDS = "link[type$='/rss+xml']:not([href*=comments]), link[type$='/atom+xml'], link[type$='/feed+json']"
 
 
 class Listing:
@@ -203,19 +199,6 @@ class Listing:
         stated = (pattern for pattern in hints.STATED_TOTAL if len(set(re.findall(pattern, self.page.text))) == 1)
         return next(({"total": {"regex": pattern}} for pattern in stated), {})
 
-    @property
-    def offers_more(self) -> bool:
-        """Whether a button that only a script can follow loads more, or is a pager's "2"."""
-
-        def offers(control: Control) -> bool:
-            is_second = control.bare_label == "2" and control.is_in_pager
-            stated = (value for name, value in control.element.items() if hints.LAST_PAGE_ATTRIBUTE.fullmatch(name))
-            is_second |= control.element.tag == "button" and any((whole_number(it) or 0) > 1 for it in stated)
-            is_in_use = "disabled" not in (*control.marks, *control.element.attrib)
-            return is_in_use and bool(is_second or hints.LOAD_LABEL.fullmatch(control.bare_label))
-
-        return self.page.data is None and any(map(offers, self._controls.scripted))
-
     def _sure_pager(self, groups: list[Group]) -> PagerProposal | None:
         position = Position(rows_here=sum(group.entries.rows for group in groups))
         sure = takewhile(lambda pager: pager.sureness is Sureness.SURE, self.pagers(groups))
@@ -236,25 +219,11 @@ class Listing:
         if source := self._known.get("source"):
             yield from ((self.page.join(url), source) for url in run(source, self.page, self.page))
         elif self.page.data is None:
-            here = address_of(self.page.url)
-            named = sorted(
-                filter(_may_be_a_listing, self.reading.hops),
-                key=lambda hop: (-hop.promise, not _COLLECTION.search(hop.url)),
-            )
-            found = [hop.as_listing(self.page) for hop in named[:4]]
-            yield from ((url, rule) for url, rule in found if url and address_of(url).is_on_site_of(here))
+            yield from named_sources(self.page, self.reading.hops)
 
-    def scripts(self) -> Iterator[tuple[str, Rule]]:
-        """A script of the site's may hold the rows, or ask for them."""
-        for url in shared_scripts(self.page):
-            if (name := file_name(url)).isprintable() and '"' not in name and "\\" not in name:
-                yield url, {"css": f'script[src*="{name}"]', "attr": "src"}
-
-    def feeds(self) -> list[tuple[str, Rule]]:
-        """A feed has only the newest videos, and often those of the whole site."""
-        rule = {"css": _FEEDS, "attr": "href"}
-        urls = map(self.page.join, run(rule, self.page, self.page)[:1] if self.page.data is None else ())
-        return [(url, rule) for url in urls if url and address_of(url).is_on_site_of(address_of(self.page.url))]
+    @property
+    def offers_more(self) -> bool:
+        return self.page.data is None and any(control.offers_more for control in self._controls.scripted)
 
     @property
     def shows_own_video(self) -> bool:
@@ -288,12 +257,6 @@ def _as_steps(rule: Rule) -> list[Rule]:
         {key: value for key, value in table.items() if key != "then"},
         *(later if isinstance(later, list) else [later]),
     ]
-
-
-def _may_be_a_listing(hop: HopProposal) -> bool:
-    is_data = hop.is_data and (hop.is_value or hints.DATA_ADDRESS.search(hop.url)) and not hop.url.endswith(".js")
-    is_plain_frame = hop.is_frame and hop.promise is Promise.LIKELY
-    return bool(is_data) or is_plain_frame or hop.promise in (Promise.REDIRECT, Promise.POSSIBLE)
 
 
 def distinct(candidates: list[Candidate]) -> list[Candidate]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 
 from xxcrawl import hints
 from xxcrawl.parse.address import address_of
@@ -11,6 +12,7 @@ from xxcrawl.parse.page import Page, join, once_a_page
 from xxcrawl.parse.words import doubt_in, words_in
 
 _MOST_BASES = 3
+_MOST_FOLDERS = 2000  # that are looked at
 _LONGEST_TEXT = 2 << 20
 _QUOTED_FOLDER = re.compile(
     r"""["'`]((?:https?:)?//[\w.:-]{3,100}(?:/[\w/.-]{0,200})?|[\w/.-]{2,200}/)(?:["'`]|\$\{)"""
@@ -34,7 +36,7 @@ def _bases_on(page: Page) -> list[str]:
     bases: dict[str, bool] = {}
     for holder in filter(None, (page, page.shell)):
         text = holder.text[:_LONGEST_TEXT].replace("\\/", "/")
-        for found in _QUOTED_FOLDER.finditer(text):
+        for found in islice(_QUOTED_FOLDER.finditer(text), _MOST_FOLDERS):
             name = _NAME.search(text, max(found.start() - 45, 0), found.start())
             url, words = join(holder.url, found[1]).rstrip("/"), words_in(name[1] if name else "")
             is_link = name and name[1] in _LINKS and name[2] == "=" and found[0][-1] != "{"
