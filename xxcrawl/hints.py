@@ -25,7 +25,7 @@ ACTS = word_set(
     "like likes unlike dislike thank thanks praise zan "
     "vote votes upvote downvote digg rate rating score react report flag add save delete del "
     "remove edit update follow unfollow subscribe unsubscribe fav favorite favourite favorites bookmark collect "
-    "watchlater login logout signin signout logoff register signup cart buy purchase checkout pay donate "
+    "watchlater login logout signin signout logoff register signup cart buy purchase checkout pay donate agree consent "
     "track hit hits ping beacon counter stats ulog"
 )
 ACT_LABEL = _pattern(
@@ -238,6 +238,7 @@ WIDGET_ADDRESS = _pattern(
 ADVERT_SIZES = ((300, 250), (728, 90), (160, 600), (300, 600), (336, 280), (970, 250), (320, 100))
 REQUESTS = word_set("fetch get post getjson json ajax open axios load")
 PLAYING_CODE = _pattern(r"\bsrc\b|player|\bsources?\b|play_?url|\bplay\(|\bhls")
+LISTING_CODE = re.compile(r"\.then\(\w+\)|(?:=>|function|await).{0,400}?(?:[eE]ach\(|\.map\(|\bfor ?\()", re.DOTALL)
 SETTINGS = word_set("config cfg settings manifest endpoint api")
 
 # Pagers in markup.

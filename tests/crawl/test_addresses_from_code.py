@@ -57,7 +57,7 @@ def test_a_shared_scripts_request_whose_reply_is_not_played_is_left_alone(site):
 
 
 def test_the_pages_own_script_takes_the_key_from_an_attribute(site):
-    code = "fetch('/mela?k=' + encodeURIComponent(box.dataset.lok) + '&t=' + Date.now())"
+    code = "fetch('/mela?k=' + encodeURIComponent(box.dataset.lok) + '&t=' + Date.now()).then(r => box.src = r.tul)"
     for n in site.ids:
         site.play(n, f'<video id="box" data-lok="k{n}"></video><script>{code}</script>')
         site.web.routes[f"/mela?k=k{n}&t="] = {"tul": f"{site.cdn.origin}/{n}.mp4"}
@@ -246,3 +246,33 @@ def test_a_scripts_whole_text_is_coded_json(site):
         state = quote(json.dumps({"zum": "tulo " * 2000, "video": {"url": f"{site.cdn.origin}/{n}.mp4"}}), safe="")
         site.play(n, f'<script type="application/json">{state}</script>')
     assert links(crawl(site.url)) == on_cdn(site, "/{}.mp4")
+
+
+@pytest.mark.parametrize("tag", ['<script src="/site.js"></script>', "<script>{}</script>"])
+def test_a_buttons_request_is_not_made_whatever_it_is_called(site, tag):
+    code = "b.onclick = () => fetch('/tulo?k=' + b.dataset.lok); c.onclick = () => fetch('/dop?t=' + Date.now())"
+    site.web.routes["/site.js"] = script(code)
+    for n in site.ids:
+        site.play(n, f'<video></video><button id="b" data-lok="{n}"></button>{tag.format(code)}')
+    site.web.routes["/empty"] = html("Videos", tag.format(code))
+    assert crawl(site.url).items == crawl(f"{site.web.origin}/empty").items == {}
+    assert site.web.asked("/tulo") == site.web.asked("/dop") == []
+
+
+def test_no_shared_script_is_read_beside_an_age_check(site):
+    site.web.routes["/site.js"] = script("fetch('/tulo?k=' + lok).then(r => box.src = r.tul)")
+    for n in site.ids:
+        gate = "<div>Are you over 18? <button>Yes</button></div>"
+        site.play(n, f'{gate}<script>var lok = {n}</script><script src="/site.js"></script>')
+    assert crawl(site.url).items == {}
+    assert not site.web.asked("/tulo")
+
+
+def test_rows_with_only_teasers_are_a_warning_and_no_pages_listing(site, caplog):
+    listed = [{"id": n, "title": f"Flight {n}", "teaser": f"{site.cdn.origin}/{n}.mp4"} for n in site.ids]
+    site.web.routes["/mela"] = {"dop": listed}
+    site.web.routes["/videos"] = html("Videos", "<script>fetch('/mela').then(draw)</script>")
+    assert crawl(site.url).items == {}
+    caplog.clear()
+    assert crawl(f"{site.web.origin}/mela").ids == site.ids
+    assert sum("as a preview" in line for line in caplog.messages) == 1

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from xxcrawl.parse.page import Page
 from xxcrawl.plan.profile import compile_profile
 from xxcrawl.propose.listing import Listing
+from xxcrawl.propose.sources import feed_sources
 from xxcrawl.read.video import Candidate
 
 SITE = "https://example.test"
@@ -30,7 +31,7 @@ def pinned(content: object, rows: str) -> tuple[Candidate, ...]:
 
 def source(listing: Listing) -> str | None:
     """The first address at which the listing may really be."""
-    return next((url for url, _ in (*listing.sources(), *listing.feeds())), None)
+    return next((url for url, _ in (*listing.sources(), *feed_sources(listing.page))), None)
 
 
 def html(body: str, head: str = "") -> str:

@@ -105,6 +105,8 @@ class Discoverer:
             ]
         found.leads = [lead for lead in leads if not (self.profile.episodes and self._may_have_episodes(lead))]
         self._announce(leads)
+        if any(group.has_only_previews for group in chosen.videos) and not self.profile.plan.video.hops:
+            self.notebook.takes_previews()
         for group in found.groups:
             if group.candidates and not self.notebook.stated.groups:
                 self.notebook.add_group(group.rows.as_albums() if group in chosen.albums else group.rows, group.kind)

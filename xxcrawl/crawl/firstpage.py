@@ -127,10 +127,14 @@ class FirstPages:
             if not listing.has_fuller_source and any(url == row.detail_url for it in lists for row in it.candidates):
                 continue
             try:
-                found = await self.read(
-                    *await self._opened(url, listing.page, place),
-                    sources_left=sources_left - 1 if listing.has_fuller_source or not listing.all_groups else 0,
-                )
+                there, page = await self._opened(url, listing.page, place)
+                if url in scripts and not await read(page, _holds_rows):  # any other address in it may be an act
+                    asked = await read(listing.page, partial(asked_by, page.text))
+                    waiting += [(hop.url, hop.link) for hop in asked if hop.url not in scripts][:2]
+                    self.notebook.waste(tr("the site's scripts"))
+                    continue
+                goes_on = listing.has_fuller_source or not listing.all_groups
+                found = await self.read(there, page, sources_left - 1 if goes_on else 0)
             except CrawlError as error:
                 if error.reason in (Reason.CHALLENGE, Reason.PROXY) or (
                     listing.has_fuller_source and not listing.groups
@@ -148,9 +152,6 @@ class FirstPages:
                     if found.chosen.videos or found.listing.albums:  # a menu's frame only leads to other listings
                         break
                     continue
-                if url in scripts:
-                    asked = await read(listing.page, partial(asked_by, found.listing.page.text))
-                    waiting += [(hop.url, hop.link) for hop in asked if hop.url not in scripts][:2]
             self.notebook.waste(tr("addresses that may have been the listing"))
         if not usable:
             return None
@@ -163,6 +164,8 @@ class FirstPages:
         """With `needs_rows`, one video's own page does not count, nor do its neighbours' cards."""
         if source.listing.albums:
             return True
+        if source.groups and all(group.has_only_previews for group in source.groups):
+            return False  # the page's script gets the videos in another way
         if needs_rows and source.listing.shows_own_video:
             return False
         groups = (group for group in source.groups if group.kind != OWN_PAGE or not needs_rows)
@@ -207,6 +210,11 @@ async def _with_next_shell(found: Discovery, page: Page, place: Place) -> Discov
     if not (page.is_data or found.listing.software) and (url := await read(page, next_url)):
         found.next_shell = Place(url, page.url, place.depth, is_shell=True)
     return found
+
+
+def _holds_rows(script: Page) -> bool:
+    groups = (group for group in Listing(script).groups if group.table and not group.is_spare)
+    return any(group.size > 1 and (group.is_sure or "title" in group.rows.rules) for group in groups)
 
 
 def _warmed(listing: Listing, pinned: Sequence[Rows]) -> Listing:

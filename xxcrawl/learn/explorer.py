@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import logging
 from collections import Counter
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass, replace
@@ -39,8 +38,6 @@ from xxcrawl.read.video import Video, merged
 from xxcrawl.tasks import detached
 from xxcrawl.urls import is_within, site_name
 
-logger = logging.getLogger(__name__)
-
 _FRUITLESS_TRIES = 3  # after which a kind of link is left alone
 _MOST_SCRIPTS = 4
 
@@ -66,7 +63,6 @@ class Explorer:
         self._has_credentials = has_credentials
         self._fruitless: Counter[str] = Counter()
         self._scripts: dict[str, asyncio.Task[Page]] = {}
-        self._has_warned_of_previews = False
 
     async def finds(self, visit: Visit, page: Page, source: Source, is_first_page: bool = True) -> AsyncIterator[Find]:
         """Each is tried only if those before it fail. Raises why there is none."""
@@ -191,9 +187,8 @@ class Explorer:
         is_loop = choice.file.doubt is Doubt.LOOP  # which a route takes only as a plain address
         rule = then(choice.file.rule, "url") if is_loop else choice.file.rule
         self._learn_route(way, rule, choice.evidence, choice.runner_up)
-        if choice.file.doubt is Doubt.PREVIEW and not self._has_warned_of_previews:
-            self._has_warned_of_previews = True
-            logger.warning(tr("the site names each video's only file as a preview; check that they are whole videos"))
+        if choice.file.doubt is Doubt.PREVIEW:
+            self._notebook.takes_previews()
 
     def _learn_route(self, way: Way, media: Any, evidence: str, runner_up: str = "") -> None:
         self._notebook.note("media", media, evidence, runner_up)

@@ -41,6 +41,7 @@ class Notebook:
         self.agreements: Counter[tuple[GroupKind, int]] = Counter()
         self._notes: dict[str, Note] = {}
         self._wasted: Counter[str] = Counter()
+        self._has_warned_of_previews = False
         self.sign_of_change = ""  # the first miss of a profile that asks for learning then
 
     def note(self, key: str, rule: Rule, evidence: str, runner_up: str = "") -> None:
@@ -85,6 +86,11 @@ class Notebook:
             logger.warning(
                 tr("the site has changed (%s), so it is learned again; `xxcrawl learn` renews the profile"), sign
             )
+
+    def takes_previews(self) -> None:
+        if not self._has_warned_of_previews:
+            self._has_warned_of_previews = True
+            logger.warning(tr("the site names each video's only file as a preview; check that they are whole videos"))
 
     def waste(self, what: str, requests: int = 1) -> None:
         """Counts requests that led to no video."""

@@ -37,7 +37,10 @@ def addresses_in(leaf: Leaf, holder: Rule, page: Page) -> list[tuple[str, Rule]]
     if first := _COUNTERS.get(_parameter_before(link)):
         link, steps = link + first, [*steps, {"template": "{value}" + first}]
     if link.endswith("="):
-        return filled(link + "{}", page)
+        asked = parameters_of(page.url)
+        name = next((name for name in asked if link.endswith((f"?{name}=", f"&{name}=")) or len(asked) == 1), "")
+        filling = _only_value({"template": "{url}", "then": {"query": name}}, page) if name else _Filling()
+        return [_completed([link, ""], [filling], page)] if filling.text else []
     return [(page.join(link), then(holder, *steps) if holder else then(*steps))]
 
 
@@ -53,7 +56,7 @@ def filled(template: str, page: Page, page_number: str = "1") -> list[tuple[str,
     """
     if root := _HOLE.match(template):  # the site's own address, or that of its API
         template = _named_value("", root[1], page).text + template[root.end() :]
-    pieces = _HOLE.split(template, _MOST_HOLES)
+    pieces = _HOLE.split(template + "{}" * template.endswith("="), _MOST_HOLES)
     texts, variables = pieces[::2], pieces[1::2]
     if not is_address("1".join(texts)):
         return []

@@ -12,7 +12,7 @@ from lxml.html import HtmlElement
 
 from xxcrawl import hints
 from xxcrawl.language import tr
-from xxcrawl.parse.address import address_of
+from xxcrawl.parse.address import address_of, parameters_of, plain_name
 from xxcrawl.parse.elements import selector_for
 from xxcrawl.parse.filekinds import Kind, extension, kind_of, path_of
 from xxcrawl.parse.page import Page
@@ -22,11 +22,12 @@ from xxcrawl.parse.words import doubt_in, words_in
 from xxcrawl.plan.expression import Rule
 from xxcrawl.propose.addresses import addresses_in, filled, written_in
 from xxcrawl.propose.hop import HopProposal, Promise
-from xxcrawl.read.links import is_act
+from xxcrawl.read.links import answers_an_age_check, is_act
 from xxcrawl.read.playlinks import has_key, own_key
 
 MAX_LEAVES = 5000  # of one script or reply
 _MOST_SCRIPTS = 3
+_MOST_BUTTONS = 3000
 _MOST_ADDRESSES = 40  # of one script
 _LONGEST_SCRIPT = 200_000
 _REQUEST = re.compile(rf"\b(?i:{'|'.join(sorted(hints.REQUESTS - {'json', 'load'}))})\(")
@@ -47,41 +48,63 @@ def hops_in(element: HtmlElement, page: Page, waits_for: Container[str]) -> Iter
     holder, code = {"css": selector_for(element)}, (element.text or "") * (element.tag == "script")
     context = () if code else words_in(f"{element.get('id', '')} {element.get('class', '')[:60]}")
     named = [
-        (leaf, replace(hop, is_played=hop.is_posted and _is_played(leaf, code)))
+        (leaf, replace(hop, is_played=hop.is_posted and _is_played(_use_of(leaf, code))))
         for leaf in leaves(data_of(element, page), MAX_LEAVES)
         for hop in _hops(leaf, addresses_in(leaf, holder, page), page, context, waits_for)
     ]
     known = {hop.url for _, hop in named}
-    for leaf in requests_in(code) if len(code) < SHORT_SCRIPT_LENGTH else ():
-        for hop in _hops(leaf, filled(written_in(leaf), page) if "{" in written_in(leaf) else [], page, (), waits_for):
-            yield from [(leaf, replace(hop, is_played=_is_played(leaf, code)))] * (hop.url not in known)
+    requests = requests_in(code) if len(code) < SHORT_SCRIPT_LENGTH else ()
+    for leaf in (leaf for leaf in requests if "{" in written_in(leaf)):
+        yield from ((leaf, hop) for hop in _harmless(leaf, code, page) if hop.url not in known)
     yield from named
 
 
 def shared_scripts(page: Page) -> list[str]:
     """The addresses of those that may be the site's own work, and no library: first the player's, then the last."""
-    tags = islice(page.tree.iter("script"), 100) if page.data is None else ()
+    if page.data is not None:
+        return []
+    buttons = islice(page.tree.iter("a", "button"), _MOST_BUTTONS) if hints.AGE_CHECK.search(page.text) else ()
+    if any(map(answers_an_age_check, buttons)):
+        return []  # one of a script's requests may then be the answer
+    tags = islice(page.tree.iter("script"), 100)
     urls = [url for tag in tags if (url := page.join(tag.get("src", ""))) and not is_act(url)]
     own = [url for url in reversed(urls) if address_of(url).is_on_site_of(address_of(page.url)) and ".min." not in url]
     return sorted(own, key=lambda url: hints.VIDEO.isdisjoint(words_in(path_of(url))))[:_MOST_SCRIPTS]
 
 
 def asked_by(code: str, page: Page) -> list[HopProposal]:
-    """What a shared script would ask for on this page. A request about one video may be an act, unless it is played."""
-    found = []
-    for leaf in requests_in(code) if len(code) < _LONGEST_SCRIPT else ():
-        for hop in _hops(leaf, filled(written_in(leaf), page), page, waits_for={"video"}):
-            hop = replace(hop, is_played=_is_played(leaf, code))
-            is_harmless = hop.is_played or (hop.link.keys() == {"template"} and not hop.is_posted)
-            found += [hop] if is_harmless and hop.promise >= Promise.POSSIBLE and not is_act(hop.url) else []
+    """What a shared script would ask for on this page, to play it or to list it."""
+    requests = requests_in(code) if len(code) < _LONGEST_SCRIPT else ()
+    found = (hop for leaf in requests for hop in _harmless(leaf, code, page) if hop.promise >= Promise.POSSIBLE)
     return sorted(found, key=lambda hop: -hop.promise)
 
 
-def _is_played(request: Leaf, code: str) -> bool:
-    """Whether the code between it and the next request sets up a player."""
+def _harmless(request: Leaf, code: str, page: Page) -> Iterator[HopProposal]:
+    """Any request may be a button's act, so one counts only if the script plays its reply, or lists it."""
+    use = _use_of(request, code)
+    for hop in _hops(request, filled(written_in(request), page), page, waits_for={"video"}):
+        is_constant = hop.link.keys() == {"template"}
+        is_listed = is_constant and not hop.is_posted and hints.LISTING_CODE.search(use)
+        is_played = not is_constant and _is_played(use)
+        if (is_played or is_listed or counts_pages(hop.url)) and not is_act(hop.url):
+            yield replace(hop, is_played=is_played)
+
+
+def counts_pages(url: str) -> bool:
+    return any(
+        plain_name(name) in (*hints.PAGE_KEYS, *hints.OFFSET_KEYS) and value in ("0", "1")
+        for name, value in parameters_of(url).items()
+    )
+
+
+def _use_of(request: Leaf, code: str) -> str:
+    """The code between it and the next request."""
     written = max(re.split(r"\{.*?\}|\?", request.value), key=lambda piece: (piece in code, len(piece)))
     start = code.find(written) + len(written)
-    use = _REQUEST.split(code[start : start + 600], 1)[0] if len(written) > 2 and written in code else ""
+    return _REQUEST.split(code[start : start + 600], 1)[0] if len(written) > 2 and written in code else ""
+
+
+def _is_played(use: str) -> bool:
     return bool(hints.PLAYING_CODE.search(use))
 
 

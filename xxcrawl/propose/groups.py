@@ -41,6 +41,7 @@ class Group:
     looks_like_cards: bool = True
     holds_albums: bool = False  # by the hints
     is_spare_by_name: bool = False  # pictured cards, against which only a class or an address speaks
+    has_only_previews: bool = False  # by their names, and its rows have no pages
     table: Table | None = None
     stated: Rows | None = None  # a profile's fields, which go over the proposed ones
 
@@ -114,9 +115,8 @@ def of_tables(page: Page) -> Iterator[Group]:
                 listed.append(table)
             link = found.rules.get("link", {}).get("at", "")
             kind = GroupKind(Form.ROWS, f"{'.'.join(table.path)}:{link}")
-            yield Group(
-                page, found.rules.copy, kind, len(table.rows), found.promise, found.is_sure, found.is_spare, table=table
-            )
+            group = Group(page, found.rules.copy, kind, len(table.rows), found.promise, found.is_sure, found.is_spare)
+            yield replace(group, table=table, has_only_previews=found.has_only_previews)
 
 
 def _is_within(table: Table, outer: Table) -> bool:

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterable
 
 from xxcrawl import hints
-from xxcrawl.parse.address import address_of, parameters_of, plain_name
+from xxcrawl.parse.address import address_of
 from xxcrawl.parse.filekinds import file_name
 from xxcrawl.parse.page import Page
 from xxcrawl.plan.expression import Rule, run, then
-from xxcrawl.propose.datahops import shared_scripts
+from xxcrawl.propose.datahops import counts_pages, shared_scripts
 from xxcrawl.propose.hop import HopProposal, Promise
 
 Source = tuple[str, Rule]
@@ -49,8 +49,7 @@ def _may_be_a_listing(hop: HopProposal) -> bool:
 
 def _source(hop: HopProposal, page: Page) -> Source:
     """It is posted only if it counts pages."""
-    names = set(map(plain_name, parameters_of(hop.url)))
-    if not hop.is_posted or names.isdisjoint((*hints.PAGE_KEYS, *hints.OFFSET_KEYS)):
+    if not (hop.is_posted and counts_pages(hop.url)):
         return hop.url, hop.link
     rule = then(hop.link, "post_json" if hop.sends_json else "post_form")
     return next(iter(run(rule, page, page)), hop.url), rule

@@ -39,13 +39,14 @@ class TableProposal:
     promise: float
     is_sure: bool
     is_spare: bool = False
+    has_only_previews: bool = False
 
 
 def propose_table(table: Table, page: Page) -> list[TableProposal]:
     """One proposal for each column that may be the link, the likeliest first."""
     rows = table.rows[:: max(len(table.rows) // SAMPLE_ROWS, 1)]
     cells = _cells(rows)
-    links, (media, is_plain) = _link_columns(cells, len(rows), page), _media(rows, page)
+    links, (media, is_plain, doubt) = _link_columns(cells, len(rows), page), _media(rows, page)
     facts = _facts(cells, rows, links[:1], media, page)
     key = _key(rows, cells)
     is_titled = "title" in facts
@@ -81,6 +82,7 @@ def propose_table(table: Table, page: Page) -> list[TableProposal]:
             promise / (1 + n),
             is_sure and not is_unlikely,
             bool(n) or is_unlikely,
+            doubt is hints.Doubt.PREVIEW and not links,
         )
         for n, variant in enumerate(variants)
     ]
@@ -167,17 +169,17 @@ def _link_columns(cells: Cells, rows: int, page: Page) -> list[Path]:
     return sorted(columns, key=rank)
 
 
-def _media(rows: list[Any], page: Page) -> tuple[Rule, bool]:
-    """The rule for a row's files, and whether their names say that they are the video and no preview of it."""
+def _media(rows: list[Any], page: Page) -> tuple[Rule, bool, hints.Doubt | None]:
+    """The rule for a row's files, whether their names say that they are the video, and what else they may be."""
     clips = [clip for row in rows for clip in clips_in(row, page) if clip.video.media]
     best = max(((not clip.doubt, bool(clip.prominence)) for clip in clips), default=None)
     chosen = [clip for clip in clips if (not clip.doubt, bool(clip.prominence)) == best]
     if not chosen:
-        return None, False
+        return None, False, None
     paths = Counter(clip.paths[0] for clip in chosen)
     parts = [{"files": ".".join(path)} for path, _ in paths.most_common(4)]
     is_plain = not chosen[0].doubt and max(clip.prominence for clip in chosen) >= Prominence.DATA
-    return {"copies": parts} if parts[1:] else parts[0], is_plain
+    return {"copies": parts} if parts[1:] else parts[0], is_plain, chosen[0].doubt
 
 
 def _facts(cells: Cells, rows: list[Any], link: list[Path], media: Rule, page: Page) -> dict[str, Any]:
