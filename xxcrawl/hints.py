@@ -187,7 +187,7 @@ REGION_IN_NAME = {
     for word in words.split()
 }
 REGION_IN_HEADING = {
-    Region.SIDE: _pattern(r"^(?:related|similar|you (?:may|might) (?:also )?like|up next)\b|猜你喜欢|相关"),
+    Region.SIDE: _pattern(r"^(?:related|similar|up next)\b|\byou (?:may|might) (?:also )?like\b|猜你喜欢|相关"),
     Region.SHELF: _pattern(r"popular|trending|featured|most (?:viewed|watched)|top rated|热门|热播|排行|推荐"),
 }
 MENU_ROLES = word_set("navigation menu menubar banner contentinfo")
@@ -239,6 +239,7 @@ ADVERT_SIZES = ((300, 250), (728, 90), (160, 600), (300, 600), (336, 280), (970,
 REQUESTS = word_set("fetch get post getjson json ajax open axios load")
 PLAYING_CODE = _pattern(r"\bsrc\b|player|\bsources?\b|play_?url|\bplay\(|\bhls")
 LISTING_CODE = re.compile(r"\.then\(\w+\)|(?:=>|function|await).{0,400}?(?:[eE]ach\(|\.map\(|\bfor ?\()", re.DOTALL)
+APPENDING_CODE = re.compile(r"innerHTML ?\+=|insertAdjacentHTML|\.append\w*\(")
 SETTINGS = word_set("config cfg settings manifest endpoint api")
 
 # Pagers in markup.
@@ -257,6 +258,9 @@ NOT_NEXT_CLASSES = word_set("prev previous first last end disabled carousel slid
 PAGER_CLASSES = word_set("pagination pager paging paginator page pages pagenavi pagenav pagelist pagebar")
 CURRENT_CLASSES = word_set("current active selected on cur")
 STATED_TOTAL = (r"共有?\s*(\d{1,7})\s*[条部]", r"\b\d+ ?[-–] ?\d+ of (\d{1,7})\b")
+TOTAL_IN_HEADING = (
+    r"<h1[^<>]{0,200}>(?:[^<>]{0,100}[ (（])?(?!(?:19|20)\d\d\b)(\d{1,7}) ?(?:videos|episodes|results|个视频)"
+)
 
 # Pagers in addresses and in data, by names without case or separators.
 PAGE_KEYS = ("page", "currentpage", "pg", "pageno", "pagenum", "pagenumber", "pageindex", "pn", "paged", "p")

@@ -11,6 +11,7 @@ from itertools import chain
 from xxcrawl import limits
 from xxcrawl.crawl.discover import Discoverer
 from xxcrawl.crawl.endings import Endings, Progress
+from xxcrawl.crawl.sharedpager import turns_by_script
 from xxcrawl.crawl.tally import Tally
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.language import tr
@@ -21,6 +22,8 @@ from xxcrawl.learn.roles import is_beneath, lists_what_is_beneath
 from xxcrawl.learn.turns import Turn, Turns, is_same_listing
 from xxcrawl.parse.address import Address, address_of
 from xxcrawl.plan.paging import Paging, Position
+from xxcrawl.propose.datahops import shared_scripts
+from xxcrawl.propose.kinds import OWN_PAGE
 from xxcrawl.propose.pagers import PagerProposal, Sureness
 from xxcrawl.read.links import is_act
 
@@ -48,13 +51,14 @@ class _Reel:
     total: int | None = None
     repeated: int = 0
     empty: int = 0
+    has_read_scripts: bool = False
 
 
 @dataclass(frozen=True)
 class _Step:
     place: Place
     reel: _Reel | None = None
-    turn: Turn | None = None
+    turn: Turn | None = None  # a reel's step without one looks for a pager in the site's scripts
     listed_in: Progress | None = None  # for the page of a series
 
 
@@ -89,6 +93,12 @@ class Walk:
         step = self._ahead[0]
         if step.reel and self._has_enough(step.reel):
             self._ahead.popleft()
+            return []
+        if step.reel and not step.turn:
+            plan = self._discoverer.profile.plan
+            step.reel.turns = iter(await turns_by_script(self._discoverer.listings, step.reel.last, plan))
+            self._ahead.popleft()
+            self._ahead.extendleft(self._following(step.reel))
             return []
         try:
             if step.reel:
@@ -172,9 +182,9 @@ class Walk:
             before = Position(before.pages_before + 1, before.rows_before + before.rows_here)
         elif not step.place.series:
             stated = self._discoverer.notebook.stated.paging
-            reel.total = (
-                stated if "total" in stated.rules else Paging.proposed(found.listing.total(found.groups))
-            ).total(found.listing.page)
+            counts_videos = not found.inner and all(lead.kind != OWN_PAGE for lead in found.leads)
+            proposed = Paging.proposed(found.listing.total(found.groups, counts_videos))
+            reel.total = (stated if "total" in stated.rules else proposed).total(found.listing.page)
             for missed in (
                 ()
                 if step.place.depth or self._discoverer.notebook.stated.relearns
@@ -202,14 +212,15 @@ class Walk:
         self._turns.reject(turn)
         has_rows_of_others = is_empty and found.rows > 0  # such as a feed's page of sound
         is_an_empty_month = is_empty and turn.pager.sureness is Sureness.SERIES and turn.pager.is_ordered
-        if turn.is_named or is_an_empty_month or (turn.pager.sureness is Sureness.SURE and has_rows_of_others):
+        is_a_gap = is_an_empty_month or (is_empty and turn.pager.paging.has_more(found.listing.page))
+        if turn.is_named or is_a_gap or (turn.pager.sureness is Sureness.SURE and has_rows_of_others):
             position = reel.position = Position(
                 reel.position.pages_before + 1, reel.position.rows_before + reel.position.rows_here, found.rows
             )
             reel.progress.pages += 1
             onward = list(self._turns.named_by(found.listing, found.groups, position, turn.pager))
             is_dead_end = not any(self._is_unvisited(later.url) for later in onward)
-            if is_empty and is_dead_end and not (has_rows_of_others or is_an_empty_month):
+            if is_empty and is_dead_end and not (has_rows_of_others or is_a_gap):
                 logger.warning(tr("the listing names %s as its next page, and that lists no video"), turn.url)
             reel.turns = chain(onward, reel.turns)
 
@@ -230,11 +241,20 @@ class Walk:
         if is_spent and reel.empty >= _MOST_EMPTY:
             logger.warning(tr("stopped after %d pages in a row of %s that list no video"), reel.empty, reel.first_url)
         rows = max(reel.position.rows_before + reel.position.rows_here, len(reel.members))
+        if self._may_have_pager_in_script(reel) and rows != reel.total:
+            reel.has_read_scripts = True
+            return [_Step(reel.last.place, reel)]
         if reel.total and rows < _NEAR_ENOUGH * reel.total:
             logger.warning(tr("%s says that it lists %d, and only %d were found"), reel.first_url, reel.total, rows)
         elif not (reel.total or reel.pagers or reel.last.listing.page.is_large) and reel.last.listing.offers_more:
             logger.warning(tr("only a script can turn the pages of %s; `xxcrawl learn` can watch it"), reel.first_url)
         return []
+
+    def _may_have_pager_in_script(self, reel: _Reel) -> bool:
+        first, stated = reel.last, self._discoverer.notebook.stated
+        if reel.pagers or reel.has_read_scripts or first.place.depth or stated.paging.has_way:
+            return False
+        return first.rows > 2 and not first.listing.page.is_large and bool(shared_scripts(first.listing.page))
 
     def _is_unvisited(self, url: str) -> bool:
         return (address_of(url), False) not in self._visited

@@ -5,7 +5,7 @@ from __future__ import annotations
 from xxcrawl.hints import Region
 from xxcrawl.learn.containment import read
 from xxcrawl.learn.leads import Lead
-from xxcrawl.learn.ownfile import Stop
+from xxcrawl.learn.ownfile import OwnFile, Stop
 from xxcrawl.learn.visits import Visits, Witness
 from xxcrawl.parse.address import address_of
 from xxcrawl.parse.page import Page
@@ -20,7 +20,7 @@ from xxcrawl.read.shapes import shape_of
 from xxcrawl.read.video import Candidate
 
 
-async def holds_several_videos(stop: Stop, visits: Visits) -> bool:
+async def holds_several_videos(stop: Stop, visits: Visits, own_file: OwnFile) -> bool:
     """Whether the page's files have titles of their own, and are no parts of one video.
 
     A post with two captioned players looks like an album. Its siblings tell: they play one video, titled as the card.
@@ -32,11 +32,10 @@ async def holds_several_videos(stop: Stop, visits: Visits) -> bool:
     if is_gallery:
         return True
     witnesses = await visits.witnesses(stop.visit)
-    has_player = any(found.clip.prominence >= Prominence.PLAYER for found in stop.reading.files)
+    has_player = any(found.clip.prominence >= Prominence.PLAYER or found.clip.paths for found in stop.reading.files)
     labels = _labels(rows, stop.page)
-    if (has_player or any(found.clip.paths for found in stop.reading.files)) and any(
-        set() < _labels(rows, witness.page) <= labels for witness in witnesses
-    ):
+    are_repeated = any(set() < _labels(rows, witness.page) <= labels for witness in witnesses)
+    if are_repeated and (has_player or await own_file.are_sizes(stop)):
         return False
     return not any(_plays_one_video(witness, rows) for witness in witnesses)
 

@@ -91,7 +91,8 @@ class Explorer:
         trace.episodes_left_out = max(trace.episodes_left_out, len(stop.reading.episodes) - 1)
         files = await self._own_file.contenders(stop)
         is_folder = any(found.clip.prominence is Prominence.LINK for found in files[:1])
-        if is_first_page and (len(files) > 1 or is_folder) and await albums.holds_several_videos(stop, self._visits):
+        may_be_an_album = is_first_page and (len(files) > 1 or is_folder)
+        if may_be_an_album and await albums.holds_several_videos(stop, self._visits, self._own_file):
             raise NoVideo(tr("{url} is an album, and no video", url=stop.page.url), stop.page, holds_videos=True)
         # A file that no player shows may be a teaser, so a player that the page frames or links to comes before it.
         sure = [hop for hop in hops if hop.promise >= Promise.PLAY_LINK and is_within(hop.url, stop.page.url)]

@@ -220,6 +220,13 @@ class OwnFile:
         labelled = (copy.height for found in files for copy in found.clip.copies)
         return max(filter(None, (*labelled, *(file.height for file in probed if file))), default=0)
 
+    async def are_sizes(self, stop: Stop) -> bool:
+        """Whether the page's few files have one length, and each another height."""
+        files = stop.reading.files if len(stop.reading.files) <= _MOST_MEASURED else []
+        probed = await asyncio.gather(*(self._measured(stop.visit, found, stop.source) for found in files))
+        lengths = {file.height: file.seconds for file in probed if file and file.seconds and file.height}
+        return len(lengths) == len(files) > 1 and max(lengths.values()) - min(lengths.values()) <= 1
+
     async def choose(self, stop: Stop, files: list[FileProposal]) -> Choice | None:
         """The card's own among some contenders; None if they are a list with nothing to tell them apart."""
         lead = stop.visit.lead

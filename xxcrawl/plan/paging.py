@@ -114,6 +114,10 @@ class Paging:
             return True
         return self._texts("more", page)[:1] in (["false"], ["0"])
 
+    def has_more(self, page: Page) -> bool:
+        """Whether the page says so. An API that filters after paging may send an empty one."""
+        return self._texts("more", page)[:1] in (["true"], ["1"])
+
     def onward(self, page: Page, position: Position) -> list[str]:
         """The addresses of later pages, the next one first."""
         if self.is_last(page, position):
@@ -126,7 +130,7 @@ class Paging:
 
     def _computed(self, page: Page, position: Position) -> str:
         cursors = self._texts("cursor", page) if "cursor" in self.expressions else [""]
-        if not cursors or cursors[0] == "false" or not position.rows_here:
+        if not cursors or cursors[0] == "false" or not (position.rows_here or self.has_more(page)):
             return ""
         number, offset = self._page_number(page, position) + 1, self._offset(page, position)
         if self.next_request:

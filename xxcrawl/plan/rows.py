@@ -191,9 +191,11 @@ def _without_what_all_share(candidates: list[Candidate], rows: int) -> Entries:
     if [count for _, count in repeats[1:]] == [1] and repeats[0][1] > 2:
         candidates = [found for found in candidates if found.source_id != repeats[0][0] or found.values]
     distinct = {(found.source_id, found.detail_url): found for found in candidates}.values()
-    uses = Counter(cover.url for found in distinct for cover in found.video.covers)
-    shared = frozenset(url for url, count in uses.items() if count > 1)
     is_one_title = len(distinct) > 1 and len({found.video.facts.title for found in distinct}) == 1
+    # A pinned row repeats a video under another address.
+    videos = {(not is_one_title and it.video.facts.title) or id(it): it.video for it in distinct}.values()
+    uses = Counter(cover.url for video in videos for cover in video.covers)
+    shared = frozenset(url for url, count in uses.items() if count > 1)
     kept = []
     for found in candidates:
         if is_one_title and "title" not in found.values:

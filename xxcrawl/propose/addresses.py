@@ -19,6 +19,7 @@ _MOST_SEARCHES = 40  # of one page, for the value of a hole
 _LONGEST_VALUE = 300
 _HOLE = re.compile(r"\{([\w$.]{0,80})\}")
 _COUNTERS = {**dict.fromkeys(hints.PAGE_KEYS[:-1], "1"), **dict.fromkeys(hints.OFFSET_KEYS, "0")}
+_COUNTER_FIELDS = {"1": "{page}", "0": "{offset}"}  # by their first values
 _LAST_KEY = r"(\d{2,}(?=\D*$)|[^/]+?(?=(?:\.\w+)?/?$))"
 
 
@@ -49,7 +50,7 @@ def written_in(leaf: Leaf) -> str:
     return (leaf.path[-1:] == ("url",) and request_url(leaf.record)) or str(leaf.value)
 
 
-def filled(template: str, page: Page, page_number: str = "1") -> list[tuple[str, Rule]]:
+def filled(template: str, page: Page, keeps_counters: bool = False) -> list[tuple[str, Rule]]:
     """An address with holes, as this page completes it.
 
     A hole that names no value of the page may take the page's key, or stay empty as a cursor does at first.
@@ -61,9 +62,11 @@ def filled(template: str, page: Page, page_number: str = "1") -> list[tuple[str,
     if not is_address("1".join(texts)):
         return []
     parameters = list(map(_parameter_before, texts[:-1]))
-    counters = map(_first_count, parameters, variables)
+    counters = (
+        _COUNTER_FIELDS.get(it, "") if keeps_counters else it for it in map(_first_count, parameters, variables)
+    )
     known = [
-        _Filling(first.replace("1", page_number)) if first else _named_value(parameter, variable, page)
+        _Filling(first) if first else _named_value(parameter, variable, page)
         for first, parameter, variable in zip(counters, parameters, variables, strict=True)
     ]
     choices = [known]

@@ -48,7 +48,7 @@ def hops_in(element: HtmlElement, page: Page, waits_for: Container[str]) -> Iter
     holder, code = {"css": selector_for(element)}, (element.text or "") * (element.tag == "script")
     context = () if code else words_in(f"{element.get('id', '')} {element.get('class', '')[:60]}")
     named = [
-        (leaf, replace(hop, is_played=hop.is_posted and _is_played(_use_of(leaf, code))))
+        (leaf, replace(hop, is_played=hop.is_posted and _is_played(use_of(leaf, code))))
         for leaf in leaves(data_of(element, page), MAX_LEAVES)
         for hop in _hops(leaf, addresses_in(leaf, holder, page), page, context, waits_for)
     ]
@@ -74,14 +74,15 @@ def shared_scripts(page: Page) -> list[str]:
 
 def asked_by(code: str, page: Page) -> list[HopProposal]:
     """What a shared script would ask for on this page, to play it or to list it."""
-    requests = requests_in(code) if len(code) < _LONGEST_SCRIPT else ()
-    found = (hop for leaf in requests for hop in _harmless(leaf, code, page) if hop.promise >= Promise.POSSIBLE)
+    found = (
+        hop for leaf in requests_in(code) for hop in _harmless(leaf, code, page) if hop.promise >= Promise.POSSIBLE
+    )
     return sorted(found, key=lambda hop: -hop.promise)
 
 
 def _harmless(request: Leaf, code: str, page: Page) -> Iterator[HopProposal]:
     """Any request may be a button's act, so one counts only if the script plays its reply, or lists it."""
-    use = _use_of(request, code)
+    use = use_of(request, code)
     for hop in _hops(request, filled(written_in(request), page), page, waits_for={"video"}):
         is_constant = hop.link.keys() == {"template"}
         is_listed = is_constant and not hop.is_posted and hints.LISTING_CODE.search(use)
@@ -97,7 +98,7 @@ def counts_pages(url: str) -> bool:
     )
 
 
-def _use_of(request: Leaf, code: str) -> str:
+def use_of(request: Leaf, code: str) -> str:
     """The code between it and the next request."""
     written = max(re.split(r"\{.*?\}|\?", request.value), key=lambda piece: (piece in code, len(piece)))
     start = code.find(written) + len(written)
@@ -110,7 +111,7 @@ def _is_played(use: str) -> bool:
 
 def requests_in(code: str) -> Iterator[Leaf]:
     """The addresses that the code asks for, with holes."""
-    found = leaves(code_with_holes(code), MAX_LEAVES) if _REQUEST.search(code) else ()
+    found = leaves(code_with_holes(code), MAX_LEAVES) if len(code) < _LONGEST_SCRIPT and _REQUEST.search(code) else ()
     texts = (leaf for leaf in found if isinstance(leaf.value, str) and not {"/", "?", "."}.isdisjoint(written_in(leaf)))
     asked = (leaf for leaf in texts if "data" not in leaf.path and not hints.REQUESTS.isdisjoint(_names_of(leaf)))
     return islice(asked, _MOST_ADDRESSES)

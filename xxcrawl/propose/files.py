@@ -121,11 +121,10 @@ def _doubt(
     if element.tag == "script":
         return clip.doubt or (Doubt.ADVERT if around.doubt_about(element, True) is Doubt.ADVERT else None)
     is_full = "controls" in element.attrib or (players < 2 and "muted" not in element.attrib)
-    label = text_of(element, 40) if element.tag == "a" else _heading_before(element) if players > 1 else ""
+    label = text_of(element, 40) if element.tag == "a" else _heading_before(element)
     said = doubt_in(label) if len(label) <= 20 and (element.tag == "a" or " " not in label) else None
-    if said in (Doubt.ADVERT, Doubt.PREVIEW) and not (
-        element.tag == "a" and identity.is_about(label.lower().split()[-1])
-    ):
+    is_alone = element.tag == "a" or players < 2
+    if said in (Doubt.ADVERT, Doubt.PREVIEW) and not (is_alone and identity.is_about(label.lower().split()[-1])):
         return said
     return clip.doubt or around.doubt_about(element, is_full and clip.prominence >= Prominence.LINK)
 
@@ -226,7 +225,9 @@ def _trusted(places: list[_Shown], identity: Identity) -> list[_Shown]:
     sure = [place for place in places if not (place.doubt or place.is_anothers) or place in is_listed]
     # State lists the page's video among the related ones too, but it also repeats every hover clip and advert.
     is_only_listed = all(p.doubt in (None, Doubt.RELATED) and p.clip.paths and not p.is_anothers for p in places)
-    if is_only_listed or any(p.clip.prominence >= Prominence.SOCIAL_CARD or names_the_page(p) for p in sure):
+    is_a_trailer = any(p.doubt is Doubt.PREVIEW and p.clip.prominence is Prominence.PLAYER for p in places)
+    enough = Prominence.PLAYER if is_a_trailer else Prominence.SOCIAL_CARD
+    if is_only_listed or any(p.clip.prominence >= enough or names_the_page(p) for p in sure):
         return [place for place in places if place in sure or (sure and place.doubt is Doubt.LOOP)]
     return sure if len(sure) == len(places) else []
 

@@ -13,14 +13,16 @@ from xxcrawl.hints import Region, Target
 from xxcrawl.parse.address import address_of, words_of
 from xxcrawl.parse.durations import running_time
 from xxcrawl.parse.elements import text_of
-from xxcrawl.parse.page import Page
+from xxcrawl.parse.page import Page, once_a_page
 from xxcrawl.plan.rows import Rows, pattern_of
 from xxcrawl.propose.anchors import FILES
 from xxcrawl.propose.cardrules import card_rules
 from xxcrawl.propose.cards import Card, CardGroup
 from xxcrawl.propose.kinds import Form, GroupKind
+from xxcrawl.propose.surroundings import under_side_headings
 from xxcrawl.propose.tablerules import propose_table
 from xxcrawl.propose.tables import Table, tables_on
+from xxcrawl.read.links import link_of
 from xxcrawl.read.shapes import ELSEWHERE, is_front_page, shape_of
 from xxcrawl.read.video import Candidate, Entries
 
@@ -51,7 +53,11 @@ class Group:
 
     @cached_property
     def entries(self) -> Entries:
-        return self.rows.read(self.page)
+        entries = self.rows.read(self.page)
+        if self.kind.form is Form.CARDS and self.region is Region.CONTENT and self.page.data is None:
+            aside = _links_only_aside(self.page)  # no selector tells these from the listing's cards
+            return replace(entries, candidates=tuple(it for it in entries.candidates if it.detail_url not in aside))
+        return entries
 
     @property
     def candidates(self) -> tuple[Candidate, ...]:
@@ -71,6 +77,13 @@ class Group:
     def is_of_files(self) -> bool:
         """Its videos play in the listing, and have no pages."""
         return self.pattern == FILES.pattern
+
+
+@once_a_page
+def _links_only_aside(page: Page) -> set[str]:
+    aside = {link for box in under_side_headings(page.tree) for link in box.iter("a")}
+    others = (link for link in page.tree.iter("a") if link not in aside) if aside else ()
+    return {link_of(link, page) for link in aside} - {link_of(link, page) for link in others} - {""}
 
 
 def of_rules(page: Page, rules: dict[str, Any], kind: GroupKind, stated: Rows | None = None) -> Group:

@@ -190,13 +190,14 @@ class Listing:
         is_reply = self.page.data is not None and not self.format
         return next(filter(None, tables), Table(None, None, self.page.data, (), []) if is_reply else None)
 
-    def total(self, groups: list[Group]) -> dict[str, Any]:
-        """The rule for the number of rows that the listing says it has."""
+    def total(self, groups: list[Group], counts_videos: bool = False) -> dict[str, Any]:
+        """The rule for the number of rows that the listing says it has. With `counts_videos`, no row is an album."""
         if "total" in self._known:
             return {"total": self._known["total"]}
         if table := self._table(groups):
             return {key: rule for key, rule in DataPagers(table, self.page).ends.items() if key == "total"}
-        stated = (pattern for pattern in hints.STATED_TOTAL if len(set(re.findall(pattern, self.page.text))) == 1)
+        patterns = (*hints.STATED_TOTAL, *[hints.TOTAL_IN_HEADING] * counts_videos)
+        stated = (pattern for pattern in patterns if len(set(re.findall(pattern, self.page.text))) == 1)
         return next(({"total": {"regex": pattern}} for pattern in stated), {})
 
     def _sure_pager(self, groups: list[Group]) -> PagerProposal | None:

@@ -194,7 +194,8 @@ class Pagers:
             is_series = are_letters or are_months or first.element.tag == "option"
             in_one_place = len({shape_of(c.url).pattern.replace("#", "*") for c in members}) < 2
             is_near = controls[-1].continues or shape_of(controls[-1].url).pattern == shape_of(self._page.url).pattern
-            if is_series and in_one_place and is_near and any(control.label for control in controls):
+            are_tabs = all(c.element.get("role") == "tab" and number_in(c.label) is not None for c in controls)
+            if (are_tabs or (is_series and is_near)) and in_one_place and any(control.label for control in controls):
                 rules = {"pages": then(self._controls.rule_for_row(row, first), "link")}
                 is_ordered = are_letters or are_months or all(any(map(str.isdigit, c.label)) for c in controls)
                 evidence = tr("a row of letters, months or options")

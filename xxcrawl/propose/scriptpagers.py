@@ -12,12 +12,12 @@ from xxcrawl.parse.address import address_of, plain_name, words_of
 from xxcrawl.parse.elements import selector_for
 from xxcrawl.parse.page import Page
 from xxcrawl.parse.scripts import SHORT_SCRIPT_LENGTH
-from xxcrawl.parse.values import data_of, leaves
+from xxcrawl.parse.values import Leaf, data_of, leaves
 from xxcrawl.parse.words import words_in
 from xxcrawl.plan.expression import Rule
 from xxcrawl.propose.addresses import filled, written_in
 from xxcrawl.propose.controls import continues
-from xxcrawl.propose.datahops import is_posted, requests_in
+from xxcrawl.propose.datahops import is_posted, requests_in, use_of
 from xxcrawl.read.links import is_address
 from xxcrawl.read.pagelinks import page_number
 from xxcrawl.urls import origin
@@ -46,7 +46,8 @@ def summed_addresses(page: Page) -> Iterator[str]:
 def stated_ways(page: Page) -> Iterator[dict[str, Any]]:
     """The address that a script adds up, fills in or asks for."""
     yield from ({"page_url": template} for template in islice(summed_addresses(page), 1))
-    yield from islice(_requested(page), 1)
+    codes = (code for code in _codes(page) if len(code) < SHORT_SCRIPT_LENGTH)
+    yield from islice((it for code in codes for it in counted_requests(code, page) or _onward_requests(code, page)), 1)
     for pattern in islice(filter(None, map(_PATTERN.fullmatch, page.tree.xpath(_WITH_PLACEHOLDER))), 20):
         if continues(page.join(f"{pattern[1]}2{pattern[2]}"), page.url):
             yield {"page_url": f"{pattern[1]}{{page}}{pattern[2]}"}
@@ -64,20 +65,28 @@ def usual_ways(page: Page) -> Iterator[dict[str, Any]]:
     yield {"page_parameter": "page"}
 
 
-def _requested(page: Page) -> Iterator[dict[str, Any]]:
-    """The requests that send a page's number, or the time of the last card."""
-    for leaf in (leaf for code in _codes(page) if len(code) < SHORT_SCRIPT_LENGTH for leaf in requests_in(code)):
-        template = _PAGE_FIELD.sub(r"\1{}", written_in(leaf))
-        for url, rule in filled(template, page, "{page}")[:1]:
-            if address_of(url).host != address_of(page.url).host:
-                continue
-            if _MOMENT.search(url) and "{page}" not in url and not is_posted(leaf):
-                yield {"next": rule}
-            elif "{page}" in url:
-                yield {
-                    "page_url": url.removeprefix(origin(page.url)),
-                    **({"post_pages": True} if is_posted(leaf) else {}),
-                }
+def counted_requests(code: str, page: Page) -> list[dict[str, Any]]:
+    """The requests that send a page's number or an offset."""
+    return [
+        {"page_url": url.removeprefix(origin(page.url)), **({"post_pages": True} if is_posted(leaf) else {})}
+        for leaf, url, _ in _requests(code, page)
+        if "{page}" in url or "{offset}" in url
+    ]
+
+
+def _onward_requests(code: str, page: Page) -> Iterator[dict[str, Any]]:
+    """Those that send the time of the last card, or any value of the page if their reply is added to it."""
+    for leaf, url, rule in _requests(code, page):
+        is_added = rule.keys() != {"template"} and hints.APPENDING_CODE.search(use_of(leaf, code))
+        if (_MOMENT.search(url) or (is_added and continues(url, page.url))) and not (is_posted(leaf) or "{" in url):
+            yield {"next": rule}
+
+
+def _requests(code: str, page: Page) -> Iterator[tuple[Leaf, str, Rule]]:
+    for leaf in requests_in(code):
+        for url, rule in filled(_PAGE_FIELD.sub(r"\1{}", written_in(leaf)), page, keeps_counters=True)[:1]:
+            if address_of(url).host == address_of(page.url).host:
+                yield leaf, url, rule
 
 
 def _in_settings(page: Page) -> Iterator[Rule]:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 
 from lxml.html import HtmlElement
 
@@ -13,6 +14,7 @@ from xxcrawl.parse.elements import HEADINGS, text_of
 from xxcrawl.parse.words import chosen_words, doubt_in
 
 _ANCESTORS_READ = 8
+_MOST_HEADINGS = 300
 _NEAR = 2  # ancestors
 _PARTS_OF_A_BAR = 12  # a larger box holds its own cards, and its heading is about those alone
 _SECTIONS = frozenset({"article", "section", "main", "li", "figure", "a"})
@@ -30,7 +32,7 @@ class Surroundings:
         self._around_heading = {outer for heading in headings for outer in heading.iterancestors()}
         subjects = (text_of(tag, 200) for tag in (*headings[:1], *islice(tree.iter("title"), 1)))
         self._lists_popular = any(map(hints.REGION_IN_HEADING[Region.SHELF].search, subjects))
-        self._shelves: set[HtmlElement] = set()
+        self._shelves = dict.fromkeys(under_side_headings(tree), Region.SIDE)
         self._regions: dict[HtmlElement | None, tuple[Region, bool]] = {None: (Region.CONTENT, False)}
 
     def shelve_what_follows(self, pager: HtmlElement) -> None:
@@ -39,7 +41,8 @@ class Surroundings:
         for outer in (pager, *pager.iterancestors()):
             for box in outer.itersiblings("*"):
                 is_headed = is_headed or _is_or_starts_with_heading(box)
-                self._shelves.update([box] * is_headed)
+                if is_headed:
+                    self._shelves.setdefault(box, Region.SHELF)
 
     def is_frame(self, element: HtmlElement) -> bool:
         return element in self._frame
@@ -72,7 +75,7 @@ class Surroundings:
         if is_layout or (named == Region.SHELF and self._lists_popular):
             named = Region.CONTENT
         is_aside = role == "complementary" or (tag == "aside" and element.find("article/h1") is None)
-        return Region(max(named, Region.SIDE * is_aside, Region.SHELF * (element in self._shelves)))
+        return Region(max(named, Region.SIDE * is_aside, self._shelves.get(element, Region.CONTENT)))
 
     def doubt_about(self, element: HtmlElement, is_player: bool = False) -> Doubt | None:
         """Why a clip in `element` may not be the page's own. A full player is doubted less."""
@@ -113,6 +116,16 @@ def _is_most_of_the_page(element: HtmlElement) -> bool:
 
 def _is_headline(element: HtmlElement) -> bool:
     return element.tag in HEADINGS and element.find("a") is not None
+
+
+def under_side_headings(tree: HtmlElement) -> Iterator[HtmlElement]:
+    """What follows "Related videos" up to the next heading, where no box holds the two."""
+    for heading in islice(tree.iter("h2", "h3", "h4"), _MOST_HEADINGS):
+        is_between = heading.getprevious() is not None and not len(heading)
+        if is_between and hints.REGION_IN_HEADING[Region.SIDE].search((heading.text or "").strip()[:60]):
+            boxes = list(takewhile(lambda box: box.tag not in HEADINGS, heading.itersiblings("*")))
+            pictures = islice((picture for box in boxes for picture in box.iter("img")), 2)
+            yield from boxes if len(list(pictures)) > 1 else ()  # a card's own title may have these words
 
 
 def _is_or_starts_with_heading(box: HtmlElement) -> bool:

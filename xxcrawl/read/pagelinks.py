@@ -21,6 +21,7 @@ MAX_LABEL_LENGTH = 60
 DECORATION = "".join(hints.NEXT_ARROWS | hints.NEXT_OR_LAST_ARROWS) + "<‹«←.…:[]()| \n\t\xa0"
 _NUMBER = re.compile(r"(?:[^\W\d]{1,8} ?){0,3}?(\d{1,6})(?: ?[-–] ?\d{1,6}| ?页| page .*| ?\(?current)?")
 _PAGE_IN_PATH = re.compile(r"(?:(?:^|[/_-])(?:page|seite|pg)|[/_-]p)[/_=-]?(\d{1,6})(?=$|[/_.-])")
+_AROUND_VALUE = re.compile(r"""location[\w.]* ?[=(] ?['"]([^'"]+)['"] ?\+ ?this\.[\w.\[\]]+(?: ?\+ ?['"]([^'"]*))?""")
 _LONGEST_NUMBER = 16  # of a label; beside shorter ones, a longer one is a title that ends in a number
 _MAX_FORM_FIELDS = 30
 
@@ -50,6 +51,9 @@ def without_page_number(address: Address) -> str:
 
 def target_of(control: HtmlElement, page: Page) -> str:
     """The address of a link, a button, a box that loads more, or an option; "" if only a script knows it."""
+    box = next(control.iterancestors("select"), None) if control.tag == "option" else None
+    if box is not None and (around := _AROUND_VALUE.search(box.get("onchange", "")[:500])):
+        return page.join_href(around[1] + (control.get("value") or control.text or "").strip() + (around[2] or ""))
     if control.tag in ("option", "input", "button") and (submitted := _submitted(control, page)):
         return submitted
     is_posted = (sent := called_submission(control, page)) and sent.form.get("method", "").lower() == "post"

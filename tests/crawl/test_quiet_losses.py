@@ -1,0 +1,118 @@
+"""Listings and pages on which a crawl could lose videos, or take the wrong ones, and still end well."""
+
+import json
+from urllib.parse import parse_qs
+
+import pytest
+
+from tests.crawl.test_addresses_from_code import links, on_cdn, rows, script
+from tests.crawl.test_what_stands_beside import LARGE, grid, names
+from tests.support.crawling import crawl
+from tests.support.site import MP4, html
+
+
+def asked_for(asked, name):
+    return int(parse_qs(asked.target.partition("?")[2])[name][0])
+
+
+@pytest.mark.parametrize(("name", "first", "step"), [("page", 1, 3), ("offset", 0, 1)])
+@pytest.mark.parametrize(("served", "found"), [("1234567", "1234567"), ("7654321", "123")])
+def test_a_shared_scripts_pager_counts_if_it_starts_with_this_page(new_site, name, first, step, served, found):
+    site = new_site(7)
+    site.web.routes |= {
+        "/videos": html("Videos", f'{grid(site, "123")}<script src="/site.js"></script>'),
+        "/site.js": script(f"onscroll = () => fetch('/mela?{name}=' + n).then(draw)"),
+        "/mela": lambda asked: "".join(map(site.card, served[(asked_for(asked, name) - first) * step :][:3])),
+    }
+    assert crawl(site.url).ids == list(found)
+
+
+def test_no_script_is_read_for_a_listing_with_a_pager(new_site):
+    site = new_site(6, per_page=3)
+    site.web.routes["/videos"] += '<script src="/site.js"></script>'
+    assert crawl(site.url).ids == site.ids
+    assert not site.web.asked("/site.js")
+
+
+def test_a_script_adds_the_cards_behind_a_token(new_site):
+    site = new_site(9)
+    code = "fetch('/videos/mela?tul=' + b.dataset.zum).then(read).then(r => list.innerHTML += r.lok)"
+    more = f'<button id="b" data-zum="k4"></button><script>{code}</script>'
+    site.web.routes |= {
+        "/videos": html("Videos", grid(site, "123") + more),
+        "/videos/mela?tul=k4": {"lok": "".join(map(site.card, "456")), "tul": "k7"},
+        "/videos/mela?tul=k7": {"lok": "".join(map(site.card, "789")), "tul": None},
+    }
+    assert crawl(site.url).ids == site.ids
+
+
+def test_an_empty_page_that_says_there_is_more(new_site):
+    site = new_site(6)
+    for page, ids in enumerate(("123", "", "456"), 1):
+        site.web.routes[f"/api?page={page}"] = {"mela": rows(site, ids), "hasMore": page < 3}
+    assert crawl(f"{site.web.origin}/api?page=1").ids == site.ids
+
+
+def test_a_box_whose_handler_makes_the_address(new_site):
+    site = new_site(6)
+    for page, ids in (1, "123"), (2, "456"):
+        options = "".join(f"<option value={n}{' selected' * (n == page)}>Zum {n}</option>" for n in (1, 2))
+        box = f"""<select onchange="location.href='/videos?tul='+this.value">{options}</select>"""
+        site.web.routes["/videos" + "?tul=2" * (page - 1)] = html("Videos", grid(site, ids) + box)
+    assert crawl(site.url).ids == site.ids
+
+
+@pytest.mark.parametrize(("role", "found"), [("tab", "123456"), ("radio", "123")])
+def test_numbered_tabs_are_parts_of_the_listing(new_site, role, found):
+    site = new_site(6)
+    tabs = "".join(f'<button role="{role}" data-lok="/mela/kites/{n}">Zumlokpil {n}</button>' for n in (1, 2))
+    site.web.routes |= {"/mela/kites/1": grid(site, "123"), "/mela/kites/2": grid(site, "456")}
+    site.web.routes["/videos"] = html("Videos", f"<div>{tabs}</div>{grid(site, '123')}")
+    assert crawl(site.url).ids == list(found)
+
+
+@pytest.mark.parametrize(("heading", "warns"), [("Kites (7 videos)", 1), ("3 videos", 0), ("Our 2024 videos", 0)])
+def test_a_total_in_the_heading(site, caplog, heading, warns):
+    site.web.routes["/videos"] = html("Videos", f"<h1>{heading}</h1>{grid(site, site.ids)}")
+    assert crawl(site.url).ids == site.ids
+    assert sum("says that it lists" in line for line in caplog.messages) == warns
+
+
+def test_a_last_page_is_filled_up_under_a_heading(new_site):
+    site = new_site(6, per_page=3)
+    site.list(2, "", cards=f"{site.card(4)}<h2>That is all. You might also like</h2>{site.card(5)}{site.card(6)}")
+    assert crawl(site.url).ids == list("1234")
+
+
+def test_a_pinned_row_does_not_cost_its_video_the_cover(site):
+    site.web.routes["/watch/top"] = site.web.routes["/watch/2"]
+    site.list(1, "", cards=site.card(2).replace("/watch/2", "/watch/top") + "".join(map(site.card, site.ids)))
+    assert links(crawl(site.url), "thumbnail_url") == on_cdn(site, "/{}.jpg")
+
+
+def test_a_script_makes_links_of_rows_that_are_arrays(site):
+    listed = json.dumps([[int(n), f"Flight {n}", f"{site.cdn.origin}/{n}.jpg"] for n in site.ids])
+    code = f"""var mela = {listed}; mela.forEach(e => out += '<a href="/watch/' + e[0] + '">')"""
+    site.web.routes["/videos"] = html("Videos", f"<script>{code}</script>")
+    assert crawl(site.url).ids == site.ids
+
+
+def test_the_only_player_is_headed_as_a_trailer(site):
+    for n in site.ids:
+        site.cdn.routes[f"/t{n}.mp4"] = MP4
+        site.web.routes[f"/watch/{n}/zum"] = site.web.routes[f"/watch/{n}"]
+        trailer = f"{site.cdn.origin}/t{n}.mp4"
+        body = f'<a href="/watch/{n}/zum">Lok pil</a><h2>Trailer</h2><video controls src="{trailer}"></video>'
+        site.play(n, body, head=f'<meta property="og:video" content="{trailer}">')
+    assert links(crawl(site.url)) == on_cdn(site, "/{}.mp4")
+
+
+def test_downloads_of_one_length_and_different_heights_are_no_album(site):
+    for n in site.ids:
+        site.cdn.routes |= {f"/zum{n}.mp4": MP4, f"/lok{n}.mp4": LARGE}
+        cells = (
+            f'<td>{name.title()} tul</td><td><a href="{site.cdn.origin}/{name}{n}.mp4">Dop</a></td>'
+            for name in ("zum", "lok")
+        )
+        site.play(n, "<table>" + "".join(f"<tr>{row}</tr>" for row in cells) + "</table>")
+    assert names(crawl(site.url)) == [f"lok{n}.mp4" for n in site.ids]
