@@ -8,7 +8,7 @@ import pytest
 from tests.crawl.test_addresses_from_code import links, on_cdn, rows, script
 from tests.crawl.test_what_stands_beside import LARGE, grid, names
 from tests.support.crawling import crawl
-from tests.support.site import MP4, html
+from tests.support.site import JPEG, MP4, html
 
 
 def asked_for(asked, name):
@@ -116,3 +116,94 @@ def test_downloads_of_one_length_and_different_heights_are_no_album(site):
         )
         site.play(n, "<table>" + "".join(f"<tr>{row}</tr>" for row in cells) + "</table>")
     assert names(crawl(site.url)) == [f"lok{n}.mp4" for n in site.ids]
+
+
+def test_a_page_past_the_end_has_only_a_shelf(new_site):
+    site = new_site(6, per_page=3)
+    site.web.routes["/videos?page=2"] = html("Videos", f"<p>没有了</p><h3>为您推荐</h3>{grid(site, '456')}")
+    assert crawl(site.url).ids == list("123")
+
+
+def test_a_cards_own_title_is_no_shelfs_heading(site):
+    card = '<li><img src="{cdn}/{n}.jpg"><h3>{title} {n}</h3><a href="/watch/{n}">Zum</a></li>'
+    titles = zip(site.ids, ("风筝", "相关风筝", "海边"), strict=True)
+    site.list(1, "", cards="".join(card.format(cdn=site.cdn.origin, n=n, title=title) for n, title in titles))
+    assert crawl(site.url).ids == site.ids
+
+
+def test_a_paid_card_in_the_listings_markup(new_site):
+    site = new_site(5)
+    site.list(
+        1, "", cards="".join(site.card(n).replace("<a ", "<a " + 'rel="sponsored" ' * (n == "3")) for n in site.ids)
+    )
+    assert crawl(site.url).ids == list("1245")
+
+
+def test_later_rows_take_their_links_from_the_first_pages_script(new_site):
+    site = new_site(6)
+    code = """$.get('/mela?page=' + page, r => r.dop.forEach(v => list.append('<a href="/watch/' + v.id + '">')))"""
+    site.web.routes["/videos"] = html("Videos", f"{grid(site, '123')}<script>{code}</script>")
+    site.web.routes["/mela?page=2"] = {"dop": [{"id": int(n), "title": f"Flight {n}"} for n in "456"]}
+    assert crawl(site.url).ids == site.ids
+
+
+def test_a_badge_in_the_heading_and_in_the_card(site):
+    titles, cards = ["Box kite at dawn", "Dune run", "Gulls and lines"], ""
+    for n, title, badge in zip(site.ids, titles, ("Zumlok", "Piltul", "Dopmela"), strict=True):
+        cards += site.card(n, f'<i class="tag">{badge}</i>{title}<em class="date">05-1{n}</em>')
+        body = f'<h1><span class="tag">{badge}</span>{title}</h1><video src="{site.cdn.origin}/{n}.mp4"></video>'
+        site.web.routes[f"/watch/{n}"] = html(title, body)
+    site.list(1, "", cards=cards)
+    assert links(crawl(site.url), "title") == titles
+
+
+def test_a_style_sheet_has_the_covers_behind_one_overlay(site):
+    styles = "".join(f"#t{n} {{background: url({site.cdn.origin}/{n}.jpg)}}" for n in site.ids)
+    cards = (site.card(n).replace(f'src="{site.cdn.origin}/{n}.jpg"', f'id="t{n}" src="/zum.jpg"') for n in site.ids)
+    site.web.routes["/videos"] = html("Videos", f"<ul>{''.join(cards)}</ul>", f"<style>{styles}</style>")
+    assert links(crawl(site.url), "thumbnail_url") == on_cdn(site, "/{}.jpg")
+
+
+def test_the_picture_that_a_card_falls_back_on_gives_way_to_the_poster(site):
+    site.cdn.routes["/zum.jpg"] = JPEG
+    stand_in = f"{site.cdn.origin}/zum.jpg"
+    odd = site.card(2).replace(f'{site.cdn.origin}/2.jpg"', f'{stand_in}" onerror="this.src=\'{stand_in}\'"')
+    site.list(1, "", cards=site.card(1) + odd + site.card(3))
+    site.play(2, f'<video controls poster="{site.cdn.origin}/2.jpg" src="{site.cdn.origin}/2.mp4"></video>')
+    assert links(crawl(site.url), "thumbnail_url") == on_cdn(site, "/{}.jpg")
+
+
+def test_a_cover_counts_though_a_neighbours_page_links_by_it(site):
+    site.list(1, "", cards="".join(f'<li><a href="/watch/{n}">Flight {n}</a></li>' for n in site.ids))
+    for n in site.ids:
+        others = "".join(f'<a href="/watch/{m}"><img src="{site.cdn.origin}/{m}.jpg"></a>' for m in site.ids if m != n)
+        site.cdn.routes[f"/zum{n}.mp4"] = MP4
+        own = f'<div class="lok" style="background: url({site.cdn.origin}/{n}.jpg)"></div>'
+        site.play(n, f'{others}{own}<video controls src="{site.cdn.origin}/zum{n}.mp4"></video>')
+    assert links(crawl(site.url), "thumbnail_url") == on_cdn(site, "/{}.jpg")
+
+
+def test_a_button_keeps_the_larger_copy(site):
+    for n in site.ids:
+        site.cdn.routes |= {f"/zum{n}.mp4": MP4, f"/lok{n}.mp4": LARGE}
+        button = f'<button data-pil="{site.cdn.origin}/lok{n}.mp4">HD</button>'
+        site.play(n, f'<video controls src="{site.cdn.origin}/zum{n}.mp4"></video>{button}')
+    assert names(crawl(site.url)) == [f"lok{n}.mp4" for n in site.ids]
+
+
+@pytest.mark.parametrize(("seconds", "name"), [(300, "lok"), (2, "zum")])
+def test_a_short_clip_gives_way_to_a_far_longer_one_in_the_pages_frame(site, ffmpeg, tmp_path, seconds, name):
+    film = ffmpeg(tmp_path / "film.mp4", "-r", "1", seconds=seconds).read_bytes()
+    for n in site.ids:
+        site.cdn.routes |= {f"/zum{n}.mp4": MP4, f"/lok{n}.mp4": film}
+        site.web.routes[f"/embed/k{n}"] = f'<video controls src="{site.cdn.origin}/lok{n}.mp4"></video>'
+        site.play(n, f'<video controls src="{site.cdn.origin}/zum{n}.mp4"></video><iframe src="/embed/k{n}"></iframe>')
+    assert names(crawl(site.url)) == [f"{name}{n}.mp4" for n in site.ids]
+
+
+def test_words_that_a_cut_card_has_are_no_padding(site):
+    titles = {n: f"{name} seen from above" for n, name in zip(site.ids, ("Zum", "Lok", "Pil"), strict=True)}
+    site.list(1, "", cards="".join(site.card(n, title[:-3] + "…") for n, title in titles.items()))
+    for n, title in titles.items():
+        site.web.routes[f"/watch/{n}"] = html(title, f'<video controls src="{site.cdn.origin}/{n}.mp4"></video>')
+    assert links(crawl(site.url), "title") == sorted(titles.values())

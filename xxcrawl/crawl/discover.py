@@ -64,7 +64,8 @@ class Discoverer:
     async def later_page(self, place: Place, before: Discovery, first_url: str) -> Discovery:
         with contained(place.url):
             page = await self.listings.page(place)
-            place = replace(place, url=page.url)
+            place, earlier = replace(place, url=page.url), before.listing.page
+            page.shell = earlier.shell or (None if earlier.is_large else earlier.unparsed())
             found = await read(page, lambda page: read_later_page(page, place, before, first_url, self.profile.plan))
         if not found.rows and (wall := wall_in(page)):
             raise wall

@@ -121,7 +121,7 @@ class Describer:
             splits = [title.partition(text)[::2] for text in texts]
             if is_cut(card := visit.lead.title) and (start := without_dots(card)) in title:
                 splits.append((title.partition(start)[0], ""))
-            if (bare := _between_shared_words(title, theirs)) and bare in card and title not in card:
+            elif (bare := _between_shared_words(title, theirs)) and bare in card and title not in card:
                 splits.append(title.partition(bare)[::2])
             shared = (pair for pair in splits if any(pair) and theirs.startswith(pair[0]) and theirs.endswith(pair[1]))
             self._affixes[kind] = next(shared, ("", ""))
@@ -167,7 +167,8 @@ class Describer:
             if is_tied(url, lead) or stem_of(url) == stem_of(file_url) or comparable(label) == comparable(title)
         ] or [(rule, url) for rule, url, _ in pictures if not self._evidence.is_a_neighbours(url, lead)]
         differing, pages = await self._differing("cover", visit, found)
-        own = [(rule, url) for rule, url in differing if is_tied(url, lead) or not _is_on_any(url, pages)]
+        theirs = {url for other in pages for _, url, _ in await read(other, pictures_on)}
+        own = [(rule, url) for rule, url in differing if is_tied(url, lead) or url not in theirs]
         is_plain = len({url for _, url in own}) == 1 or any(is_tied(url, lead) for _, url in own[:1])
         return self._learned("cover", own if is_plain else [])
 
@@ -205,10 +206,6 @@ def _between_shared_words(title: str, other: str) -> str:
     words, others = title.split(" "), other.split(" ")
     start, end = len(common_start([words, others])), len(common_start([words[::-1], others[::-1]]))
     return " ".join(words[start : len(words) - end])
-
-
-def _is_on_any(url: str, pages: list[Page]) -> bool:
-    return any(url.rpartition("//")[2].partition("/")[2] in page.text for page in pages)
 
 
 def _value(field: str, rule: Rule, page: Page) -> str:

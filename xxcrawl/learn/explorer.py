@@ -98,7 +98,8 @@ class Explorer:
         sure = [hop for hop in hops if hop.promise >= Promise.PLAY_LINK and is_within(hop.url, stop.page.url)]
         first = sure if files and all(found.is_weak for found in files) else []
         if is_first_page and files and not first:
-            first = await self._to_larger_copy(stop, files, hops) or await self._ways_of_siblings(stop, files, hops)
+            for better in (self._to_larger_copy, self._to_whole_video, self._ways_of_siblings):
+                first = first or await better(stop, files, hops)
         async for find in self._behind(stop, first):
             yield find
             return
@@ -124,6 +125,18 @@ class Explorer:
         if not (tallest and tallest.height):
             return []
         return [tallest] if 0 < await self._own_file.height_of(stop, files) < tallest.height else []
+
+    async def _to_whole_video(
+        self, stop: Stop, files: list[FileProposal], hops: list[HopProposal]
+    ) -> list[HopProposal]:
+        """The site's own frame, if the page's file is only a teaser of the one in it."""
+        frames = [
+            it for it in hops if it.is_frame and it.promise >= Promise.LIKELY and is_within(it.url, stop.page.url)
+        ]
+        if frames and await self._visits.witnesses(stop.visit):
+            async for find in self._behind(stop, frames[:1]):
+                return frames[:1] if await self._own_file.is_teaser_of(stop, files[0], find.video, find.source) else []
+        return []
 
     async def _ways_of_siblings(
         self, stop: Stop, files: list[FileProposal], hops: list[HopProposal]

@@ -25,8 +25,9 @@ from xxcrawl.propose.files import FileProposal, propose_files
 from xxcrawl.propose.identity import Identity
 from xxcrawl.propose.video import Reading, is_one_of_many
 from xxcrawl.read.clip import Prominence, as_one
-from xxcrawl.read.copies import file_shape
+from xxcrawl.read.copies import file_shape, is_quality_label
 from xxcrawl.read.playlinks import has_key, own_key
+from xxcrawl.read.video import Video
 from xxcrawl.tasks import detached
 
 _MOST_MEASURED = 4
@@ -220,6 +221,12 @@ class OwnFile:
         labelled = (copy.height for found in files for copy in found.clip.copies)
         return max(filter(None, (*labelled, *(file.height for file in probed if file))), default=0)
 
+    async def is_teaser_of(self, stop: Stop, found: FileProposal, other: Video, source: Source) -> bool:
+        with contextlib.suppress(CrawlError):
+            whole = await self._probe(stop.visit, other.media[0], source)
+            return _is_a_teaser(await self._measured(stop.visit, found, stop.source), whole.seconds or 0)
+        return False
+
     async def are_sizes(self, stop: Stop) -> bool:
         """Whether the page's few files have one length, and each another height."""
         files = stop.reading.files if len(stop.reading.files) <= _MOST_MEASURED else []
@@ -295,9 +302,7 @@ class OwnFile:
         probed = await asyncio.gather(*(self._measured(stop.visit, found, stop.source) for found in files))
         lengths = {found: file for found, file in zip(files, probed, strict=True) if file and file.seconds}
         longest = max((file.seconds or 0 for file in lengths.values()), default=0)
-        best = next(
-            f for f in files if f not in lengths or not (lengths[f].seconds or 0) < min(_TEASER_SECONDS, longest / 5)
-        )
+        best = next(found for found in files if not _is_a_teaser(lengths.get(found), longest))
         if best not in lengths:
             return best
         sizes = {_size_of(best, lengths[best]): best}
@@ -313,6 +318,10 @@ class OwnFile:
         return replace(best, clip=as_one([found.clip for found in sizes.values()]), rules=list(rules.values()))
 
 
+def _is_a_teaser(file: Verified | None, whole_seconds: float) -> bool:
+    return bool(file and file.seconds and file.seconds < min(_TEASER_SECONDS, whole_seconds / 5))
+
+
 def _size_of(found: FileProposal, file: Verified) -> object:
     """What tells one copy from another; None if nothing does."""
     rate = found.clip.copies[0].bitrate
@@ -324,7 +333,12 @@ def _may_be_a_copy(found: FileProposal, best: FileProposal) -> bool:
     url, best_url = found.clip.copies[0].url, best.clip.copies[0].url
     is_alike = kind_of(url) is Kind.UNKNOWN and file_shape(url) == file_shape(best_url)
     is_a_choice = found.rules[0] in best.rules and "option" in str(found.rules[0].get("css"))
-    return is_alike or is_a_choice or found.clip.prominence is Prominence.LINK
+    return (
+        is_alike
+        or is_a_choice
+        or is_quality_label(found.clip.copies[0].label or "?")
+        or found.clip.prominence is Prominence.LINK
+    )
 
 
 def _is_a_stranger(found: FileProposal, stop: Stop, witnesses: list[Witness]) -> bool:

@@ -19,7 +19,7 @@ from xxcrawl.propose.anchors import FILES
 from xxcrawl.propose.cardrules import card_rules
 from xxcrawl.propose.cards import Card, CardGroup
 from xxcrawl.propose.kinds import Form, GroupKind
-from xxcrawl.propose.surroundings import under_side_headings
+from xxcrawl.propose.surroundings import Surroundings
 from xxcrawl.propose.tablerules import propose_table
 from xxcrawl.propose.tables import Table, tables_on
 from xxcrawl.read.links import link_of
@@ -81,7 +81,8 @@ class Group:
 
 @once_a_page
 def _links_only_aside(page: Page) -> set[str]:
-    aside = {link for box in under_side_headings(page.tree) for link in box.iter("a")}
+    aside = {link for box in Surroundings(page.tree).shelves for link in box.iter("a")}
+    aside.update(page.tree.xpath("//a[contains(@rel, 'sponsored')]") if "sponsored" in page.text else ())
     others = (link for link in page.tree.iter("a") if link not in aside) if aside else ()
     return {link_of(link, page) for link in aside} - {link_of(link, page) for link in others} - {""}
 

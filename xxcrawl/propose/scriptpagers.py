@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from xxcrawl import hints
-from xxcrawl.parse.address import address_of, plain_name, words_of
+from xxcrawl.parse.address import address_of, parameters_of, plain_name, words_of
 from xxcrawl.parse.elements import selector_for
 from xxcrawl.parse.page import Page
 from xxcrawl.parse.scripts import SHORT_SCRIPT_LENGTH
@@ -78,7 +78,8 @@ def _onward_requests(code: str, page: Page) -> Iterator[dict[str, Any]]:
     """Those that send the time of the last card, or any value of the page if their reply is added to it."""
     for leaf, url, rule in _requests(code, page):
         is_added = rule.keys() != {"template"} and hints.APPENDING_CODE.search(use_of(leaf, code))
-        if (_MOMENT.search(url) or (is_added and continues(url, page.url))) and not (is_posted(leaf) or "{" in url):
+        leads_on = continues(url, page.url) or any(plain_name(name) in hints.CURSOR_KEYS for name in parameters_of(url))
+        if (_MOMENT.search(url) or (is_added and leads_on)) and not (is_posted(leaf) or "{" in url):
             yield {"next": rule}
 
 

@@ -32,7 +32,9 @@ class Surroundings:
         self._around_heading = {outer for heading in headings for outer in heading.iterancestors()}
         subjects = (text_of(tag, 200) for tag in (*headings[:1], *islice(tree.iter("title"), 1)))
         self._lists_popular = any(map(hints.REGION_IN_HEADING[Region.SHELF].search, subjects))
-        self._shelves = dict.fromkeys(under_side_headings(tree), Region.SIDE)
+        self.shelves = {
+            box: it for box, it in _under_bare_headings(tree) if it > Region.SHELF or not self._lists_popular
+        }
         self._regions: dict[HtmlElement | None, tuple[Region, bool]] = {None: (Region.CONTENT, False)}
 
     def shelve_what_follows(self, pager: HtmlElement) -> None:
@@ -42,7 +44,7 @@ class Surroundings:
             for box in outer.itersiblings("*"):
                 is_headed = is_headed or _is_or_starts_with_heading(box)
                 if is_headed:
-                    self._shelves.setdefault(box, Region.SHELF)
+                    self.shelves.setdefault(box, Region.SHELF)
 
     def is_frame(self, element: HtmlElement) -> bool:
         return element in self._frame
@@ -70,12 +72,12 @@ class Surroundings:
         if named is Region.MENU and is_in_section and any(map(_is_headline, islice(element, 5))):
             named = Region.CONTENT  # a card's box that also holds its tags or its buttons
         if tag in ("div", "section") and (heading := _opening_heading(element)):
-            named = max([named, *(region for region, sign in hints.REGION_IN_HEADING.items() if sign.search(heading))])
+            named = max(named, _region_headed(heading))
         is_layout = element in self._around_heading and (named < Region.MENU or _is_most_of_the_page(element))
         if is_layout or (named == Region.SHELF and self._lists_popular):
             named = Region.CONTENT
         is_aside = role == "complementary" or (tag == "aside" and element.find("article/h1") is None)
-        return Region(max(named, Region.SIDE * is_aside, self._shelves.get(element, Region.CONTENT)))
+        return Region(max(named, Region.SIDE * is_aside, self.shelves.get(element, Region.CONTENT)))
 
     def doubt_about(self, element: HtmlElement, is_player: bool = False) -> Doubt | None:
         """Why a clip in `element` may not be the page's own. A full player is doubted less."""
@@ -118,14 +120,23 @@ def _is_headline(element: HtmlElement) -> bool:
     return element.tag in HEADINGS and element.find("a") is not None
 
 
-def under_side_headings(tree: HtmlElement) -> Iterator[HtmlElement]:
-    """What follows "Related videos" up to the next heading, where no box holds the two."""
+def _under_bare_headings(tree: HtmlElement) -> Iterator[tuple[HtmlElement, Region]]:
+    """The cards that follow "Related videos" or "Popular", where no box holds them and their heading."""
     for heading in islice(tree.iter("h2", "h3", "h4"), _MOST_HEADINGS):
-        is_between = heading.getprevious() is not None and not len(heading)
-        if is_between and hints.REGION_IN_HEADING[Region.SIDE].search((heading.text or "").strip()[:60]):
-            boxes = list(takewhile(lambda box: box.tag not in HEADINGS, heading.itersiblings("*")))
-            pictures = islice((picture for box in boxes for picture in box.iter("img")), 2)
-            yield from boxes if len(list(pictures)) > 1 else ()  # a card's own title may have these words
+        if heading.getprevious() is not None and not len(heading) and (region := _region_headed(heading.text or "")):
+            boxes = list(takewhile(lambda box: not _is_or_starts_with_heading(box), heading.itersiblings("*")))
+            shelves = (shelf for shelf in (boxes[:1], boxes) if _has_pictures(shelf))
+            yield from ((box, region) for box in next(shelves, ()))
+
+
+def _has_pictures(boxes: list[HtmlElement]) -> bool:
+    """What follows a card's own title has at most one."""
+    return len(list(islice((picture for box in boxes for picture in box.iter("img")), 2))) > 1
+
+
+def _region_headed(heading: str) -> Region:
+    signs = hints.REGION_IN_HEADING.items()
+    return max((region for region, sign in signs if sign.search(heading.strip()[:60])), default=Region.CONTENT)
 
 
 def _is_or_starts_with_heading(box: HtmlElement) -> bool:

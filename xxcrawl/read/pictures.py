@@ -66,9 +66,10 @@ def pictures_in(card: HtmlElement, page: Page) -> list[Cover]:
     )
     for element, link, name in named:
         is_guess = is_icon(element) or (element.tag == "a" and element.find(".//img") is not None)
-        for cover in cover_at(page, link, tr("the card's {name}", name=name), is_guess):
+        is_stand_in = link in element.get("onerror", "")
+        for cover in cover_at(page, link, tr("the card's {name}", name=name), is_guess or is_stand_in):
             covers.setdefault(cover.url, cover)
-    styled = () if covers else filter(None, map(_backgrounds_on(page).get, islice(card.iter("*"), MAX_CARD_ELEMENTS)))
+    styled = filter(None, map(_backgrounds_on(page).get, islice(card.iter("*"), MAX_CARD_ELEMENTS)))
     found = [*covers.values(), *(cover for link in styled for cover in cover_at(page, link, tr("a style sheet")))]
     linked = () if found else filter(is_image_url, (link.get("href", "") for link in islice(card.iter("a"), 10)))
     found += [cover for link in linked for cover in cover_at(page, link, tr("a link"), is_guess=True)]

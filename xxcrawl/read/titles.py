@@ -11,7 +11,7 @@ from lxml.html import HtmlElement
 
 from xxcrawl import hints
 from xxcrawl.language import tr
-from xxcrawl.parse.elements import text_of
+from xxcrawl.parse.elements import own_text, text_of
 from xxcrawl.parse.filekinds import VIDEO_EXTENSIONS, path_of
 from xxcrawl.parse.page import Page
 from xxcrawl.parse.words import comparable
@@ -81,7 +81,9 @@ def account_of(page: Page, may_skim: bool = False) -> Account:
     declared = _declared(page, tree)
     headings = [*islice(tree.iter("h1"), MAX_HEADINGS), *islice(tree.iter("h2", "h3", "h4"), 2 * MAX_HEADINGS)]
     sites = _site_names(page, tree, [meta.get(name, "") for name in _META_SITE], headings)
-    texts = (text_of(tag, MAX_TITLE_LENGTH) for tag in headings if not _links_home(tag.find("a"), tag.getparent()))
+    headings = [tag for tag in headings if not _links_home(tag.find("a"), tag.getparent())]
+    texts = [text_of(tag, MAX_TITLE_LENGTH) for tag in headings]
+    texts += (own_text(tag)[:MAX_TITLE_LENGTH] for tag in headings[:1] if len(tag))  # without a badge or a counter
     return Account(
         merged(declared, Video(facts_in(plain_fields(fields), "<meta>"), covers=tuple(covers))),
         declared.facts.title,
