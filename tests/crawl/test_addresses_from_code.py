@@ -276,3 +276,31 @@ def test_rows_with_only_teasers_are_a_warning_and_no_pages_listing(site, caplog)
     caplog.clear()
     assert crawl(f"{site.web.origin}/mela").ids == site.ids
     assert sum("as a preview" in line for line in caplog.messages) == 1
+
+
+@pytest.mark.parametrize(
+    ("body", "read"),
+    [
+        ("new URLSearchParams({k: 'KEY'})", lambda sent: dict(parse_qsl(sent))),
+        ("JSON.stringify({k: 'KEY'}), headers: {'Content-Type': 'application/json'}", json.loads),
+    ],
+)
+def test_a_player_posts_with_fetch(site, body, read):
+    code = f"fetch('/mela', {{method: 'POST', body: {body}}}).then(read).then(r => box.src = r.tul)"
+    for n in site.ids:
+        site.play(n, f"<video></video><script>{code.replace('KEY', f'k{n}')}</script>")
+    site.web.routes["/mela"] = lambda asked: {"tul": f"{site.cdn.origin}/{read(asked.body.decode())['k'][1:]}.mp4"}
+    assert links(crawl(site.url)) == on_cdn(site, "/{}.mp4")
+
+
+@pytest.mark.parametrize(
+    "card", ["<a href='#' onclick='zum({n})'>{inner}</a>", "<div rel='{cdn}/{n}.mp4'>{inner}</div>"]
+)
+def test_a_click_gives_the_cards_file_to_the_pages_player(site, card):
+    cdn = site.cdn.origin
+    cards = (card.format(n=n, cdn=cdn, inner=f'<img src="{cdn}/{n}.jpg"><p>Flight {n}</p>') for n in site.ids)
+    code = f"function zum(k) {{ box.src = '{cdn}/' + k + '.mp4' }}"
+    site.web.routes["/videos"] = html("Videos", f"<video></video><div>{''.join(cards)}</div><script>{code}</script>")
+    outcome = crawl(site.url)
+    assert links(outcome) == on_cdn(site, "/{}.mp4")
+    assert links(outcome, "title") == [f"Flight {n}" for n in site.ids]

@@ -36,7 +36,7 @@ def test_no_script_is_read_for_a_listing_with_a_pager(new_site):
 
 def test_a_script_adds_the_cards_behind_a_token(new_site):
     site = new_site(9)
-    code = "fetch('/videos/mela?tul=' + b.dataset.zum).then(read).then(r => list.innerHTML += r.lok)"
+    code = "b.onclick = () => fetch('/videos/mela?tul=' + b.dataset.zum).then(read).then(r => list.innerHTML += r.lok)"
     more = f'<button id="b" data-zum="k4"></button><script>{code}</script>'
     site.web.routes |= {
         "/videos": html("Videos", grid(site, "123") + more),
@@ -207,3 +207,64 @@ def test_words_that_a_cut_card_has_are_no_padding(site):
     for n, title in titles.items():
         site.web.routes[f"/watch/{n}"] = html(title, f'<video controls src="{site.cdn.origin}/{n}.mp4"></video>')
     assert links(crawl(site.url), "title") == sorted(titles.values())
+
+
+@pytest.mark.parametrize(
+    ("start", "asked", "second"),
+    [
+        ("1", "'/mela?tul=' + (++n)", "/mela?tul=2"),
+        ("'k4'", "'/mela?tul=' + n", "/mela?tul=k4"),
+        ("'/m/k4'", "n", "/m/k4"),
+    ],
+)
+@pytest.mark.parametrize(("when", "found"), [("b.onclick = () =>", "123456"), ("", "123")])
+def test_a_reply_that_a_click_adds_to_the_page_under_any_names(new_site, start, asked, second, when, found):
+    site = new_site(9)
+    code = f"var n = {start}; {when} fetch({asked}).then(read).then(t => list.insertAdjacentHTML('beforeend', t))"
+    beside = f'<div class="zum">{grid(site, "789").replace("clip", "pil")}</div>' * bool(when)
+    for n in site.ids:
+        site.web.routes[f"/watch/{n}"] += beside
+    site.web.routes["/videos"] = html("Videos", f"{grid(site, '123')}{beside}<script>{code}</script>")
+    site.web.routes[second] = grid(site, "456")
+    assert crawl(site.url).ids == list(found)
+
+
+@pytest.mark.parametrize(("leads", "found"), [("15", "12345678"), ("11", "234678")])
+def test_a_lead_story_counts_if_each_page_has_another(new_site, leads, found):
+    site = new_site(8)
+    for target, n, ids in zip(("/videos", "/videos?page=2"), leads, ("234", "678"), strict=True):
+        text = f'<p>A long line of words about this flight. <a href="/watch/{n}">Zum</a></p>'
+        lead = f'<div class="lok"><h3>Flight {n}</h3><img src="{site.cdn.origin}/{n}.jpg">{text}</div>'
+        site.web.routes[target] = html("Videos", f'{lead}{grid(site, ids)}<a href="?page=2">Next</a>')
+    assert crawl(site.url).ids == list(found)
+
+
+def test_rows_in_a_script_beside_cards_that_every_page_has(new_site):
+    site = new_site(9)
+    for target, ids in ("/videos", "123"), ("/videos?page=2", "456"):
+        listed = [{**row, "duration": 180} for row in rows(site, ids)]
+        code = f"<script>var mela = {json.dumps(listed)}</script>"
+        site.web.routes[target] = html("Videos", f'{code}<a href="?page=2">Next</a>{grid(site, "789")}')
+    assert crawl(site.url).ids == list("123456")
+
+
+def test_a_frameset_is_not_the_first_video_of_its_listing(site):
+    table = "".join(f'<tr><td>Flight {n}<td><a href="/watch/{n}">Play</a>' for n in site.ids)
+    site.web.routes["/videos"] = html("Videos", f"<table>{table}</table>")
+    site.web.routes["/zum.htm"] = '<title>Kite Club</title><frameset><frame src="/videos"></frameset>'
+    assert crawl(f"{site.web.origin}/zum.htm").ids == site.ids
+
+
+def test_rows_that_a_script_makes_as_arrays(site):
+    made = (
+        f'a[{n}] = new Array("Flight {n}", "{site.cdn.origin}/{n}.mp4", "{site.cdn.origin}/{n}.jpg");' for n in site.ids
+    )
+    site.web.routes["/videos"] = html("Videos", f"<script>var a = new Array(); {''.join(made)}</script>")
+    assert links(crawl(site.url), "title") == [f"Flight {n}" for n in site.ids]
+
+
+def test_a_click_that_sends_a_cards_id_is_no_pager(site):
+    code = "list.onclick = e => fetch('/mela?tul=' + key(e)).then(read).then(t => notes.append(t))"
+    site.web.routes["/videos"] += f"<script>{code}</script>"
+    assert crawl(site.url).ids == site.ids
+    assert not site.web.asked("/mela")

@@ -73,7 +73,7 @@ class FirstPages:
             for group in listing.groups
         )
         may_look_elsewhere = bool(sources_left) and (listing.has_fuller_source or not place.depth)
-        looks_there_first = listing.has_fuller_source or is_empty
+        looks_there_first = listing.has_fuller_source or is_empty or listing.is_frameset
 
         async def among(sources: Callable[[], Iterable[tuple[str, Rule]]]) -> Discovery | None:
             return await self._elsewhere(sources(), listing, place, sources_left) if may_look_elsewhere else None
@@ -147,7 +147,7 @@ class FirstPages:
                     page = listing.page.unparsed()
                     page.file_shapes = self.visits.evidence.file_shapes
                     return await self.read(place, page, sources_left=0)
-                if self._lists_videos(found, bool(listing.all_groups)):
+                if self._lists_videos(found, bool(listing.all_groups or (listing.is_frameset and listing.groups))):
                     usable.append((found, rule))
                     if found.chosen.videos or found.listing.albums:  # a menu's frame only leads to other listings
                         break

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 
@@ -164,7 +165,8 @@ class Chooser:
         for url in (url for pager in listing.pagers(groups) for url in pager.paging.onward(listing.page, position)[:1]):
             with contextlib.suppress(CrawlError):
                 self.visits.keep(url, page := await self.fetch(Place(url, place.url, place.depth)))
-                return page
+                is_only_rows = "<title" in listing.page.text and "<title" not in page.text  # with no sidebar to compare
+                return None if is_only_rows else page
             break
         return None
 
@@ -186,7 +188,8 @@ class Chooser:
         if second_page and not changing:
             return chosen
         if any(group in changing for group in kept):  # a sidebar's choice may change too, and a menu's does not
-            changing = [g for g in changing if g not in kept and g.is_spare_by_name and g.region is Region.MENU]
+            others = (group for group in changing if group not in kept)
+            changing = [g for g in others if g.is_lead_story or (g.is_spare_by_name and g.region is Region.MENU)]
         return Chosen(kept + changing or chosen.videos, chosen.albums)
 
 
@@ -218,12 +221,11 @@ def _has_twin(group: Group, listing: Listing) -> bool:
 
 def _competing(groups: list[Group], listing: Listing) -> list[Group]:
     """These groups, and the others that link to pages of the same shape."""
-    patterns = {group.pattern for group in groups}
-    alike = (
-        other for other in listing.all_groups if other.pattern in patterns and other not in groups and other.size > 1
-    )
-    sure = [group for group in groups if group.is_sure or sum(other.pattern == group.pattern for other in groups) > 1]
-    return [*(sure or groups[:1]), *list(alike)[:4]]
+    patterns = Counter(group.link_pattern for group in groups)
+    others = (other for other in listing.all_groups if other.pattern in patterns and other not in groups)
+    alike = [other for other in others if other.size > 1 or other.is_lead_story]
+    sure = [group for group in groups if group.is_sure or patterns[group.link_pattern] > 1]
+    return [*(sure or groups[:1]), *alike[:4]]
 
 
 def _ids(group: Group, page: Page) -> set[str]:

@@ -24,6 +24,7 @@ from xxcrawl.learn.novideo import why_no_video
 from xxcrawl.learn.ownfile import Choice, OwnFile, Stop, in_slot
 from xxcrawl.learn.visits import Visit, Visits, Way, slot_of
 from xxcrawl.net.refusals import WrongMethod
+from xxcrawl.parse.address import parameters_of
 from xxcrawl.parse.filekinds import Kind, kind_of
 from xxcrawl.parse.page import Page
 from xxcrawl.plan.expression import then
@@ -36,7 +37,7 @@ from xxcrawl.read.copies import copy_at, file_shape, stem_of
 from xxcrawl.read.titles import agreed_title
 from xxcrawl.read.video import Video, merged
 from xxcrawl.tasks import detached
-from xxcrawl.urls import is_within, site_name
+from xxcrawl.urls import as_posted, is_within, site_name
 
 _FRUITLESS_TRIES = 3  # after which a kind of link is left alone
 _MOST_SCRIPTS = 4
@@ -286,7 +287,8 @@ class Explorer:
         """
 
         async def asked(rules: dict[str, Any]) -> tuple[Page, dict[str, Any]]:
-            call = Route.proposed({"hops": [rules]}).hops[0].call_to(url, stop.visit.fields(stop.page.url))
+            target = url if rules["link"] == hop.link else as_posted(url, parameters_of(url), as_json=True)
+            call = Route.proposed({"hops": [rules]}).hops[0].call_to(target, stop.visit.fields(stop.page.url))
             return await stop.visit.page(call, stop.source), rules
 
         is_posted = hop.is_posted and hop.promise >= Promise.POSSIBLE

@@ -32,6 +32,7 @@ _CONSTANTS = {"true": True, "false": False, "!0": True, "!1": False}
 _CLOSERS = frozenset(("}", "]", ")", ""))
 _VALUE_ENDS = _CLOSERS | {",", ";"}
 _JSON = json.JSONDecoder(strict=False)
+_ENCODERS = ("URLSearchParams", "JSON.stringify")  # of a request's fields
 _DECODERS: dict[str, Callable[[str], Any]] = {
     "atob": base64_decode,
     "unescape": percent_decode,
@@ -216,6 +217,10 @@ class ScriptReader:
             self._spend(arguments[0])
             with suppress(ValueError, RecursionError):
                 return _DECODERS[name](arguments[0])
+        if name == "Array" and arguments[1:]:
+            return arguments
+        if name in _ENCODERS and arguments and isinstance(arguments[0], dict):
+            return arguments[0]
         if name == "String.fromCharCode":
             return from_char_codes(arguments)
         owner, _, method = name.rpartition(".")

@@ -130,8 +130,11 @@ def _by_name(bindings: Iterable[Binding]) -> dict[str, Any]:
     for name, value in bindings:
         owner, _, key = name.strip(".").rpartition(".")
         values = uses.setdefault(owner, {}).setdefault(key or "literal", [])
-        if key in ("get", "getJSON", "post") and type(value) is dict and values and type(values[-1]) is str:
-            value = {"url": values.pop(), "data": value.get("params", value)}  # as `$.ajax` would be given them
+        if type(value) is dict and values and type(values[-1]) is str:  # as `$.ajax` would be given them
+            if key in ("get", "getJSON", "post"):
+                value = {"url": values.pop(), "data": value.get("params", value)}
+            elif key == "fetch" and type(value.get("body")) is dict:
+                value = {"url": values.pop(), "data": value["body"], **value, "body": None}
         values.append(revived(value))
     records = {
         owner: {key: values if values[1:] else values[0] for key, values in keys.items()}

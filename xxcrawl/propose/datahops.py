@@ -102,6 +102,8 @@ def use_of(request: Leaf, code: str) -> str:
     """The code between it and the next request."""
     written = max(re.split(r"\{.*?\}|\?", request.value), key=lambda piece: (piece in code, len(piece)))
     start = code.find(written) + len(written)
+    if len(calls := list(islice(_REQUEST.finditer(code), 2))) == 1:
+        start = max(start, calls[0].end())  # the address may stand in a variable
     return _REQUEST.split(code[start : start + 600], 1)[0] if len(written) > 2 and written in code else ""
 
 
@@ -162,6 +164,6 @@ def _judged(
     ):
         promise, is_data = Promise.POSSIBLE, False
     evidence = tr("an address in {where}", where=where)
-    return HopProposal(
-        (url,), rule, evidence, promise, is_data, is_value=True, is_posted=is_posted(leaf), sends_json="axios" in names
-    )
+    hop = HopProposal((url,), rule, evidence, promise, is_data, is_value=True, is_posted=is_posted(leaf))
+    type_stated = str([leaf.record.get(key) for key in ("headers", "contentType")]) if hop.is_posted else ""
+    return replace(hop, sends_json="axios" in names or "/json" in type_stated)

@@ -74,6 +74,17 @@ class Group:
         return self.kind.pattern
 
     @property
+    def link_pattern(self) -> str:
+        """The shape of its links, also for rows in data."""
+        is_linked = self.kind.form is Form.ROWS and self.candidates and self.candidates[0].detail_url
+        return pattern_of(self.candidates[0], self.page.url) if is_linked else self.pattern
+
+    @property
+    def is_lead_story(self) -> bool:
+        """One pictured card in the content."""
+        return self.size == 1 and self.kind.form is Form.CARDS and not self.region and not self.is_of_files
+
+    @property
     def is_of_files(self) -> bool:
         """Its videos play in the listing, and have no pages."""
         return self.pattern == FILES.pattern

@@ -18,11 +18,12 @@ from xxcrawl.plan.expression import Rule, then
 from xxcrawl.read import schema
 from xxcrawl.read.clip import Clip
 from xxcrawl.read.clips import clips_in
+from xxcrawl.read.handlers import is_call
 
 MAX_HOLDERS = 20_000
 _LONG_FIELD = re.compile(r"=([\w+/%-]{24,})")
 _SETUP_SIGNS = (").setup({", "Player({", "__next_f.push")
-_PLAIN_ATTRIBUTES = frozenset(("class", "id", "style", "title", "alt", "srcset", "d", "rel", "target", "nonce"))
+_PLAIN_ATTRIBUTES = frozenset(("class", "id", "style", "title", "alt", "srcset", "d", "target", "nonce"))
 
 
 @dataclass(eq=False)
@@ -58,6 +59,8 @@ def _may_hold_a_clip(element: HtmlElement) -> bool:
             return bool(source) or element.get("src", "").startswith("data:")
         return may_link_to_media(source) or is_packed(source) or any(sign in source for sign in _SETUP_SIGNS)
     if element.tag in hints.PLAYER_TAGS or element.tag == "meta" or "itemtype" in element.attrib:
+        return True
+    if is_call(element):
         return True
     return element.tag != "style" and any(map(_may_hold_a_link, _values(element)))
 

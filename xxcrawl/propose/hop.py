@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
 
-from xxcrawl.plan.expression import Rule
+from xxcrawl.plan.expression import Rule, then
 
 _SCRIPT_HEADERS = {"X-Requested-With": "XMLHttpRequest"}
 
@@ -53,4 +53,5 @@ class HopProposal:
 
     @property
     def as_post(self) -> dict[str, Any]:
-        return {"link": self.link, "method": "POST", "headers": {**_SCRIPT_HEADERS, "Origin": "{origin}"}}
+        request = {"link": then(self.link, "post_json")} if self.sends_json else {"link": self.link, "method": "POST"}
+        return {**request, "headers": {**_SCRIPT_HEADERS, "Origin": "{origin}"}}

@@ -232,6 +232,10 @@ class Listing:
         return not self.page.is_data and bool(self.reading.main and self.reading.main.is_this_page)
 
     @property
+    def is_frameset(self) -> bool:
+        return self.page.data is None and self.page.tree.find(".//frameset") is not None
+
+    @property
     def has_fuller_source(self) -> bool:
         """Whether known software has this listing in a better form."""
         return "source" in self._known

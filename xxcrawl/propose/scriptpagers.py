@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
+from lxml.html import HtmlElement
+
 from xxcrawl import hints
-from xxcrawl.parse.address import address_of, parameters_of, plain_name, words_of
+from xxcrawl.parse.address import address_of, plain_name, words_of
 from xxcrawl.parse.elements import selector_for
 from xxcrawl.parse.page import Page
 from xxcrawl.parse.scripts import SHORT_SCRIPT_LENGTH
@@ -31,6 +33,8 @@ _ADDRESS_BY_SUM = re.compile(
 )
 _PAGE_FIELD = re.compile(rf"(?i)([?&](?:{'|'.join(hints.PAGE_KEYS[:-1])})=)\d+")
 _MOMENT = re.compile(r"[?&]\w{3,30}=\d{9,13}(?:&|$)")  # of the oldest card; `_` and `t` only get past a cache
+_UNNAMED_COUNTER = re.compile(r"(.*=)[12]?")
+_INCREMENT = re.compile(r"\+\+|\+=? ?1\b")
 _WITH_PLACEHOLDER = "//@*[contains(., '{') or contains(., '%d') or contains(., '__')]"
 _PATTERN = re.compile(r"([^\s{}]{1,200}?)(?:\{\{?:?\w{1,20}\}?\}|%d|__\w{1,20}?__)([^\s{}]{0,100})")
 
@@ -46,8 +50,8 @@ def summed_addresses(page: Page) -> Iterator[str]:
 def stated_ways(page: Page) -> Iterator[dict[str, Any]]:
     """The address that a script adds up, fills in or asks for."""
     yield from ({"page_url": template} for template in islice(summed_addresses(page), 1))
-    codes = (code for code in _codes(page) if len(code) < SHORT_SCRIPT_LENGTH)
-    yield from islice((it for code in codes for it in counted_requests(code, page) or _onward_requests(code, page)), 1)
+    requests = (counted_requests(it.text or "", page) or _onward_requests(it, page) for it in _short_scripts(page))
+    yield from islice(chain.from_iterable(requests), 2)
     for pattern in islice(filter(None, map(_PATTERN.fullmatch, page.tree.xpath(_WITH_PLACEHOLDER))), 20):
         if continues(page.join(f"{pattern[1]}2{pattern[2]}"), page.url):
             yield {"page_url": f"{pattern[1]}{{page}}{pattern[2]}"}
@@ -74,31 +78,42 @@ def counted_requests(code: str, page: Page) -> list[dict[str, Any]]:
     ]
 
 
-def _onward_requests(code: str, page: Page) -> Iterator[dict[str, Any]]:
-    """Those that send the time of the last card, or any value of the page if their reply is added to it."""
-    for leaf, url, rule in _requests(code, page):
-        is_added = rule.keys() != {"template"} and hints.APPENDING_CODE.search(use_of(leaf, code))
-        leads_on = continues(url, page.url) or any(plain_name(name) in hints.CURSOR_KEYS for name in parameters_of(url))
-        if (_MOMENT.search(url) or (is_added and leads_on)) and not (is_posted(leaf) or "{" in url):
+def _onward_requests(script: HtmlElement, page: Page) -> Iterator[dict[str, Any]]:
+    """Those that send the time of the last card, or whose reply is added to the page after a click or a scroll."""
+    code = script.text or ""
+    for leaf, url, rule in (it for it in _requests(code, page) if not is_posted(it[0]) and "{" not in it[1]):
+        loads_more = hints.ON_DEMAND.search(code) and hints.APPENDING_CODE.search(use_of(leaf, code))
+        if not (loads_more or _MOMENT.search(url)):
+            continue
+        if rule.keys() != {"template"} and not url.endswith("="):
             yield {"next": rule}
+        elif counted := _UNNAMED_COUNTER.fullmatch(url.removeprefix(origin(page.url))):
+            if _INCREMENT.search(code):  # else it takes a card's id
+                yield {"page_url": counted[1] + "{page}"}
+        else:
+            yield {"next": {"css": selector_for(script), "then": {"at": ".".join(leaf.path)}}}
 
 
 def _requests(code: str, page: Page) -> Iterator[tuple[Leaf, str, Rule]]:
     for leaf in requests_in(code):
-        for url, rule in filled(_PAGE_FIELD.sub(r"\1{}", written_in(leaf)), page, keeps_counters=True)[:1]:
+        for url, rule in filled(_PAGE_FIELD.sub(r"\1{}", written_in(leaf)), page, keeps_counters=True):
             if address_of(url).host == address_of(page.url).host:
                 yield leaf, url, rule
 
 
 def _in_settings(page: Page) -> Iterator[Rule]:
     """The addresses in short scripts that ask for some page 2."""
-    for script in (script for script in page.scripts.elements[:100] if len(script.text or "") < SHORT_SCRIPT_LENGTH):
+    for script in _short_scripts(page):
         for leaf in leaves(data_of(script, page), 200):
             there = address_of(page.join(leaf.value) if is_address(leaf.value) else "")
             if there.host == address_of(page.url).host and (
                 page_number(there) == 2 or "2" in dict(there.query).values()
             ):
                 yield {"css": selector_for(script), "then": {"at": ".".join(leaf.path)}}
+
+
+def _short_scripts(page: Page) -> Iterator[HtmlElement]:
+    return (script for script in page.scripts.elements[:100] if len(script.text or "") < SHORT_SCRIPT_LENGTH)
 
 
 def _codes(page: Page) -> Iterator[str]:

@@ -19,6 +19,7 @@ from xxcrawl.read import schema
 from xxcrawl.read.clip import Clip, Prominence
 from xxcrawl.read.copies import Copy, is_quality_label, is_video_file, offered_copy
 from xxcrawl.read.dataclips import clips_in_data, looks_like_a_page
+from xxcrawl.read.handlers import called_file
 from xxcrawl.read.records import covers_in, facts_in, plain_fields
 
 MAX_SOURCES = 30
@@ -47,6 +48,8 @@ def _by_standard(element: HtmlElement, page: Page) -> list[Clip]:
     if tag == "a" and (is_video_file(link) or is_media_url("", element.get("type", ""))):
         copies = offered_copy(page, link, "link", element.get("type", ""), text_of(element, 80))
         return [Clip(Prominence.LINK, copies, series="links")]
+    if called := called_file(element, page):
+        return [Clip(Prominence.LINK, offered_copy(page, called, "onclick"), series="links")]
     if tag == "link":  # a preloaded file is as a rule decoration, and a preloaded playlist is not
         relation = element.get("rel")
         is_named = (relation == "video_src" and is_media_url(link)) or (relation == "preload" and is_playlist_url(link))

@@ -11,7 +11,7 @@ from lxml.html import HtmlElement
 
 from xxcrawl import hints
 from xxcrawl.parse.address import with_parameter
-from xxcrawl.parse.filekinds import Kind, kind_of
+from xxcrawl.parse.filekinds import Kind, is_media_url, kind_of
 from xxcrawl.parse.jsmethods import Variables
 from xxcrawl.parse.jsreader import Binding, ScriptReader
 from xxcrawl.parse.page import Page, once_a_page
@@ -40,6 +40,10 @@ class Submission(NamedTuple):
     fields: dict[str, str]
 
 
+def is_call(element: HtmlElement) -> bool:
+    return any(_CALL.match(element.get(name, "")) for name in ("href", "onclick"))
+
+
 def called_address(element: HtmlElement, page: Page) -> str:
     """The page that the function opens, or asks for by a form. One that only sends a request leads nowhere.
 
@@ -48,6 +52,13 @@ def called_address(element: HtmlElement, page: Page) -> str:
     bindings, values, submits = _called(element, page)
     addresses = map(_as_query, _submitted(bindings, page)) if submits else _opened(bindings)
     return next((page.join_href(link) for link in addresses if _has_any(link, values)), "")
+
+
+def called_file(element: HtmlElement, page: Page) -> str:
+    """The file whose address the function puts together from its argument."""
+    bindings, values, _ = _called(element, page)
+    links = (value for _, value in bindings if isinstance(value, str) and value not in values)
+    return next((link for link in links if is_media_url(link) and _has_any(link, values)), "")
 
 
 def called_submission(element: HtmlElement, page: Page) -> Submission | None:
