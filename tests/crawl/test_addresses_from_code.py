@@ -282,6 +282,7 @@ def test_rows_with_only_teasers_are_a_warning_and_no_pages_listing(site, caplog)
     ("body", "read"),
     [
         ("new URLSearchParams({k: 'KEY'})", lambda sent: dict(parse_qsl(sent))),
+        ("'k=KEY'", lambda sent: dict(parse_qsl(sent))),
         ("JSON.stringify({k: 'KEY'}), headers: {'Content-Type': 'application/json'}", json.loads),
     ],
 )

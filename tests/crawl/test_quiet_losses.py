@@ -131,11 +131,10 @@ def test_a_cards_own_title_is_no_shelfs_heading(site):
     assert crawl(site.url).ids == site.ids
 
 
-def test_a_paid_card_in_the_listings_markup(new_site):
+@pytest.mark.parametrize(("plain", "paid"), [("<a ", '<a rel="sponsored" '), ('"clip"', '"clip clip--sponsored"')])
+def test_a_paid_card_in_the_listings_markup(new_site, plain, paid):
     site = new_site(5)
-    site.list(
-        1, "", cards="".join(site.card(n).replace("<a ", "<a " + 'rel="sponsored" ' * (n == "3")) for n in site.ids)
-    )
+    site.list(1, "", cards="".join(site.card(n).replace(plain, paid if n == "3" else plain) for n in site.ids))
     assert crawl(site.url).ids == list("1245")
 
 
@@ -268,3 +267,41 @@ def test_a_click_that_sends_a_cards_id_is_no_pager(site):
     site.web.routes["/videos"] += f"<script>{code}</script>"
     assert crawl(site.url).ids == site.ids
     assert not site.web.asked("/mela")
+
+
+def test_a_days_folder_is_not_the_key_of_a_last_pages_lone_card(new_site):
+    site = new_site(9, per_page=4)
+    for n in site.ids:
+        site.cdn.routes |= {f"/20240518/a{n}.mp4": MP4, f"/20240518/b{n}.jpg": JPEG}
+        site.play(n, f'<video controls src="{site.cdn.origin}/20240518/a{n}.mp4"></video>')
+    for target in "/videos", "/videos?page=2", "/videos?page=3":
+        site.web.routes[target] = site.web.routes[target].replace(
+            f"{site.cdn.origin}/", f"{site.cdn.origin}/20240518/b"
+        )
+    site.web.latency = 0.02
+    assert crawl(site.url).ids == site.ids
+
+
+def test_a_doubled_arrow_leads_to_the_last_page_and_stays_there(new_site):
+    site = new_site(6)
+    for target, ids in ("/kites-3.html", "123"), ("/kites-3_2.html", "456"):
+        site.web.routes[target] = html("Videos", f'{grid(site, ids)}<div><a href="/kites-3_2.html">››</a></div>')
+    assert crawl(f"{site.web.origin}/kites-3.html").ids == site.ids
+
+
+def test_a_script_named_as_its_page_lists_from_a_computed_offset(new_site):
+    site = new_site(6)
+    listed = [{"title": f"Flight {n}", "file": f"{site.cdn.origin}/{n}.mp4"} for n in site.ids]
+    site.web.routes |= {
+        "/ui/index.html": html("Videos", '<script src="js/index.js"></script>'),
+        "/ui/js/index.js": script("var at = 1; $.get('/mela.json?offset=' + (at - 1) * 3, r => $.each(r.dop, draw))"),
+        "/mela.json": lambda asked: {"dop": listed[asked_for(asked, "offset") :][:3]},
+    }
+    assert links(crawl(f"{site.web.origin}/ui/index.html")) == on_cdn(site, "/{}.mp4")
+
+
+@pytest.mark.parametrize("name", ["node--promoted", "tag-sponsored"])
+def test_a_class_that_only_sounds_like_an_adverts(new_site, name):
+    site = new_site(5)
+    site.list(1, "", cards="".join(site.card(n).replace("clip", "clip " + name * (n == "3")) for n in site.ids))
+    assert crawl(site.url).ids == site.ids

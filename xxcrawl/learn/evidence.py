@@ -33,6 +33,7 @@ class Evidence:
         self._owners: dict[str, tuple[str, str]] = {}  # the link and the title of each mark's card
         self._wordings: Counter[tuple[str, ...]] = Counter()  # of the cards' titles, without their numbers
         self._shared_keys: set[str] = set()
+        self._shared_pieces: set[str] = set()  # such as a day's folder, which a page's lone card has to itself
         self.file_shapes: frozenset[str] = frozenset()  # of addresses with no extension that are videos
         self.left_out = {without_host(url) for url in leave_out}  # files that are no video's own
 
@@ -84,6 +85,9 @@ class Evidence:
         self._shared_keys |= {key for key, count in keys.items() if count > 2}
         if len(self._owners) > _MARKS_REMEMBERED:
             self._owners.clear()
+            self._shared_pieces.clear()
+        uses = Counter(piece for lead in leads[:50] for piece in _keys_of(lead.candidate))
+        self._shared_pieces |= {piece for piece, count in uses.items() if count > 1}
         self._owners.update((mark, (lead.candidate.detail_url, lead.title)) for lead in leads for mark in lead.marks)
 
     def has_own_key(self, lead: Lead) -> bool:
@@ -93,7 +97,7 @@ class Evidence:
     def is_a_neighbours(self, url: str, lead: Lead) -> bool:
         """Whether a file's address repeats another card's key, and not this one's or its album's."""
         others = _pieces_of_file(url) - _pieces_of_file(lead.candidate.detail_url)  # two albums may have one name
-        owners = (self._owners[piece] for piece in others if piece in self._owners)
+        owners = (self._owners[piece] for piece in others - self._shared_pieces if piece in self._owners)
         is_anothers = any(link != lead.place.url and (not title or title != lead.title) for link, title in owners)
         return is_anothers and not is_tied(url, lead)
 
@@ -119,13 +123,14 @@ def is_own(clip: Clip, lead: Lead) -> bool:
 
 def marks_of(siblings: Sequence[Candidate]) -> list[tuple[str, ...]]:
     """For each card, the keys in its link and its cover that no sibling has."""
-    pieces = [
-        {piece for url in (found.detail_url, *(c.url for c in found.video.covers[:1])) for piece in _keys_in(url)}
-        for found in siblings
-    ]
+    pieces = list(map(_keys_of, siblings))
     uses = Counter(piece for own in pieces for piece in own)
     is_alone = len(siblings) < 2
     return [tuple(sorted(p for p in own if uses[p] == 1 and not (is_alone and p.isalpha())))[:8] for own in pieces]
+
+
+def _keys_of(card: Candidate) -> set[str]:
+    return _keys_in(card.detail_url).union(*(_keys_in(cover.url) for cover in card.video.covers[:1]))
 
 
 def _keys_in(url: str) -> set[str]:

@@ -159,6 +159,11 @@ class ScriptReader:
             method = self._text
             self._advance()
             value = self._applied(value, method, self._list() if self._take("(") else [])
+        if type(value) is int and self._mark in ("-", "*"):  # its first number is not the result
+            while self._take("-") or self._take("*"):
+                if self._mark not in _VALUE_ENDS:
+                    self._operand()
+            return self.variables.unknown("")
         return value
 
     def _applied(self, value: Any, method: str, arguments: list[Any]) -> Any:

@@ -10,6 +10,7 @@ from typing import Any
 
 from lxml.html import HtmlElement
 
+from xxcrawl.parse.address import parameters_of
 from xxcrawl.parse.cuts import Cuts
 from xxcrawl.parse.jsmethods import Holes, Variables
 from xxcrawl.parse.jsreader import Allowance, Binding, ScriptReader
@@ -133,8 +134,9 @@ def _by_name(bindings: Iterable[Binding]) -> dict[str, Any]:
         if type(value) is dict and values and type(values[-1]) is str:  # as `$.ajax` would be given them
             if key in ("get", "getJSON", "post"):
                 value = {"url": values.pop(), "data": value.get("params", value)}
-            elif key == "fetch" and type(value.get("body")) is dict:
-                value = {"url": values.pop(), "data": value["body"], **value, "body": None}
+            elif key == "fetch" and (body := value.get("body")):
+                fields = parameters_of(f"?{body}") if type(body) is str else body
+                value = {"url": values.pop(), "data": fields, **value, "body": None}
         values.append(revived(value))
     records = {
         owner: {key: values if values[1:] else values[0] for key, values in keys.items()}

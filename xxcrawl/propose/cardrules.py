@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -13,7 +14,7 @@ from xxcrawl import hints
 from xxcrawl.parse.address import address_of, words_of
 from xxcrawl.parse.elements import HEADINGS, named_selector, select, selector_for, simple_selector
 from xxcrawl.parse.page import Page
-from xxcrawl.parse.words import common_start
+from xxcrawl.parse.words import common_start, doubt_in
 from xxcrawl.plan.expression import Rule, one_of, run, then
 from xxcrawl.propose.anchors import is_whole_video
 from xxcrawl.propose.cards import Card, CardGroup
@@ -22,6 +23,7 @@ from xxcrawl.read.ids import id_for_link
 from xxcrawl.read.links import link_of
 from xxcrawl.read.shapes import shape_of
 
+_CLASS = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
 _ROUTE = re.compile(r"[\w/?&.=-]*[/=]", re.ASCII)
 
 
@@ -155,9 +157,20 @@ def skip_rule(group: CardGroup) -> Rule:
     badges = {text.strip() for text in texts if text and text.strip().lower() in hints.ADVERT_BADGES}
     rules: list[Rule] = [f".//*[normalize-space(text())='{badge}']" for badge in sorted(badges)]
     names = {name for card in group.cards[:200] for name in card.element.get("class", "").split()}
+    rules += _paid_cards(group.cards[0].element)
     if any("video" in words_of(name) for name in names):
         photos = (name for name in sorted(names) if not hints.PHOTO_MARKS.isdisjoint(words_of(name)))
         videos = [card.element for card in group.cards[:200] if "video" in words_of(card.element.get("class", ""))]
-        plain = (name for name in photos if re.fullmatch(r"[A-Za-z_][\w-]*", name, re.ASCII))
+        plain = (name for name in photos if _CLASS.fullmatch(name))
         rules += [f"{videos[0].tag!s}.{name}" for name in plain if not any(select(e, f".{name}") for e in videos)]
     return one_of(rules) if rules else None
+
+
+def _paid_cards(card: HtmlElement) -> list[Rule]:
+    """By a class such as `sponsored` that a few of the cards in its list have."""
+    tag = str(card.tag)
+    row = [*islice(card.itersiblings(tag, preceding=True), 5), card, *islice(card.itersiblings(tag), 200)]
+    uses = Counter(name for other in row for name in other.get("class", "").split())
+    rare = (name for name in sorted(uses) if 2 * uses[name] < len(row) and _CLASS.fullmatch(name))
+    paid = (name for name in rare if not hints.ADVERT_BADGES.isdisjoint(words_of(name)) and doubt_in(name))
+    return [f"{tag}.{name}" for name in paid if not name.startswith(hints.NEUTRAL_CLASS_PREFIXES)]

@@ -215,7 +215,8 @@ class _Markup:
             if (url := self._page.join(tag.get(name, ""))) and tag.get("rel") not in ("stylesheet", "canonical"):
                 promise = Promise.ADDRESS
                 if has_key(url, self._key):
-                    promise = Promise.POSSIBLE if tag.tag == "script" and len(self._key) > 2 else Promise.OWN
+                    is_written_for_it = tag.tag == "script" and len(self._key) > 2 and not self._key.isalpha()
+                    promise = Promise.POSSIBLE if is_written_for_it else Promise.OWN
                 if not self._identity.is_sibling(url):
                     yield HopProposal(
                         (url,), self._rule_for(tag, name), tr("a <{tag}>", tag=tag.tag), promise, is_data=True
