@@ -305,3 +305,15 @@ def test_a_class_that_only_sounds_like_an_adverts(new_site, name):
     site = new_site(5)
     site.list(1, "", cards="".join(site.card(n).replace("clip", "clip " + name * (n == "3")) for n in site.ids))
     assert crawl(site.url).ids == site.ids
+
+
+def test_a_folder_whose_links_name_files_is_not_the_first_of_them(new_site):
+    site = new_site(6)
+    site.web.routes["/"] = html(
+        "Videos", '<p><a href="/zum/index.html">Zum</a></p><p><a href="/lok/index.html">Lok</a></p>'
+    )
+    for folder, ids in ("zum", "123"), ("lok", "456"):
+        slides = "".join(f'<td><a href="slide_{n}.html">Open movie Flight {n}.mp4</a></td>' for n in ids)
+        site.web.routes[f"/{folder}/index.html"] = html("Videos", f"<table><tr>{slides}</tr></table>")
+        site.web.routes |= {f"/{folder}/slide_{n}.html": site.web.routes[f"/watch/{n}"] for n in ids}
+    assert links(crawl(f"{site.web.origin}/")) == on_cdn(site, "/{}.mp4")

@@ -1,11 +1,13 @@
+import json
 import logging
 import re
 
 import pytest
 
+from tests.crawl.test_lookalikes import own_bytes
 from tests.invented import site_for
 from tests.support.crawling import crawl
-from tests.support.site import html
+from tests.support.site import MP4, html
 from tests.support.web import Reply
 from xxcrawl.plan.load import load_profile
 
@@ -123,3 +125,30 @@ def test_where_nothing_is_learned_nothing_is_written(learn, site):
 def test_a_profile_with_code_is_refused(learn, site, tmp_path):
     (path := tmp_path / "own.toml").write_text(f'url = "{site.url}"\nhooks.code = "def f(text, fields): return text"')
     assert learn(path).exit_code == 2 and not site.web.log
+
+
+def test_a_playlists_files_are_not_left_out_as_adverts(learn, new_site):
+    site = new_site(8)
+    for n in site.ids:
+        site.cdn.routes[f"/zum{n}.mp4"] = MP4 + own_bytes(n)
+        queue = [{"zum": f"Flight {m}", "lok": f"{site.cdn.origin}/zum{m}.mp4"} for m in site.ids]
+        site.play(n, f"<script>var mela = {json.dumps(queue)}</script>")
+    assert learn(site.url).values("media_url") == {n: f"{site.cdn.origin}/zum{n}.mp4" for n in site.ids}
+
+
+def test_the_file_of_a_video_with_two_cards_is_not_left_out(learn, new_site):
+    site = new_site(4)
+    site.web.routes["/watch/top"] = site.web.routes["/watch/2"]
+    site.list(1, "", cards="".join(map(site.card, site.ids)) + site.card(2).replace("/watch/2", "/watch/top"))
+    assert sorted(learn(site.url).values("title").values()) == [f"Flight {n}" for n in site.ids]
+
+
+def test_a_cursor_goes_on_from_the_first_pages_link(learn, new_site):
+    site = new_site(12)
+    first = f'<ul>{"".join(map(site.card, site.ids[:6]))}</ul><a rel="next" href="/mela?tul=k7">More</a>'
+    site.web.routes |= {
+        "/videos": html("Videos", first),
+        "/mela?tul=k7": {"lok": "".join(map(site.card, site.ids[6:11])), "dop": "k12"},
+        "/mela?tul=k12": {"lok": site.card(12), "dop": None},
+    }
+    assert learn(site.url).crawl().ids == site.ids

@@ -175,7 +175,7 @@ class Walk:
         before, usual_rows = reel.position, reel.position.rows_here
         if step.turn:
             self.second_url = self.second_url or (found.place.url if not step.place.depth else "")
-            pager = self._turns.bear_out(step.turn)
+            pager = self._turns.bear_out(step.turn, found.listing.page)
             reel.pagers += [pager] * all(pager.rules != known.rules for known in reel.pagers)
             if pager.sureness is not Sureness.SERIES and not reel.position.pages_before:
                 reel.series += (turn for turn in reel.turns if turn.pager.sureness is Sureness.SERIES)

@@ -31,6 +31,7 @@ class Claims:
         self._in_doubt: dict[int, Lead] = {}
         self._under_way: dict[str, asyncio.Event] = {}
         self._first_with_title: dict[str, Lead] = {}
+        self._twins: dict[str, str] = {}  # by their ids
 
     def listed(self, leads: Sequence[Lead]) -> None:
         if len(self._first_with_title) > _TITLES_REMEMBERED:
@@ -42,8 +43,10 @@ class Claims:
     def twin_of(self, lead: Lead) -> Lead | None:
         """An earlier or seen card of the same title, once. If it has this card's file, it has the first claim."""
         twin = self._first_with_title.get(lead.title)
-        is_other = twin is not None and twin.candidate.source_id != lead.candidate.source_id
-        return self._first_with_title.pop(lead.title) if is_other else None
+        if twin is None or twin.candidate.source_id == lead.candidate.source_id:
+            return None
+        self._twins[lead.candidate.source_id] = twin.candidate.source_id
+        return self._first_with_title.pop(lead.title)
 
     async def settled(self, twin: Lead, start: Callable[[], asyncio.Future[Any]]) -> None:
         """Waits until the twin has claimed its file. A seen one is resolved for that alone, by `start`."""
@@ -87,7 +90,8 @@ class Claims:
             for waiting in others:
                 waiting.cancel()
         if owner != own_id or key in self._notices:
-            self._evidence.leave_out(file.url)
+            if key in self._notices or self._twins.get(own_id) != owner:  # a profile must not lose the twin's file
+                self._evidence.leave_out(file.url)
             whose = (
                 tr("other videos lead to it too")
                 if key in self._notices

@@ -12,12 +12,14 @@ from xxcrawl import limits
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.language import tr
 from xxcrawl.learn.visits import slot_of
-from xxcrawl.plan.expression import Rule, one_of
+from xxcrawl.parse.address import with_parameter
+from xxcrawl.plan.expression import Rule, one_of, then
 from xxcrawl.plan.model import Plan
 from xxcrawl.plan.paging import Paging
 from xxcrawl.plan.routes import Route
 from xxcrawl.plan.rows import Rows
 from xxcrawl.propose.kinds import GroupKind
+from xxcrawl.urls import origin
 
 logger = logging.getLogger(__name__)
 
@@ -63,9 +65,15 @@ class Notebook:
             self.plan = replace(self.plan, groups=(*self.plan.groups, rows))
             self.kinds.append(kind)
 
-    def add_paging(self, rules: Mapping[str, Any]) -> None:
-        """Links become alternatives of each other. A counter and a link do not mix, so the first way stays."""
+    def add_paging(self, rules: Mapping[str, Any], url: str) -> None:
+        """Links become alternatives of each other. A counter and a link do not mix, so the first way stays.
+
+        `url` is the one to which the rules have led.
+        """
         known = self.plan.paging
+        if "next" in known.rules and "cursor_parameter" in rules:  # a page's link to the first of an API's replies
+            link = with_parameter(url.removeprefix(origin(url)), rules["cursor_parameter"], "CURSOR")
+            rules = {"next": then(rules["cursor"], {"template": link.replace("=CURSOR", "={value:quote}")})}
         if known.has_way and (known.computes or Paging.proposed(rules).computes):
             return
         merged = {**rules, **known.rules}

@@ -103,22 +103,25 @@ class Turns:
             most = _MOST_IN_A_SERIES if pager.sureness is Sureness.SERIES else 1
             yield from (Turn(url, pager, listing.page) for url in pager.paging.onward(listing.page, position)[:most])
 
-    def bear_out(self, turn: Turn) -> PagerProposal:
-        """The pager, now sure."""
+    def bear_out(self, turn: Turn, page: Page) -> PagerProposal:
+        """The pager, now sure. One that has led from markup to data says nothing of how the data goes on."""
         pager = turn.pager
         self._borne_out.append(pager)
         if pager.paging is not self.notebook.stated.paging:
             if self.notebook.stated.paging.has_way:
                 self.notebook.site_has_changed(tr("its pager leads nowhere"))
             else:
-                self.notebook.add_paging(pager.rules)
+                self.notebook.add_paging(pager.rules, turn.url)
             for key, rule in pager.rules.items():
                 self.notebook.note(
                     key, rule, tr("{evidence}: it gives the same rows with new videos", evidence=pager.evidence)
                 )
-        if pager.sureness is not Sureness.GUESS:
+        leaves_markup = page.is_data and not turn.from_page.is_data and not pager.paging.computes
+        if pager.sureness is Sureness.SERIES or (pager.sureness is Sureness.SURE and not leaves_markup):
             return pager
-        return PagerProposal(pager.rules, pager.evidence, Sureness.SURE, was_guess=True)
+        sure = PagerProposal(pager.rules, pager.evidence, Sureness.SURE, was_guess=True)
+        sure.paging = pager.paging
+        return sure
 
     def reject(self, turn: Turn) -> None:
         if turn.pager.sureness is Sureness.GUESS and all(turn.pager.rules != known.rules for known in self._borne_out):

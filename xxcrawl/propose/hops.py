@@ -32,6 +32,7 @@ from xxcrawl.read.shapes import shape_of
 from xxcrawl.urls import posted_form
 
 MAX_LINKS = 3000
+_MOST_ATTACHED = 2  # files of one format; a page that names more is a folder
 _STUB_LINKS = 5  # a page with more is no mere redirect
 _REFRESH = r"""(?i)^\s*[0-9.]{1,4}\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)"""
 _SIZE = re.compile(r"\b([0-9]{3,4})[pP]\b|\b[0-9]{3,4} ?[x×] ?([0-9]{3,4})\b", re.ASCII)
@@ -139,6 +140,7 @@ class _Markup:
     def _links(self) -> Iterator[HopProposal]:
         """Links to pages unlike this one. Of many that look alike, such as a menu's, only those with the page's key."""
         alike: dict[str, list[tuple[HtmlElement, str, str]]] = {}
+        attached: list[HopProposal] = []
         for anchor in self._anchors:
             url, label = link_of(anchor, self._page).partition("#")[0], text_of(anchor, 40)
             if (
@@ -155,8 +157,10 @@ class _Markup:
             if url and url != self._page.url and not is_act(url, label) and not self._identity.is_sibling(url):
                 if named := _NAMES_A_FILE.search(text_of(anchor, 200)):  # as a forum's attachment does
                     rule = {"xpath": f'//a[contains(., "{named[0]}")]', "attr": "href"}
-                    yield HopProposal((url,), rule, tr("a download link"), Promise.POSSIBLE)
+                    attached.append(HopProposal((url,), rule, tr("a download link"), Promise.POSSIBLE))
                 alike.setdefault(selector_for(anchor), []).append((anchor, url, label))
+        formats = Counter(repr(hop.link) for hop in {hop.url: hop for hop in attached}.values())
+        yield from attached if max(formats.values(), default=0) <= _MOST_ATTACHED else ()
         buttons = [url for links in alike.values() for _, url, label in links if hints.PLAY_LABEL.fullmatch(label)]
         for links in alike.values():
             best_quality = max(grade_of(label) or 0 for _, _, label in links)

@@ -11,6 +11,7 @@ from xxcrawl.errors import CrawlError
 from xxcrawl.language import later, tr
 from xxcrawl.learn.evidence import without_host
 from xxcrawl.learn.notebook import Notebook
+from xxcrawl.plan.expression import then
 from xxcrawl.plan.rows import Rows
 from xxcrawl.plan.write import as_toml, inline
 from xxcrawl.propose.kinds import Form, GroupKind
@@ -88,14 +89,23 @@ async def writeup_of(session: Session) -> Writeup:
 async def _left_out(session: Session) -> set[str]:
     """Also the adverts that a route gives on a sampled page: a run that has routes compares no pages."""
     evidence, notebook = session.evidence, session.notebook
-    urls: set[str] = set()
-    for visit in (visit for kind in set(notebook.kinds) for visit in session.visits.samples(kind) if visit.trace.lost):
-        with contextlib.suppress(CrawlError):
-            page = await visit.start(visit.starts[0])
-            for route in (route for route in notebook.plan.routes if not route.hops):
+    samples = [visit for kind in set(notebook.kinds) for visit in session.visits.samples(kind) if visit.trace.lost]
+    own = {without_host(visit.trace.file.url) for visit in samples if visit.trace.file}
+    adverts = set(evidence.left_out)
+    for route in (route for route in notebook.plan.routes if not route.hops):
+        shared, is_a_playlist = set[str](), False  # whose files recur too, and are other videos' own
+        for visit in samples:
+            with contextlib.suppress(CrawlError):
+                page = await visit.start(visit.starts[0])
                 clips = route.fields.read(page, page, visit.fields(page.url)).clips
-                urls |= {copy.url for clip in clips for copy in clip.copies}
-    return {*evidence.left_out, *(without_host(url) for url in urls if evidence.may_be_advert(url))}
+                shared |= {
+                    without_host(it.url) for clip in clips for it in clip.copies if evidence.may_be_advert(it.url)
+                }
+                is_a_playlist |= (
+                    sum(not any(evidence.may_be_advert(it.url) for it in clip.copies) for clip in clips) > 1
+                )
+        adverts |= shared if own.isdisjoint(shared) and not is_a_playlist else set()
+    return adverts
 
 
 def _states(table: Any, key: str, rule: Any) -> bool:
@@ -109,7 +119,7 @@ def _with_proved_title(rows: Rows, kind: GroupKind, notebook: Notebook) -> Rows:
     own = notebook.stated.row_fields.rules
     for key, rule in rows.rules.items() if kind.form is Form.SOFTWARE else ():
         notebook.note(key, rule, tr("where {kind} keeps it", kind=kind))
-    is_for_markup = "pictures" in str(rows.rules.get("cover"))
+    is_for_markup = "pictures" in str(rows.rules.get("cover")) and "at" not in then(rows.rules.get("rows", {}))
     rules = {key: rule for key, rule in rows.rules.items() if key in own or key not in _LEFT_TO_THE_RUN}
     if not is_for_markup and "cover" in rows.rules:
         rules["cover"] = rows.rules["cover"]
