@@ -317,3 +317,14 @@ def test_a_folder_whose_links_name_files_is_not_the_first_of_them(new_site):
         site.web.routes[f"/{folder}/index.html"] = html("Videos", f"<table><tr>{slides}</tr></table>")
         site.web.routes |= {f"/{folder}/slide_{n}.html": site.web.routes[f"/watch/{n}"] for n in ids}
     assert links(crawl(f"{site.web.origin}/")) == on_cdn(site, "/{}.mp4")
+
+
+def test_a_sidebar_stays_out_once_the_host_has_the_listings_videos(new_site, seen_file):
+    site = new_site(7)
+    beside = f'<div class="zum">{grid(site, "567").replace("clip", "pil")}</div>'
+    for n in site.ids:
+        site.web.routes[f"/watch/{n}"] += beside
+    site.web.routes["/videos"] = html("Videos", grid(site, "1234") + beside)
+    assert crawl(site.url).ids == list("1234")
+    assert crawl(site.url, seen_file("234")).ids == ["1"]
+    assert crawl(site.url, seen_file("1234")).ids == []

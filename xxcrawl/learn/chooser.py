@@ -7,6 +7,7 @@ import contextlib
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
+from itertools import chain
 
 from xxcrawl.errors import CrawlError
 from xxcrawl.hints import Region
@@ -71,7 +72,7 @@ class Chooser:
                 later = await self.roles.of_later_members(groups[0], self.leads_of(groups[0], place))
                 findings[groups[0]] = findings[groups[0]] if later.role is Role.UNKNOWN else later
             chosen = self._chosen(findings, listing, place)
-            return await self._without_furniture(chosen, listing, await peek) if chosen.videos else chosen
+            return await self._without_furniture(chosen, listing, place, await peek) if chosen.videos else chosen
         finally:
             peek.cancel()
 
@@ -113,7 +114,8 @@ class Chooser:
                     return Chosen(albums=alike)
                 videos = [*alike, *await self._other_sections(group, spares, listing, place)]
                 second = await self._second_page(listing, videos, place)
-                return await self._without_furniture(Chosen(videos), listing, second) if second else Chosen(videos)
+                chosen = Chosen(videos)
+                return await self._without_furniture(chosen, listing, place, second) if second else chosen
         return Chosen()
 
     async def _other_sections(self, found: Group, spares: list[Group], listing: Listing, place: Place) -> list[Group]:
@@ -170,14 +172,21 @@ class Chooser:
             break
         return None
 
-    async def _without_furniture(self, chosen: Chosen, listing: Listing, second_page: Page | None) -> Chosen:
+    async def _a_videos_page(self, groups: list[Group], place: Place) -> Page | None:
+        """A sample's. Where the host has some of the videos, none was sampled, and a new one is opened early."""
+        leads = (lead for group in groups for lead in self.leads_of(group, place) if not lead.candidate.video.media)
+        new = (it for it in leads if not (self.roles.is_seen(it.candidate) or self.roles.is_filtered(it.candidate)))
+        visits = chain(self.visits.samples(groups[0].kind), map(self.visits.of, new)) if groups[1:] else iter(())
+        with contextlib.suppress(CrawlError):
+            return (await visit.at(()))[0] if (visit := next(visits, None)) else None
+        return None
+
+    async def _without_furniture(
+        self, chosen: Chosen, listing: Listing, place: Place, second_page: Page | None
+    ) -> Chosen:
         """The listing is the group that changes on the next page. One that every page has is the site's sidebar."""
         rivals = _competing(chosen.videos, listing)
-        samples = [] if second_page or len(chosen.videos) < 2 else self.visits.samples(chosen.videos[0].kind)
-        other = second_page
-        with contextlib.suppress(CrawlError):
-            other = other or ((await samples[0].at(()))[0] if samples else None)
-        if other is None or len(rivals) < 2:
+        if len(rivals) < 2 or not (other := second_page or await self._a_videos_page(chosen.videos, place)):
             return chosen
         there = await read(other, lambda page: {group: _ids(group, page) for group in rivals})
         constant = [group for group in rivals if there[group] and there[group] <= _ids(group, listing.page)]
