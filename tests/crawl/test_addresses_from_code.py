@@ -305,3 +305,12 @@ def test_a_click_gives_the_cards_file_to_the_pages_player(site, card):
     outcome = crawl(site.url)
     assert links(outcome) == on_cdn(site, "/{}.mp4")
     assert links(outcome, "title") == [f"Flight {n}" for n in site.ids]
+
+
+def test_a_scripts_covers_are_relative_to_the_page_that_loads_it(site):
+    for n in site.ids:
+        site.web.routes |= {f"/films/f{n}.mp4": MP4, f"/stills/p{n}.jpg": JPEG}
+    listed = [{"name": f"Flight {n}", "src": f"films/f{n}.mp4", "img": f"stills/p{n}.jpg"} for n in site.ids]
+    site.web.routes["/videos"] = html("Videos", '<script src="/js/data.js"></script>')
+    site.web.routes["/js/data.js"] = script(f"var mela = {json.dumps(listed)}")
+    assert links(crawl(site.url), "thumbnail_url") == [f"{site.web.origin}/stills/p{n}.jpg" for n in site.ids]

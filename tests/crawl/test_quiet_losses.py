@@ -328,3 +328,19 @@ def test_a_sidebar_stays_out_once_the_host_has_the_listings_videos(new_site, see
     assert crawl(site.url).ids == list("1234")
     assert crawl(site.url, seen_file("234")).ids == ["1"]
     assert crawl(site.url, seen_file("1234")).ids == []
+
+
+@pytest.mark.parametrize(("second", "found", "warns"), [("/list_2.json", "123456", 0), ("/zum.json", "123", 1)])
+def test_a_static_reply_counts_its_pages(new_site, caplog, second, found, warns):
+    site = new_site(6)
+    for target, ids in ("/list_1.json", "123"), (second, "456"):
+        site.web.routes[target] = {"pageCount": 2, "mela": rows(site, ids)}
+    assert crawl(f"{site.web.origin}/list_1.json").ids == list(found)
+    assert sum("only a script can turn" in line for line in caplog.messages) == warns
+
+
+def test_a_handler_escapes_the_next_pages_address(new_site):
+    site = new_site(6, per_page=3)
+    pager = """<a href="javascript:void(0)" onclick="location.href=encodeURI('/videos?page=2')">Next</a>"""
+    site.web.routes["/videos"] = html("Videos", grid(site, "123") + pager)
+    assert crawl(site.url).ids == site.ids

@@ -240,13 +240,13 @@ class Walk:
                 return [_Step(Place(turn.url, turn.from_page.url, reel.last.place.depth), reel, turn)]
         if is_spent and reel.empty >= _MOST_EMPTY:
             logger.warning(tr("stopped after %d pages in a row of %s that list no video"), reel.empty, reel.first_url)
-        rows = max(reel.position.rows_before + reel.position.rows_here, len(reel.members))
+        rows, listing = max(reel.position.rows_before + reel.position.rows_here, len(reel.members)), reel.last.listing
         if self._may_have_pager_in_script(reel) and rows != reel.total:
             reel.has_read_scripts = True
             return [_Step(reel.last.place, reel)]
         if reel.total and rows < _NEAR_ENOUGH * reel.total:
             logger.warning(tr("%s says that it lists %d, and only %d were found"), reel.first_url, reel.total, rows)
-        elif not (reel.total or reel.pagers or reel.last.listing.page.is_large) and reel.last.listing.offers_more:
+        elif not (reel.total or reel.pagers or listing.page.is_large) and listing.offers_more(reel.last.groups):
             logger.warning(tr("only a script can turn the pages of %s; `xxcrawl learn` can watch it"), reel.first_url)
         return []
 

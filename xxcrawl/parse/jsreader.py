@@ -38,6 +38,7 @@ _DECODERS: dict[str, Callable[[str], Any]] = {
     "unescape": percent_decode,
     "decodeURI": percent_decode,
     "decodeURIComponent": percent_decode,
+    "encodeURI": str,  # a link is escaped when it is sent
     "encodeURIComponent": lambda text: quote(text, safe="{}$", errors="replace"),
     "JSON.parse": _JSON.decode,
 }

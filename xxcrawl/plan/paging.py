@@ -101,13 +101,16 @@ class Paging:
     def total(self, page: Page) -> int | None:
         return self._number("total", page)
 
+    def last_page(self, page: Page) -> int | None:
+        return self._number("last_page", page)
+
     def misses(self, page: Page) -> list[str]:
         """A message for each rule that matches nothing."""
         return [rule.missed(page) for rule in self.expressions.values() if not rule.values(page, self._scope(page))]
 
     def is_last(self, page: Page, position: Position) -> bool:
         """Whether the page says that it is."""
-        last, total = self._number("last_page", page), self.total(page)
+        last, total = self.last_page(page), self.total(page)
         if last is not None and (self._page_number(page, position) or 1) >= last:
             return True
         if total is not None and self.computes and self._offset(page, position) >= total:

@@ -155,7 +155,8 @@ class DataPagers:
                     tr("the cursor {path}", path=path[-1]),
                     Sureness.GUESS,
                 )
-        is_first_of_many = any(type(it) is int and it == 1 for it in self._values.values()) and not self._table.holder
+        is_counted = self.ends or any(type(it) is int and it == 1 for it in self._values.values())
+        is_first_of_many = is_counted and not self._table.holder
         if is_first_of_many and not asked and (file := _FIRST_FILE.fullmatch(self._page.url)):
             rules = {"page_url": f"{file[1]}{{page}}{file[2]}"}
             yield rules, tr("the number in {name}", name=file[0].rpartition("/")[2]), Sureness.GUESS

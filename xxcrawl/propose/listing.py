@@ -21,7 +21,7 @@ from xxcrawl.parse.page import Page, forget
 from xxcrawl.parse.scripts import MAX_SCRIPTS
 from xxcrawl.parse.values import Path, leaves
 from xxcrawl.plan.expression import Rule, run, then
-from xxcrawl.plan.paging import PAGING_KEYS, Position
+from xxcrawl.plan.paging import PAGING_KEYS, Paging, Position
 from xxcrawl.plan.rows import FORMATS, GROUP_KEYS, Rows
 from xxcrawl.propose.anchors import anchors_on
 from xxcrawl.propose.cards import card_groups
@@ -222,9 +222,12 @@ class Listing:
         elif self.page.data is None:
             yield from named_sources(self.page, self.reading.hops)
 
-    @property
-    def offers_more(self) -> bool:
-        return self.page.data is None and any(control.offers_more for control in self._controls.scripted)
+    def offers_more(self, groups: list[Group]) -> bool:
+        """Whether a first page says that others follow."""
+        if self.page.data is None:
+            return any(control.offers_more for control in self._controls.scripted)
+        ends = Paging.proposed(DataPagers(table, self.page).ends if (table := self._table(groups)) else {})
+        return ends.has_more(self.page) or (ends.last_page(self.page) or 0) > 1
 
     @property
     def shows_own_video(self) -> bool:

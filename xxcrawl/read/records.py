@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -15,6 +16,7 @@ from xxcrawl.parse.durations import parse_duration
 from xxcrawl.parse.filekinds import is_media_url
 from xxcrawl.parse.page import Page
 from xxcrawl.parse.words import comparable, doubt_in, words_in
+from xxcrawl.read.bases import elsewhere
 from xxcrawl.read.copies import is_quality_label
 from xxcrawl.read.pictures import cover_at
 from xxcrawl.read.video import Cover, Facts
@@ -56,7 +58,8 @@ def facts_in(fields: Mapping[str, Any], evidence: str) -> Facts:
 
 def covers_in(fields: Mapping[str, Any], page: Page, evidence: str) -> list[Cover]:
     links = [link for key in hints.FACT_KEYS["cover"] if key in fields for link in _picture_links(fields[key])]
-    return [cover for link in links[:MAX_COVERS] for cover in cover_at(page, link, evidence)]
+    covers = ((link, cover) for link in links[:MAX_COVERS] for cover in cover_at(page, link, evidence))
+    return [cover if page.data is None else replace(cover, elsewhere=elsewhere(link, page)) for link, cover in covers]
 
 
 def names_in(fields: Mapping[str, Any]) -> list[str]:
