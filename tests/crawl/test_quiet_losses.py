@@ -344,3 +344,13 @@ def test_a_handler_escapes_the_next_pages_address(new_site):
     pager = """<a href="javascript:void(0)" onclick="location.href=encodeURI('/videos?page=2')">Next</a>"""
     site.web.routes["/videos"] = html("Videos", grid(site, "123") + pager)
     assert crawl(site.url).ids == site.ids
+
+
+def test_an_album_whose_cards_link_by_an_attribute_is_not_its_first_video(new_site):
+    site = new_site(6)
+    albums = {"/zum/860": ("Dune days", "123"), "/zum/375": ("Harbour nights", "456")}
+    site.list(1, "", cards="".join(f'<li><a href="{link}">{title}</a></li>' for link, (title, _) in albums.items()))
+    for link, (title, ids) in albums.items():
+        cards = "".join(f'<li class="lok"><div data-pil="/watch/{n}">Flight {n}</div></li>' for n in ids)
+        site.web.routes[link] = html(title, f"<h1>{title}</h1><ul>{cards}</ul>")
+    assert crawl(site.url).ids == site.ids

@@ -34,7 +34,7 @@ from xxcrawl.propose.files import FileProposal
 from xxcrawl.propose.hop import HopProposal, Promise
 from xxcrawl.read.clip import Prominence
 from xxcrawl.read.copies import copy_at, file_shape, stem_of
-from xxcrawl.read.titles import agreed_title
+from xxcrawl.read.titles import Account, account_of, agreed_title
 from xxcrawl.read.video import Video, merged
 from xxcrawl.tasks import detached
 from xxcrawl.urls import as_posted, is_within, site_name
@@ -252,6 +252,8 @@ class Explorer:
         visit = stop.visit
         try:
             page, rules = await self._fetched(stop, hop, url)
+            if hop.is_value and hop.promise is Promise.LINK and await read(page, partial(_is_another_video, visit)):
+                return  # before its files count as this card's
             reading = None if page.is_video else await visit.reading(page)
         except CrawlError as error:
             if error.reason in (Reason.PROXY, Reason.TRIAL):
@@ -301,6 +303,11 @@ class Explorer:
             if not (hop.is_data and is_wrong_method):
                 raise
             return await asked(hop.as_post)
+
+
+def _is_another_video(visit: Visit, page: Page) -> bool:
+    account = Account() if page.is_video else account_of(page)
+    return bool(account.headings) and not any(visit.lead.title in text for text in account.statements)
 
 
 def _have_one_name(one: FileProposal, other: FileProposal) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 from lxml.html import HtmlElement
@@ -189,6 +190,7 @@ class _Markup:
         waits_for = {str(tag.tag) for tag in tree.iter("video", "iframe") if not tag.get("src")}
         elements = list(filter(_may_name_an_address, tree.iter("*")))
         clickables = Counter(selector_for(element) for element in elements if "onclick" in element.attrib)
+        found: list[HopProposal] = []
         for element in elements:
             for leaf, hop in hops_in(element, page, waits_for):
                 is_asked_for = not hints.REQUESTS.isdisjoint(words_in(" ".join(leaf.path)))
@@ -206,7 +208,8 @@ class _Markup:
                     if len(self._anchors) <= _STUB_LINKS:  # a full page redirects too, to its mobile twin or its login
                         yield HopProposal(hop.urls, hop.link, tr("a script's redirect"), Promise.REDIRECT)
                 elif element.tag not in FRAME_TAGS or leaf.path[0] not in _FRAME_ATTRIBUTES or leaf.path[1:]:
-                    yield hop
+                    found.append(hop)
+        yield from _with_cards_as_links(found)
 
     def _routes(self) -> list[Rule]:
         return [route["media"] for known in software.ROUTES.values() if "media" in (route := known(self._page) or {})]
@@ -225,6 +228,15 @@ class _Markup:
                     yield HopProposal(
                         (url,), self._rule_for(tag, name), tr("a <{tag}>", tag=tag.tag), promise, is_data=True
                     )
+
+
+def _with_cards_as_links(hops: list[HopProposal]) -> Iterator[HopProposal]:
+    """Addresses in like places may be mirrors, or the cards of an album. What they lead to must then name the video."""
+    places = Counter(repr(hop.link) for hop in hops if hop.promise is Promise.ADDRESS)
+    for hop in hops:
+        is_in_a_list = hop.promise is Promise.ADDRESS and places[repr(hop.link)] > 2
+        is_in_markup = not str(hop.link.get("css", "script")).startswith("script")
+        yield replace(hop, promise=Promise.LINK) if is_in_a_list and is_in_markup else hop
 
 
 def _may_name_an_address(element: HtmlElement) -> bool:
