@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 # No feed is exported, and stdout is the caller's.
 _EMBEDDED = {"EXTENSIONS_BASE": {"xxcrawl.extensions.RunClock": 0}, "XX_EVENTS": False}
+_CLOSING_SECONDS = 5
 
 
 def new_crawler(overrides: Mapping[str, Any]) -> Crawler:
@@ -38,7 +39,8 @@ async def run(crawler: Crawler, profile: Profile, driver: Driver | None = None) 
     except asyncio.CancelledError:
         if isinstance(crawler.spider, XxSpider):
             crawler.spider.stop()  # first, or its work would go on asking an engine that is closing
-        await crawler.stop_async()
+        # An engine that is stopped with an item in a pipeline waits for ever.
+        await asyncio.wait([detached(crawler.stop_async())], timeout=_CLOSING_SECONDS)
         raise
     assert isinstance(crawler.spider, XxSpider)
     if crawler.spider.failure:

@@ -201,4 +201,7 @@ def test_ctrl_c_ends_a_crawl_with_130_and_in_silence(new_site):
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, preexec_fn=heeding) as process:
         process.stdout.readline()
         process.send_signal(signal.SIGINT)
-        assert (process.communicate(timeout=30)[1], process.returncode) == (b"", 130)
+        try:
+            assert (process.communicate(timeout=30)[1], process.returncode) == (b"", 130)
+        finally:
+            process.kill()  # or a crawl that hangs would hang the tests too
