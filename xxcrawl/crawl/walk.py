@@ -182,9 +182,7 @@ class Walk:
             before = Position(before.pages_before + 1, before.rows_before + before.rows_here)
         elif not step.place.series:
             stated = self._discoverer.notebook.stated.paging
-            counts_videos = not found.inner and all(lead.kind != OWN_PAGE for lead in found.leads)
-            proposed = Paging.proposed(found.listing.total(found.groups, counts_videos))
-            reel.total = (stated if "total" in stated.rules else proposed).total(found.listing.page)
+            reel.total = (stated if "total" in stated.rules else _proposed_total(found)).total(found.listing.page)
             for missed in (
                 ()
                 if step.place.depth or self._discoverer.notebook.stated.relearns
@@ -241,7 +239,7 @@ class Walk:
         if is_spent and reel.empty >= _MOST_EMPTY:
             logger.warning(tr("stopped after %d pages in a row of %s that list no video"), reel.empty, reel.first_url)
         rows, listing = max(reel.position.rows_before + reel.position.rows_here, len(reel.members)), reel.last.listing
-        if self._may_have_pager_in_script(reel) and rows != reel.total:
+        if rows != reel.total and self._may_have_pager_in_script(reel):
             reel.has_read_scripts = True
             return [_Step(reel.last.place, reel)]
         if reel.total and rows < _NEAR_ENOUGH * reel.total:
@@ -286,6 +284,11 @@ class Walk:
             self._turns.reject(turn)
             step.reel.repeated += is_sure
             self._ahead.extendleft(self._following(step.reel))
+
+
+def _proposed_total(found: Discovery) -> Paging:
+    counts_videos = not found.inner and all(lead.kind != OWN_PAGE for lead in found.leads)
+    return Paging.proposed(found.listing.total(found.groups, counts_videos))
 
 
 def _drained(turns: list[Turn]) -> Iterator[Turn]:

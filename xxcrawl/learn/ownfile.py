@@ -213,11 +213,12 @@ class OwnFile:
             return await self._probe(visit, found.clip.video.media[0], source)
         return None
 
+    async def _all_measured(self, stop: Stop, files: list[FileProposal]) -> list[Verified | None]:
+        return await asyncio.gather(*(self._measured(stop.visit, found, stop.source) for found in files))
+
     async def height_of(self, stop: Stop, files: list[FileProposal]) -> int:
         """Of the tallest, by its label or its header; 0 if neither tells."""
-        probed = await asyncio.gather(
-            *(self._measured(stop.visit, found, stop.source) for found in files[:_MOST_MEASURED])
-        )
+        probed = await self._all_measured(stop, files[:_MOST_MEASURED])
         labelled = (copy.height for found in files for copy in found.clip.copies)
         return max(filter(None, (*labelled, *(file.height for file in probed if file))), default=0)
 
@@ -230,7 +231,7 @@ class OwnFile:
     async def are_sizes(self, stop: Stop) -> bool:
         """Whether the page's few files have one length, and each another height."""
         files = stop.reading.files if len(stop.reading.files) <= _MOST_MEASURED else []
-        probed = await asyncio.gather(*(self._measured(stop.visit, found, stop.source) for found in files))
+        probed = await self._all_measured(stop, files)
         lengths = {file.height: file.seconds for file in probed if file and file.seconds and file.height}
         return len(lengths) == len(files) > 1 and max(lengths.values()) - min(lengths.values()) <= 1
 
@@ -299,7 +300,7 @@ class OwnFile:
         """A teaser gives way to a far longer file, and files of one length and different heights are copies."""
         if len(files) < 2:
             return files[0]
-        probed = await asyncio.gather(*(self._measured(stop.visit, found, stop.source) for found in files))
+        probed = await self._all_measured(stop, files)
         lengths = {found: file for found, file in zip(files, probed, strict=True) if file and file.seconds}
         longest = max((file.seconds or 0 for file in lengths.values()), default=0)
         best = next(found for found in files if not _is_a_teaser(lengths.get(found), longest))

@@ -61,15 +61,17 @@ def hops_in(element: HtmlElement, page: Page, waits_for: Container[str]) -> Iter
 
 def shared_scripts(page: Page) -> list[str]:
     """The addresses of those that may be the site's own work, and no library: first the player's, then the last."""
-    if page.data is not None:
-        return []
-    buttons = islice(page.tree.iter("a", "button"), _MOST_BUTTONS) if hints.AGE_CHECK.search(page.text) else ()
-    if any(map(answers_an_age_check, buttons)):
-        return []  # one of a script's requests may then be the answer
-    tags = islice(page.tree.iter("script"), 100)
+    tags = islice(page.tree.iter("script"), 100) if page.data is None else ()
     urls = [url for tag in tags if (url := page.join(tag.get("src", ""))) and not is_act(url)]
     own = [url for url in reversed(urls) if address_of(url).is_on_site_of(address_of(page.url)) and ".min." not in url]
+    if own and _has_an_age_check(page):
+        return []  # one of a script's requests may then be the answer
     return sorted(own, key=lambda url: hints.VIDEO.isdisjoint(words_in(path_of(url))))[:_MOST_SCRIPTS]
+
+
+def _has_an_age_check(page: Page) -> bool:
+    buttons = islice(page.tree.iter("a", "button"), _MOST_BUTTONS)
+    return bool(hints.AGE_CHECK.search(page.text)) and any(map(answers_an_age_check, buttons))
 
 
 def asked_by(code: str, page: Page) -> list[HopProposal]:
