@@ -17,9 +17,9 @@ from xxcrawl.learn.discovery import Chosen, Discovery
 from xxcrawl.learn.laterpage import read_later_page
 from xxcrawl.learn.leads import Lead, Place
 from xxcrawl.learn.notebook import Notebook
-from xxcrawl.learn.ownfile import OwnFile, Stop
+from xxcrawl.learn.ownfile import OwnFile
 from xxcrawl.learn.roles import Roles, leads_of
-from xxcrawl.learn.visits import Visits
+from xxcrawl.learn.visits import Stop, Visits
 from xxcrawl.net.refusals import wall_in
 from xxcrawl.parse.page import Page
 from xxcrawl.plan.profile import Profile

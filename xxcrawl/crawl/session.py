@@ -24,6 +24,7 @@ from xxcrawl.learn.claims import Claims
 from xxcrawl.learn.describe import Describer
 from xxcrawl.learn.evidence import Evidence
 from xxcrawl.learn.explorer import Explorer
+from xxcrawl.learn.measures import Measures
 from xxcrawl.learn.notebook import Notebook
 from xxcrawl.learn.ownfile import OwnFile
 from xxcrawl.learn.roles import Roles
@@ -61,10 +62,10 @@ class Session:
             self.fetcher, visits, profile.plan, Setup(crawler, self.fetcher, visits, profile)
         )
         self.verifier = verifier = Verifier(crawler, self.prober, claims, profile, self.fetcher.live)
-        own_file = OwnFile(visits, verifier.probe, profile.media)
-        finder = Finder(
-            profile, notebook, evidence, listings, Explorer(visits, own_file, notebook, profile.has_credentials)
-        )
+        measures = Measures(verifier.probe)
+        own_file = OwnFile(visits, measures, profile.media)
+        explorer = Explorer(visits, own_file, measures, notebook, profile.has_credentials)
+        finder = Finder(profile, notebook, evidence, listings, explorer)
         self.resolver = resolver = Resolver(
             profile,
             self.fetcher,

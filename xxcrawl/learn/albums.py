@@ -5,8 +5,8 @@ from __future__ import annotations
 from xxcrawl.hints import Region
 from xxcrawl.learn.containment import read
 from xxcrawl.learn.leads import Lead
-from xxcrawl.learn.ownfile import OwnFile, Stop
-from xxcrawl.learn.visits import Visits, Witness
+from xxcrawl.learn.measures import Measures
+from xxcrawl.learn.visits import Stop, Visits
 from xxcrawl.parse.address import address_of
 from xxcrawl.parse.page import Page
 from xxcrawl.plan.rows import Rows
@@ -20,7 +20,7 @@ from xxcrawl.read.shapes import shape_of
 from xxcrawl.read.video import Candidate
 
 
-async def holds_several_videos(stop: Stop, visits: Visits, own_file: OwnFile) -> bool:
+async def holds_several_videos(stop: Stop, visits: Visits, measures: Measures) -> bool:
     """Whether the page's files have titles of their own, and are no parts of one video.
 
     A post with two captioned players looks like an album. Its siblings tell: they play one video, titled as the card.
@@ -35,7 +35,7 @@ async def holds_several_videos(stop: Stop, visits: Visits, own_file: OwnFile) ->
     has_player = any(found.clip.prominence >= Prominence.PLAYER or found.clip.paths for found in stop.reading.files)
     labels = _labels(rows, stop.page)
     are_repeated = any(set() < _labels(rows, witness.page) <= labels for witness in witnesses)
-    if are_repeated and (has_player or await own_file.are_sizes(stop)):
+    if are_repeated and (has_player or await measures.are_sizes(stop)):
         return False
     return not any(_plays_one_video(witness, rows) for witness in witnesses)
 
@@ -76,7 +76,7 @@ def _has_own_title(found: Candidate, lead: Lead, by_name: bool) -> bool:
     return is_named and bool(label) and episode_number(label) is None and not is_quality_label(label)
 
 
-def _plays_one_video(witness: Witness, rows: Rows) -> bool:
+def _plays_one_video(witness: Stop, rows: Rows) -> bool:
     files = [found for found in witness.reading.files if not found.doubt]
     lead = witness.visit.lead
     return len(files) == 1 and not any(
@@ -100,7 +100,7 @@ async def lists_its_own_kind(stop: Stop, visits: Visits) -> bool:
             group.rows for group in content if group.looks_like_cards and group.size > 1 and _are_siblings(group, lead)
         ]
 
-    def has_cards(witness: Witness) -> bool:
+    def has_cards(witness: Stop) -> bool:
         return any(rows.read(witness.page).candidates for rows in own)
 
     if not (own := await read(stop.page, grids)):

@@ -12,7 +12,7 @@ from xxcrawl.learn.containment import read
 from xxcrawl.learn.evidence import is_tied
 from xxcrawl.learn.explorer import Find
 from xxcrawl.learn.notebook import Notebook
-from xxcrawl.learn.visits import Visit, Visits, Witness
+from xxcrawl.learn.visits import Stop, Visit, Visits
 from xxcrawl.parse.page import Page
 from xxcrawl.parse.words import common_start, comparable
 from xxcrawl.plan.expression import Rule, run
@@ -184,7 +184,7 @@ class Describer:
         """Those in whose place a sibling's page has another value, and the siblings' pages."""
         found = found[:_MOST_COMPARED]
 
-        def has_such_places(witness: Witness) -> bool:
+        def has_such_places(witness: Stop) -> bool:
             return any(_value(field, rule, witness.page) for rule, _ in found)
 
         pages = [w.page for w in await self._visits.like_witnesses(visit, (), has_such_places)] if found else []

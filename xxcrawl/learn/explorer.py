@@ -19,10 +19,11 @@ from xxcrawl.learn import albums
 from xxcrawl.learn.containment import read
 from xxcrawl.learn.evidence import is_own
 from xxcrawl.learn.leads import NoVideo, NoWorkingFile, Source
+from xxcrawl.learn.measures import Measures
 from xxcrawl.learn.notebook import Notebook
 from xxcrawl.learn.novideo import why_no_video
-from xxcrawl.learn.ownfile import Choice, OwnFile, Stop, in_slot
-from xxcrawl.learn.visits import Visit, Visits, Way, slot_of
+from xxcrawl.learn.ownfile import Choice, OwnFile, in_slot
+from xxcrawl.learn.visits import Stop, Visit, Visits, Way, slot_of
 from xxcrawl.net.refusals import WrongMethod
 from xxcrawl.parse.address import parameters_of
 from xxcrawl.parse.filekinds import Kind, kind_of
@@ -57,9 +58,12 @@ class Find:
 
 
 class Explorer:
-    def __init__(self, visits: Visits, own_file: OwnFile, notebook: Notebook, has_credentials: bool) -> None:
+    def __init__(
+        self, visits: Visits, own_file: OwnFile, measures: Measures, notebook: Notebook, has_credentials: bool
+    ) -> None:
         self._visits = visits
         self._own_file = own_file
+        self._measures = measures
         self._notebook = notebook
         self._has_credentials = has_credentials
         self._fruitless: Counter[str] = Counter()
@@ -93,7 +97,7 @@ class Explorer:
         files = await self._own_file.contenders(stop)
         is_folder = any(found.clip.prominence is Prominence.LINK for found in files[:1])
         may_be_an_album = is_first_page and (len(files) > 1 or is_folder)
-        if may_be_an_album and await albums.holds_several_videos(stop, self._visits, self._own_file):
+        if may_be_an_album and await albums.holds_several_videos(stop, self._visits, self._measures):
             raise NoVideo(tr("{url} is an album, and no video", url=stop.page.url), stop.page, holds_videos=True)
         # A file that no player shows may be a teaser, so a player that the page frames or links to comes before it.
         sure = [hop for hop in hops if hop.promise >= Promise.PLAY_LINK and is_within(hop.url, stop.page.url)]
@@ -125,7 +129,7 @@ class Explorer:
         tallest = max(hops, key=lambda hop: hop.height, default=None)
         if not (tallest and tallest.height):
             return []
-        return [tallest] if 0 < await self._own_file.height_of(stop, files) < tallest.height else []
+        return [tallest] if 0 < await self._measures.tallest(stop, files) < tallest.height else []
 
     async def _to_whole_video(
         self, stop: Stop, files: list[FileProposal], hops: list[HopProposal]
@@ -136,7 +140,7 @@ class Explorer:
         ]
         if frames and await self._visits.witnesses(stop.visit):
             async for find in self._behind(stop, frames[:1]):
-                return frames[:1] if await self._own_file.is_teaser_of(stop, files[0], find.video, find.source) else []
+                return frames[:1] if await self._measures.is_teaser_of(stop, files[0], find.video, find.source) else []
         return []
 
     async def _ways_of_siblings(
@@ -148,7 +152,7 @@ class Explorer:
         for witness in await self._visits.witnesses(stop.visit):
             shared = [hop for hop in hops if any(hop.link == other.link for other in witness.reading.hops)]
             if shared and not any(in_slot(found, witness.reading.files) for found in files):
-                async for find in self._at(Stop(witness.visit, witness.page, witness.source, witness.reading)):
+                async for find in self._at(witness):
                     return [hop for hop in shared if find.way and hop.link == find.way[0]["link"]]
         return []
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from xxcrawl.errors import CrawlError, Reason
 from xxcrawl.language import tr
 from xxcrawl.learn.leads import NoVideo
-from xxcrawl.learn.ownfile import Stop
+from xxcrawl.learn.visits import Stop
 from xxcrawl.net.refusals import wall_in
 from xxcrawl.propose.hop import Promise
 from xxcrawl.urls import is_within

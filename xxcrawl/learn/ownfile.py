@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
@@ -12,39 +11,24 @@ from xxcrawl.hints import Doubt
 from xxcrawl.language import tr
 from xxcrawl.learn.containment import read
 from xxcrawl.learn.evidence import Evidence, is_own
-from xxcrawl.learn.leads import Lead, Source
-from xxcrawl.learn.visits import Probe, Verdict, Visit, Visits, Way, Witness, slot_of
-from xxcrawl.net.probe import Verified
+from xxcrawl.learn.leads import Lead
+from xxcrawl.learn.measures import MOST_MEASURED, Measures
+from xxcrawl.learn.visits import Stop, Verdict, Visits, slot_of
 from xxcrawl.parse.address import address_of
 from xxcrawl.parse.filekinds import Kind, kind_of
-from xxcrawl.parse.page import Page
 from xxcrawl.parse.words import comparable
 from xxcrawl.plan.choices import MediaChoice
 from xxcrawl.plan.routes import Call
 from xxcrawl.propose.files import FileProposal, propose_files
 from xxcrawl.propose.identity import Identity
-from xxcrawl.propose.video import Reading, is_one_of_many
-from xxcrawl.read.clip import Prominence, as_one
+from xxcrawl.propose.video import is_one_of_many
+from xxcrawl.read.clip import Prominence
 from xxcrawl.read.copies import file_shape, is_quality_label
 from xxcrawl.read.playlinks import has_key, own_key
-from xxcrawl.read.video import Video
 from xxcrawl.tasks import detached
 
-_MOST_MEASURED = 4
 _CLOSE_SCORE = 35
-_TEASER_SECONDS = 240
 _LONGEST_DECORATION_SECONDS = 60
-
-
-@dataclass(frozen=True)
-class Stop:
-    """A page on the way to a video's file."""
-
-    visit: Visit
-    page: Page
-    source: Source
-    reading: Reading
-    way: Way = ()
 
 
 @dataclass(frozen=True)
@@ -55,10 +39,10 @@ class Choice:
 
 
 class OwnFile:
-    def __init__(self, visits: Visits, probe: Probe, wanted: MediaChoice) -> None:
+    def __init__(self, visits: Visits, measures: Measures, wanted: MediaChoice) -> None:
         self._visits = visits
         self._evidence: Evidence = visits.evidence
-        self._probe = probe
+        self._measures = measures
         self._wanted = wanted
         self._advert_slots: dict[int, set[str]] = defaultdict(set)  # by the number of hops to their page
         self._rereadings: dict[str, asyncio.Task[list[FileProposal]]] = {}
@@ -93,8 +77,8 @@ class OwnFile:
 
     async def _is_a_film(self, stop: Stop, loop: FileProposal) -> bool:
         """A gallery may loop whole videos, and decoration is short."""
-        file = None if self._is_shared(loop, stop.visit.lead) else await self._measured(stop.visit, loop, stop.source)
-        return bool(file and (file.seconds or 0) >= _LONGEST_DECORATION_SECONDS)
+        probed = {} if self._is_shared(loop, stop.visit.lead) else await self._measures.on(stop, [loop])
+        return any((file.seconds or 0) >= _LONGEST_DECORATION_SECONDS for file in probed.values())
 
     def _admitted(self, found: FileProposal) -> FileProposal:
         copies = [
@@ -112,7 +96,7 @@ class OwnFile:
             self._evidence.is_common((slot, c.address)) for c in found.clip.copies
         )
 
-    def _objection(self, found: FileProposal, stop: Stop, witnesses: list[Witness]) -> str:
+    def _objection(self, found: FileProposal, stop: Stop, witnesses: list[Stop]) -> str:
         """Why the file is not this card's own; "" if nothing says so."""
         lead = stop.visit.lead
         if slot_of(found.rules[0]) in self._advert_slots[len(stop.way)]:
@@ -148,14 +132,14 @@ class OwnFile:
                 return tr("on other videos' pages this place holds another file than their own")
         return ""
 
-    def _has_advert_there(self, witness: Witness, found: FileProposal, stop: Stop) -> bool:
+    def _has_advert_there(self, witness: Stop, found: FileProposal, stop: Stop) -> bool:
         """Adverts may take turns. The sibling has a shared file in this one's place, and its own in another's."""
         lead, theirs = witness.visit.lead, witness.reading.files
         same, others = in_slot(found, theirs), (in_slot(it, theirs) for it in stop.reading.files if it is not found)
         has_own = any(it and not it.doubt and not self._is_shared(it, lead) for it in others)
         return bool(same and has_own and self._is_shared(same, lead))
 
-    async def _is_borne_out(self, found: FileProposal, stop: Stop, witnesses: list[Witness]) -> bool:
+    async def _is_borne_out(self, found: FileProposal, stop: Stop, witnesses: list[Stop]) -> bool:
         """A name misleads if the siblings have a file of their own in the same place, and none in a better one."""
         for witness in witnesses:
             files = [other for other in witness.reading.files if not self._is_shared(other, witness.visit.lead)]
@@ -168,10 +152,10 @@ class OwnFile:
                 return False
         return bool(await self._visits.like_witnesses(stop.visit, stop.way, lambda w: in_slot(found, w.reading.files)))
 
-    async def _compare_bytes(self, stop: Stop, files: list[FileProposal], witnesses: list[Witness]) -> None:
+    async def _compare_bytes(self, stop: Stop, files: list[FileProposal], witnesses: list[Stop]) -> None:
         """An advert's address may change at every view. Its bytes recur, or it changes where the video's stays."""
         lead = stop.visit.lead
-        rivals = [found for found in files if not self._objection(found, stop, witnesses)][:_MOST_MEASURED]
+        rivals = [found for found in files if not self._objection(found, stop, witnesses)][:MOST_MEASURED]
         for witness in witnesses[:2]:
             theirs = [
                 f
@@ -183,7 +167,9 @@ class OwnFile:
             if len(rivals) < 2 and (has_no_rival or all(is_own(found.clip, lead) for found in rivals)):
                 continue
             pairs = [(found, same) for found in rivals if (same := in_slot(found, theirs))]
-            recurs = await asyncio.gather(*(self._have_one_content(stop, mine, witness, same) for mine, same in pairs))
+            recurs = await asyncio.gather(
+                *(self._measures.have_one_content(stop, mine, witness, same) for mine, same in pairs)
+            )
             has_other = not all(recurs) or len(theirs) > len(pairs)
             if has_other or (pairs and await self._rotate(stop, rivals)):
                 self._advert_slots[len(stop.way)] |= {
@@ -202,39 +188,6 @@ class OwnFile:
         others = (other for other in stop.reading.files if other.clip.copies[0] != found.clip.copies[0])
         return all(self._is_shared(other, stop.visit.lead) for other in others if found.rules[0] in other.rules)
 
-    async def _have_one_content(self, stop: Stop, mine: FileProposal, witness: Witness, theirs: FileProposal) -> bool:
-        one, other = await asyncio.gather(
-            self._measured(stop.visit, mine, stop.source), self._measured(witness.visit, theirs, witness.source)
-        )
-        return bool(one and other and one.fingerprint and one.fingerprint == other.fingerprint)
-
-    async def _measured(self, visit: Visit, found: FileProposal, source: Source) -> Verified | None:
-        with contextlib.suppress(CrawlError, IndexError):
-            return await self._probe(visit, found.clip.video.media[0], source)
-        return None
-
-    async def _all_measured(self, stop: Stop, files: list[FileProposal]) -> list[Verified | None]:
-        return await asyncio.gather(*(self._measured(stop.visit, found, stop.source) for found in files))
-
-    async def height_of(self, stop: Stop, files: list[FileProposal]) -> int:
-        """Of the tallest, by its label or its header; 0 if neither tells."""
-        probed = await self._all_measured(stop, files[:_MOST_MEASURED])
-        labelled = (copy.height for found in files for copy in found.clip.copies)
-        return max(filter(None, (*labelled, *(file.height for file in probed if file))), default=0)
-
-    async def is_teaser_of(self, stop: Stop, found: FileProposal, other: Video, source: Source) -> bool:
-        with contextlib.suppress(CrawlError):
-            whole = await self._probe(stop.visit, other.media[0], source)
-            return _is_a_teaser(await self._measured(stop.visit, found, stop.source), whole.seconds or 0)
-        return False
-
-    async def are_sizes(self, stop: Stop) -> bool:
-        """Whether the page's few files have one length, and each another height."""
-        files = stop.reading.files if len(stop.reading.files) <= _MOST_MEASURED else []
-        probed = await self._all_measured(stop, files)
-        lengths = {file.height: file.seconds for file in probed if file and file.seconds and file.height}
-        return len(lengths) == len(files) > 1 and max(lengths.values()) - min(lengths.values()) <= 1
-
     async def choose(self, stop: Stop, files: list[FileProposal]) -> Choice | None:
         """The card's own among some contenders; None if they are a list with nothing to tell them apart."""
         lead = stop.visit.lead
@@ -251,7 +204,7 @@ class OwnFile:
         ]
         downloads = [found for found in ranked if _may_be_a_copy(found, ranked[0]) and found not in close]
         close += downloads if len(downloads) < 3 else []  # they may be larger copies of what the player shows
-        best, runner_up = await self._by_length(stop, close[:_MOST_MEASURED]), ranked[1:2]
+        best, runner_up = await self._measures.whole_video_among(stop, close[:MOST_MEASURED]), ranked[1:2]
         if (
             best is ranked[0]
             and best.is_weak
@@ -296,38 +249,6 @@ class OwnFile:
         families = {copy.family for found in proposals for copy in found.clip.copies}
         return [found for found in files if found.clip.copies[0].family in families]
 
-    async def _by_length(self, stop: Stop, files: list[FileProposal]) -> FileProposal:
-        """A teaser gives way to a far longer file, and files of one length and different heights are copies."""
-        if len(files) < 2:
-            return files[0]
-        probed = await self._all_measured(stop, files)
-        lengths = {found: file for found, file in zip(files, probed, strict=True) if file and file.seconds}
-        longest = max((file.seconds or 0 for file in lengths.values()), default=0)
-        best = next(found for found in files if not _is_a_teaser(lengths.get(found), longest))
-        if best not in lengths:
-            return best
-        sizes = {_size_of(best, lengths[best]): best}
-        for found, file in lengths.items():
-            if abs((file.seconds or 0) - (lengths[best].seconds or 0)) <= 1 and found.clip.facts.title in (
-                "",
-                best.clip.facts.title,
-            ):
-                sizes.setdefault(_size_of(found, file), found)
-        if len(sizes) < 2 or None in sizes:
-            return best
-        rules = {slot_of(rule): rule for found in sizes.values() for rule in found.rules}
-        return replace(best, clip=as_one([found.clip for found in sizes.values()]), rules=list(rules.values()))
-
-
-def _is_a_teaser(file: Verified | None, whole_seconds: float) -> bool:
-    return bool(file and file.seconds and file.seconds < min(_TEASER_SECONDS, whole_seconds / 5))
-
-
-def _size_of(found: FileProposal, file: Verified) -> object:
-    """What tells one copy from another; None if nothing does."""
-    rate = found.clip.copies[0].bitrate
-    return (file.height, rate) if file.height or rate else None
-
 
 def _may_be_a_copy(found: FileProposal, best: FileProposal) -> bool:
     """A download, a choice in the same box, or a file from the same script, where no name tells a file's size."""
@@ -342,7 +263,7 @@ def _may_be_a_copy(found: FileProposal, best: FileProposal) -> bool:
     )
 
 
-def _is_a_stranger(found: FileProposal, stop: Stop, witnesses: list[Witness]) -> bool:
+def _is_a_stranger(found: FileProposal, stop: Stop, witnesses: list[Stop]) -> bool:
     """As a paid card is, in the markup of the others."""
     lead = stop.visit.lead
     own, *others = (

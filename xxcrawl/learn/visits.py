@@ -24,7 +24,7 @@ from xxcrawl.plan.routes import Call, Route
 from xxcrawl.propose.kinds import GroupKind
 from xxcrawl.propose.video import Reading, read_video
 from xxcrawl.read.clip import Prominence
-from xxcrawl.read.video import Candidate, Media, Video
+from xxcrawl.read.video import Candidate, Video
 from xxcrawl.tasks import detached
 from xxcrawl.urls import origin
 
@@ -155,13 +155,14 @@ class Visit:
 
 
 @dataclass(frozen=True)
-class Witness:
-    """A sibling's page, at the same step of the way."""
+class Stop:
+    """A page on the way to a video's file. A sibling's page at the same step of the way is its witness."""
 
     visit: Visit
     page: Page
     source: Source
     reading: Reading
+    way: Way = ()
 
 
 def slot_of(rule: object) -> str:
@@ -244,7 +245,7 @@ class Visits:
     def samples(self, kind: GroupKind) -> list[Visit]:
         return self._samples[kind]
 
-    async def witnesses(self, visit: Visit, way: Way = ()) -> list[Witness]:
+    async def witnesses(self, visit: Visit, way: Way = ()) -> list[Stop]:
         """The same step for up to two other videos. A seen or filtered one is opened only if no other will do."""
         samples = [other for other in self._samples[visit.lead.kind] if are_different(other.lead, visit.lead)]
         known = {other.lead.candidate.source_id for other in samples}
@@ -267,7 +268,7 @@ class Visits:
     def _is_passed_over(self, lead: Lead) -> bool:
         return self._is_seen(lead) or self._is_filtered(lead.candidate)
 
-    async def like_witnesses(self, visit: Visit, way: Way, is_alike: Callable[[Witness], object]) -> list[Witness]:
+    async def like_witnesses(self, visit: Visit, way: Way, is_alike: Callable[[Stop], object]) -> list[Stop]:
         """Those that are built as this page is. The samples may all lack a video, so one more is asked."""
         if found := list(filter(is_alike, await self.witnesses(visit, way))):
             return found
@@ -277,20 +278,17 @@ class Visits:
         return list(filter(is_alike, await _answers(map(self.of, others), way)))
 
 
-async def _answers(visits: Iterable[Visit], way: Way) -> list[Witness]:
-    async def witness(visit: Visit) -> Witness | None:
+async def _answers(visits: Iterable[Visit], way: Way) -> list[Stop]:
+    async def witness(visit: Visit) -> Stop | None:
         with contextlib.suppress(CrawlError):
             page, source = await visit.at(way)
-            return None if page.is_video else Witness(visit, page, source, await visit.reading(page))
+            return None if page.is_video else Stop(visit, page, source, await visit.reading(page), way)
         return None
 
     tasks = [detached(witness(visit)) for visit in visits]
-    waiting: set[asyncio.Task[Witness | None]] = set(tasks)
+    waiting: set[asyncio.Task[Stop | None]] = set(tasks)
     while waiting and not any(task.done() and task.result() for task in tasks):
         _, waiting = await asyncio.wait(waiting, return_when=asyncio.FIRST_COMPLETED)
     if waiting:
         await asyncio.wait(waiting, timeout=_PATIENCE_SECONDS)
     return [found for task in tasks if task.done() and (found := task.result())]
-
-
-Probe = Callable[[Visit, Media, Source], "asyncio.Future[Verified]"]
