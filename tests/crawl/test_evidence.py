@@ -35,7 +35,7 @@ OWN = {"1": "1.mp4", "2": "2.mp4", "3": "3.mp4"}
 
 
 @pytest.mark.parametrize(
-    "seed", [2, 6, 7, 9, 12, 14, 16, 20, 22, 25, 29, 32, 36, 41, 43, 49, 59, 106, 109, 126, 159, 521, 533]
+    "seed", [2, 6, 7, 9, 12, 14, 16, 20, 22, 25, 29, 32, 36, 41, 43, 49, 59, 106, 109, 126, 159, 521, 533, 8103, 8176]
 )
 def test_an_invented_site_is_right_in_every_field(seed):
     with site_for(seed) as site:

@@ -23,7 +23,7 @@ from xxcrawl.learn.visits import Stop, Visits
 from xxcrawl.net.refusals import wall_in
 from xxcrawl.parse.page import Page
 from xxcrawl.plan.profile import Profile
-from xxcrawl.plan.rows import without_pictures
+from xxcrawl.plan.rows import without_shared
 from xxcrawl.propose.groups import Group
 from xxcrawl.propose.kinds import Form, GroupKind
 from xxcrawl.propose.listing import Listing, distinct
@@ -45,7 +45,7 @@ class Discoverer:
 
     def __post_init__(self) -> None:
         self.ids = self.roles.ids
-        self._stock_pictures: frozenset[str] = frozenset()
+        self._shared: frozenset[str] = frozenset()
         chooser = Chooser(
             self.roles, self.visits, self.notebook, self._leads_of, self.listings.page, self.profile.has_credentials
         )
@@ -72,9 +72,9 @@ class Discoverer:
         return self._gathered(found)
 
     def _leads_of(self, group: Group, place: Place) -> list[Lead]:
-        """A last page may have one card, and only the pages before it show that its picture is a stand-in."""
-        self._stock_pictures = group.entries.shared_pictures or self._stock_pictures
-        candidates = [without_pictures(found, self._stock_pictures) for found in self.ids.settled(group.candidates)]
+        """A last page may have one card, and only the pages before it show that its picture or its text is on all."""
+        self._shared = group.entries.shared or self._shared
+        candidates = [without_shared(found, self._shared) for found in self.ids.settled(group.candidates)]
         return leads_of(distinct(candidates), group.kind, group.page, place)
 
     def _gathered(self, found: Discovery) -> Discovery:

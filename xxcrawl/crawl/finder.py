@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import AsyncGenerator, AsyncIterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from xxcrawl import limits
 from xxcrawl.crawl.listings import Listings
@@ -15,6 +15,7 @@ from xxcrawl.learn.containment import read
 from xxcrawl.learn.evidence import Evidence
 from xxcrawl.learn.explorer import Explorer, Find
 from xxcrawl.learn.leads import Lead, Source
+from xxcrawl.learn.measures import Measures
 from xxcrawl.learn.notebook import Notebook
 from xxcrawl.learn.visits import Visit
 from xxcrawl.plan.profile import Profile
@@ -25,22 +26,21 @@ from xxcrawl.read.video import Candidate
 _REREADING_SECONDS = 30  # for which one more reading of a listing serves all its dead links
 
 
+@dataclass
 class Finder:
-    def __init__(
-        self, profile: Profile, notebook: Notebook, evidence: Evidence, listings: Listings, explorer: Explorer
-    ) -> None:
-        self._profile = profile
-        self._notebook = notebook
-        self._evidence = evidence
-        self._listings = listings
-        self._explorer = explorer
+    profile: Profile
+    notebook: Notebook
+    evidence: Evidence
+    measures: Measures
+    listings: Listings
+    explorer: Explorer
 
     async def finds(self, visit: Visit) -> AsyncGenerator[Find, None]:
         """Each is tried only if those before it fail."""
-        await self._listings.setup.run()
-        lead, stated = visit.lead, self._profile.plan.video
+        await self.listings.setup.run()
+        lead, stated = visit.lead, self.profile.plan.video
         candidate = lead.candidate
-        if self._profile.resolve_hook and (find := await by_hook(self._profile.resolve_hook, visit)):
+        if self.profile.resolve_hook and (find := await by_hook(self.profile.resolve_hook, visit)):
             yield find
         elif stated.hops or stated.names_media:
             async for find in self._by_profile(visit):
@@ -63,15 +63,15 @@ class Finder:
         source = Source(place.url, place.url if lead.plays_in_listing else candidate.detail_url or place.url)
         is_ordered = "media" in candidate.values
         yield Find((await self._with_young_links(lead)).video, source, keeps_order=is_ordered)
-        if fresh := await self._listings.afresh(place, candidate.source_id, _REREADING_SECONDS):  # links may expire
+        if fresh := await self.listings.afresh(place, candidate.source_id, _REREADING_SECONDS):  # links may expire
             yield Find(fresh.video, source, keeps_order=is_ordered)
 
     async def _with_young_links(self, lead: Lead) -> Candidate:
         """A signed link from an old listing could pass its probe, and expire before the host comes to it."""
         candidate = lead.candidate
-        if "?" in candidate.video.media[0].url and self._listings.is_stale(lead.place):
+        if "?" in candidate.video.media[0].url and self.listings.is_stale(lead.place):
             with contextlib.suppress(CrawlError):
-                fresh = await self._listings.afresh(lead.place, candidate.source_id, limits.LINK_AGE_SECONDS)
+                fresh = await self.listings.afresh(lead.place, candidate.source_id, limits.LINK_AGE_SECONDS)
                 return fresh or candidate
         return candidate
 
@@ -89,7 +89,7 @@ class Finder:
                 ) or error.reason in (Reason.PROXY, Reason.TRIAL):
                     raise
                 faults.append(error)
-        if visit.lead.candidate.video.media and not self._notebook.plan.routes:
+        if visit.lead.candidate.video.media and not self.notebook.plan.routes:
             async for find in self._in_listing(visit.lead):
                 yield find
         if not visit.starts:
@@ -101,30 +101,30 @@ class Finder:
             raise faults[-1]
 
     async def _from(self, visit: Visit, url: str) -> AsyncIterator[Find]:
-        page, plan = await visit.start(url), self._notebook.plan
+        page, plan = await visit.start(url), self.notebook.plan
         fields, stated = plan.video.fields, {}
         if fields.expressions:
             stated = (await read(page, lambda page: fields.read(page, page, visit.fields(page.url)))).texts
             if not plan.relearns:
                 fields.warn_of_misses(stated, page)
             elif "title" in fields.expressions and "title" not in stated:
-                self._notebook.site_has_changed(fields.expressions["title"].missed(page))
+                self.notebook.site_has_changed(fields.expressions["title"].missed(page))
         has_found = False
-        async for find in by_routes(() if page.is_video else plan.routes, visit, page, self._evidence):
+        async for find in by_routes(() if page.is_video else plan.routes, visit, page, self.evidence, self.measures):
             has_found = True
             yield replace(find, stated={**(find.stated or {}), **stated})
-        if self._notebook.stated.routes and not plan.relearns:
+        if self.notebook.stated.routes and not plan.relearns:
             if not has_found:
                 raise CrawlError(
                     Reason.PROFILE,
                     tr("routes: none leads to a file from {url}; `relearn = true` would look for one", url=page.url),
                 )
             return
-        async for find in self._explorer.finds(visit, page, visit.source.after(page)):
+        async for find in self.explorer.finds(visit, page, visit.source.after(page)):
             yield replace(find, stated=stated)
 
     async def _by_profile(self, visit: Visit) -> AsyncIterator[Find]:
-        candidate, route = visit.lead.candidate, self._profile.plan.video
+        candidate, route = visit.lead.candidate, self.profile.plan.video
         if not (candidate.detail_url or route.hops):
             raise CrawlError(Reason.PROFILE, tr("video.media needs the video's page, and its row has no link"))
         reads_page = (
@@ -135,7 +135,7 @@ class Finder:
             if "media" in arrival.values:
                 yield arrival.find(page, next(iter(arrival.values.clips), None))
             elif arrival.page:
-                async for find in self._explorer.finds(visit, arrival.page, arrival.source, is_first_page=False):
+                async for find in self.explorer.finds(visit, arrival.page, arrival.source, is_first_page=False):
                     yield replace(find, page=page or find.page, stated=arrival.values.texts, learn=tuple)  # type: ignore[arg-type]
 
 

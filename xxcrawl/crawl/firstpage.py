@@ -213,8 +213,13 @@ async def _with_next_shell(found: Discovery, page: Page, place: Place) -> Discov
 
 
 def _holds_rows(script: Page) -> bool:
-    groups = (group for group in Listing(script).groups if group.table and not group.is_spare)
-    return any(group.size > 1 and (group.is_sure or "title" in group.rows.rules) for group in groups)
+    groups = (group for group in Listing(script).all_groups if group.table and group.size > 1)
+    return any(
+        {"title", "cover"} <= group.rows.rules.keys()
+        if group.is_spare
+        else group.is_sure or "title" in group.rows.rules
+        for group in groups
+    )
 
 
 def _warmed(listing: Listing, pinned: Sequence[Rows]) -> Listing:

@@ -14,6 +14,7 @@ from xxcrawl.learn.containment import read
 from xxcrawl.learn.evidence import Evidence
 from xxcrawl.learn.explorer import Find
 from xxcrawl.learn.leads import Source
+from xxcrawl.learn.measures import Measures
 from xxcrawl.learn.visits import Visit
 from xxcrawl.parse.filekinds import path_of
 from xxcrawl.parse.page import Page, join
@@ -92,14 +93,18 @@ async def _read(fields: Fields, visit: Visit, arrival: Arrival, is_strict: bool)
     )
 
 
-async def by_routes(routes: Sequence[Route], visit: Visit, page: Page, evidence: Evidence) -> AsyncIterator[Find]:
+async def by_routes(
+    routes: Sequence[Route], visit: Visit, page: Page, evidence: Evidence, measures: Measures
+) -> AsyncIterator[Find]:
     """A route that gives several videos, or one that may not be this card's, has missed."""
 
-    def may_be_own(video: Video) -> bool:
-        paths = [path_of(media.url)[-300:].lower() for media in video.media]
-        is_suspect = any(pattern.search(path) for path in paths for pattern in hints.DOUBT_IN_FILE_NAME.values())
-        is_suspect = is_suspect or evidence.may_be_advert(video.media[0].url)
-        return not is_suspect and not all(evidence.is_a_neighbours(media.url, visit.lead) for media in video.media)
+    async def may_be_own(find: Find) -> bool:
+        urls = [media.url for media in find.video.media]
+        if evidence.may_be_advert(urls[0]) or all(evidence.is_a_neighbours(url, visit.lead) for url in urls):
+            return False
+        paths = " ".join(path_of(url)[-300:].lower() for url in urls)
+        doubt = next((doubt for doubt, pattern in hints.DOUBT_IN_FILE_NAME.items() if pattern.search(paths)), None)
+        return not doubt or await measures.is_a_film(find.video, doubt, visit, find.source)
 
     for route in routes:
         async for arrival in arrivals(route, visit, page, is_strict=False):
@@ -110,7 +115,7 @@ async def by_routes(routes: Sequence[Route], visit: Visit, page: Page, evidence:
                 for f in finds
                 if f.video.media and not evidence.is_left_out(f.video.media[0].url)
             }
-            if len(own) == 1 and may_be_own((find := own.popitem()[1]).video):
+            if len(own) == 1 and await may_be_own(find := own.popitem()[1]):
                 if route.hops and not page.is_data:
                     episodes = await read(
                         page, lambda page: from_here_on(play_links(page.tree.iter("a"), page), page.url)

@@ -65,7 +65,7 @@ class Session:
         measures = Measures(verifier.probe)
         own_file = OwnFile(visits, measures, profile.media)
         explorer = Explorer(visits, own_file, measures, notebook, profile.has_credentials)
-        finder = Finder(profile, notebook, evidence, listings, explorer)
+        finder = Finder(profile, notebook, evidence, measures, listings, explorer)
         self.resolver = resolver = Resolver(
             profile,
             self.fetcher,

@@ -16,8 +16,9 @@ from xxcrawl.read.clip import Prominence
 from xxcrawl.read.copies import is_quality_label
 from xxcrawl.read.links import links_on
 from xxcrawl.read.playlinks import episode_number
-from xxcrawl.read.shapes import shape_of
+from xxcrawl.read.shapes import have_one_shape
 from xxcrawl.read.video import Candidate
+from xxcrawl.urls import is_within
 
 
 async def holds_several_videos(stop: Stop, visits: Visits, measures: Measures) -> bool:
@@ -86,8 +87,8 @@ def _plays_one_video(witness: Stop, rows: Rows) -> bool:
 
 def _are_siblings(group: Group, lead: Lead) -> bool:
     links = [found.detail_url for found in group.candidates[:3] if found.detail_url]
-    own = shape_of(lead.candidate.detail_url, lead.place.url).pattern
-    return bool(links) and all(shape_of(url, lead.place.url).pattern == own for url in links)
+    own = lead.candidate.detail_url
+    return bool(links) and all(have_one_shape(url, own) and is_within(url, own) for url in links)
 
 
 async def lists_its_own_kind(stop: Stop, visits: Visits) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from xxcrawl.errors import CrawlError
+from xxcrawl.hints import Doubt
 from xxcrawl.learn.leads import Source
 from xxcrawl.learn.visits import Stop, Visit, slot_of
 from xxcrawl.net.probe import Verified
@@ -17,6 +18,8 @@ from xxcrawl.read.video import Media, Video
 
 MOST_MEASURED = 4  # of one page's files
 _TEASER_SECONDS = 240
+_LONGEST_TRAILER_SECONDS = 150
+_LONGEST_SPOT_SECONDS = 60  # of an advert, or of decoration
 
 
 @dataclass
@@ -35,6 +38,14 @@ class Measures:
             *(self.of(it.clip.video, stop.visit, stop.source) for it in files[:MOST_MEASURED])
         )
         return {found: file for found, file in zip(files, probed, strict=False) if file}
+
+    async def is_a_film(self, video: Video, doubt: Doubt, visit: Visit, source: Source) -> bool:
+        """Whether its length refutes a doubt: it is as long as its card says, or else too long for such a clip."""
+        least: float = _LONGEST_TRAILER_SECONDS if doubt is Doubt.PREVIEW else _LONGEST_SPOT_SECONDS
+        if doubt is not Doubt.LOOP and (stated := visit.lead.candidate.video.facts.duration_seconds):
+            least = 0.8 * stated
+        file = await self.of(video, visit, source)
+        return bool(file and file.seconds and file.seconds >= least)
 
     async def have_one_content(self, stop: Stop, mine: FileProposal, witness: Stop, theirs: FileProposal) -> bool:
         here, there = await asyncio.gather(self.on(stop, [mine]), self.on(witness, [theirs]))

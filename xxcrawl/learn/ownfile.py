@@ -28,7 +28,6 @@ from xxcrawl.read.playlinks import has_key, own_key
 from xxcrawl.tasks import detached
 
 _CLOSE_SCORE = 35
-_LONGEST_DECORATION_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -58,8 +57,7 @@ class OwnFile:
             )
         proposed = [found for found in map(self._admitted, stop.reading.files) if found.clip.copies]
         files = [found for found in proposed if not found.is_ruled_out and _is_in_doubt(found) == in_doubt]
-        if in_doubt and len(loops := [found for found in proposed if found.doubt is Doubt.LOOP]) == 1:
-            files += [loops[0]] if await self._is_a_film(stop, loops[0]) else []
+        files += await self._films_among(proposed, stop) if in_doubt else []
         if len(files) == 1 and not in_doubt and is_own(files[0].clip, lead) and not self._objection(files[0], stop, []):
             witnesses = []
         else:
@@ -75,10 +73,18 @@ class OwnFile:
         )
         return [found for found in files if not objections[found]]
 
-    async def _is_a_film(self, stop: Stop, loop: FileProposal) -> bool:
-        """A gallery may loop whole videos, and decoration is short."""
-        probed = {} if self._is_shared(loop, stop.visit.lead) else await self._measures.on(stop, [loop])
-        return any((file.seconds or 0) >= _LONGEST_DECORATION_SECONDS for file in probed.values())
+    async def _films_among(self, proposed: list[FileProposal], stop: Stop) -> list[FileProposal]:
+        """A gallery may loop whole videos, and a site may keep its own in a folder called `preview`."""
+        suspects = [
+            (found, doubt)
+            for found in proposed
+            if found.is_ruled_out and (doubt := found.doubt) and doubt not in (Doubt.RELATED, Doubt.AUDIO)
+            if not self._is_shared(found, stop.visit.lead)
+        ]
+        if len(suspects) > MOST_MEASURED or sum(doubt is Doubt.LOOP for _, doubt in suspects) > 1:
+            return []
+        is_a_film = self._measures.is_a_film
+        return [it for it, doubt in suspects if await is_a_film(it.clip.video, doubt, stop.visit, stop.source)]
 
     def _admitted(self, found: FileProposal) -> FileProposal:
         copies = [

@@ -6,6 +6,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import islice
 from typing import Any
 
 from xxcrawl import limits
@@ -172,7 +173,8 @@ class Roles:
         likely = [
             g for g in listing.groups[:2] if g.is_spare_by_name or (g.region < Region.SIDE and g.is_sure >= g.is_spare)
         ]
-        for group in likely or [g for g in listing.all_groups if g.region is Region.CONTENT and g.size > 1][:1]:
+        others = (g for g in listing.all_groups if (g.region is Region.CONTENT or g.is_spare_by_name) and g.size > 1)
+        for group in likely or islice(others, 1):
             links = [found.detail_url for found in group.candidates]
             is_a_list = len(links) > 1 or (all(links) and (group.is_sure or group.looks_like_cards))
             is_folder = len(links) > 2 and all(found.video.facts.has_whole_title for found in group.candidates)

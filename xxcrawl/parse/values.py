@@ -36,6 +36,7 @@ _GENERATED_KEY = re.compile(r"(?!\d{3,4}p?$)(?!.*(?:m3u8|h26\d|\d{3}p))(?:.*\d){
 _INDEX = re.compile(r"\[(\d{1,3})\]")
 _LIST_OF_ROWS = re.compile(r"\[\s{0,80}[\[{]")
 _MARKUP = re.compile(r"<[A-Za-z][\w:-]*[\s>/]")
+_SOURCE_TAG = re.compile(r"<source [^<>]{1,4000}>")  # which lxml would nest in the one before it
 CSS_URL = re.compile(r"""url\(\s{0,9}['"]?([^'"()]{1,2048})""")
 _LABELLED_LINK = re.compile(r"\[([^\[\]{}\"']{1,20})\]([^,\s\[]+)")
 _PLAY_LIST = re.compile(r"(?:[^$/<>{}]{1,40}\$\$)?[^$/<>{}]{0,80}\$(?:https?:|/|\w+/)")
@@ -85,9 +86,8 @@ def held_in(text: str) -> Any:
     if len(text) > MAX_HELD_LENGTH or not ("/" in text or "=" in text or "." in text):
         return None
     if "<" in text and _MARKUP.search(text) and _start_of_json(text) is None:
-        (tree := parsed_html(text.replace("<![CDATA[", "").replace("]]>", ""))).resolve_base_href(
-            handle_failures="ignore"
-        )
+        tree = parsed_html(_SOURCE_TAG.sub(r"\g<0></source>", text.replace("<![CDATA[", "").replace("]]>", "")))
+        tree.resolve_base_href(handle_failures="ignore")
         return as_data(tree)
     if "url(" in text and (links := CSS_URL.findall(text)):
         return {"url": links}

@@ -191,23 +191,26 @@ def _without_what_all_share(candidates: list[Candidate], rows: int) -> Entries:
     if [count for _, count in repeats[1:]] == [1] and repeats[0][1] > 2:
         candidates = [found for found in candidates if found.source_id != repeats[0][0] or found.values]
     distinct = {(found.source_id, found.detail_url): found for found in candidates}.values()
-    is_one_title = len(distinct) > 1 and len({found.video.facts.title for found in distinct}) == 1
+    titles = {found.video.facts.title for found in distinct}
+    is_one_title = len(distinct) > 1 and len(titles) == 1
     # A pinned row repeats a video under another address.
     videos = {(not is_one_title and it.video.facts.title) or id(it): it.video for it in distinct}.values()
     uses = Counter(cover.url for video in videos for cover in video.covers)
-    shared = frozenset(url for url, count in uses.items() if count > 1)
-    kept = []
-    for found in candidates:
-        if is_one_title and "title" not in found.values:
-            found = replace(found, video=replace(found.video, facts=replace(found.video.facts, title_is_guess=True)))
-        kept.append(without_pictures(found, shared))
-    return Entries(tuple(kept), rows, shared_pictures=shared)
+    shared = frozenset(url for url, count in uses.items() if count > 1).union(titles if is_one_title else ())
+    return Entries(tuple(without_shared(found, shared) for found in candidates), rows, shared=shared)
 
 
-def without_pictures(found: Candidate, urls: Container[str]) -> Candidate:
-    """A cover that a profile states stays."""
-    covers = tuple(cover for cover in found.video.covers if cover.url not in urls or "cover" in found.values)
-    return found if covers == found.video.covers else replace(found, video=replace(found.video, covers=covers))
+def without_shared(found: Candidate, shared: Container[str]) -> Candidate:
+    """Without these covers, and with such a title as a mere guess. What a profile states stays."""
+    video = found.video
+    covers = tuple(cover for cover in video.covers if cover.url not in shared or "cover" in found.values)
+    if video.facts.title in shared and "title" not in found.values:
+        video = replace(video, facts=replace(video.facts, title_is_guess=True))
+    return (
+        found
+        if covers == video.covers and video is found.video
+        else replace(found, video=replace(video, covers=covers))
+    )
 
 
 def entry_as_row(entry: Candidate) -> dict[str, str]:

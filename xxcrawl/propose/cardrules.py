@@ -87,7 +87,9 @@ def _rows(group: CardGroup, page: Page) -> dict[str, Any]:
         matches = run(rule, page, page)
         if not cards.issubset(matches):
             continue
-        extras = (match for match in matches if match not in parts)
+        extras = [match for match in matches if match not in parts]
+        if rule is not rules[-1] and not set(extras).isdisjoint(group.cards[0].element.iterancestors()):
+            continue  # as the row of a layout's table that holds them all
         strays = [inner for extra in extras for inner in islice(extra.iter(anchor_tag), 5)]
         is_inexact = strays and (not group.holds_files or any(run(_media(group), stray, page) for stray in strays))
         if not is_inexact:

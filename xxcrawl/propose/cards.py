@@ -149,7 +149,8 @@ def _cards_of(slot: list[Anchor], around: Surroundings) -> Iterable[list[Card]]:
         # A row may link to its video and to its maker alike, so plain links are fenced in only by their own shape.
         under = everyones if is_prominent or len(kind) < 2 else _identities_under(kind)
         ways |= {anchor: _way_up(anchor, under, around) for anchor in kind}
-    usual, _ = Counter((len(way), way[-1].tag) for way in ways.values()).most_common(1)[0]
+    ends = Counter((len(way), str(way[-1].tag)) for way in ways.values())
+    usual = max(ends, key=lambda end: (ends[end], -end[0] * (ends[end] > 1)))
     held: dict[HtmlElement, dict[str, Anchor]] = defaultdict(dict)
     last = None
     for anchor in slot:

@@ -183,7 +183,8 @@ def _texts_in(row: HtmlElement, link: str, page: Page) -> Iterator[tuple[Column,
             or next(element.iterancestors("video"), None) is not None
         )
         if not is_fallback and (text := own_text(element)):
-            weight = 3 * in_heading + (2 if in_link > 0 else 4 * in_link) + weight_of(words)
+            stands_out = 3 if in_heading else element.tag in ("b", "strong") and not in_link
+            weight = stands_out + (2 if in_link > 0 else 4 * in_link) + weight_of(words)
             yield Column(_rule_for(element, row, "own_text" if len(element) else ""), weight, words), text
         for name, weight in _naming_attributes(element, in_link):
             if text := one_line(element.get(name, "")):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -82,16 +83,17 @@ class DataPagers:
                 yield {"next": self._rule(path)}, tr("the field {path}", path=path[-1]), sureness
 
     def _by_relations(self) -> Iterator[tuple[dict[str, Any], str, Sureness]]:
-        """A short list of records, each with the address of one of the listing's pages."""
-        here, data = self._page.url, self._page.data
-        links = [
-            leaf for leaf in leaves(data, _MOST_LEAVES) if is_address(leaf.value) and leaf.path not in self._values
-        ]
+        """A short list with the addresses of the listing's pages, or an odd row that has the next one's."""
+        links = [leaf for leaf in leaves(self._table.data, _MOST_LEAVES) if is_address(leaf.value)]
+        uses = Counter(leaf.path for leaf in links)
         onward = [
-            leaf for leaf in links if continues(self._page.join(leaf.value), here) and not _is_in(leaf, self._table)
+            leaf
+            for leaf in links
+            if leaf.path not in self._values and continues(self._page.join(leaf.value), self._page.url)
+            if not _is_in(leaf, self._table) or (uses[leaf.path] == 1 and len(self._table.rows) > 2)
         ]
         for leaf in (leaf for leaf in onward if leaf.record.get("rel") == "next" and leaf.path[1:]):
-            if all(step.isidentifier() and step.isascii() for step in leaf.path):
+            if not self._table.holder and all(step.isidentifier() and step.isascii() for step in leaf.path):
                 rule = f"$.{'.'.join(leaf.path[:-1])}[?rel == 'next'].{leaf.path[-1]}"
                 yield {"next": rule}, tr("the field {path}", path=leaf.path[-2]), Sureness.SURE
         for path in dict.fromkeys(leaf.path for leaf in onward[:1]):

@@ -21,7 +21,7 @@ from xxcrawl.propose.identity import Identity
 from xxcrawl.propose.surroundings import Surroundings
 from xxcrawl.read.clip import Clip, Prominence, as_one, as_sizes
 from xxcrawl.read.clips import clips_in
-from xxcrawl.read.copies import Copy, is_quality_label, look_like_copies
+from xxcrawl.read.copies import Copy, file_shape, is_quality_label, look_like_copies
 from xxcrawl.read.playlinks import has_key, own_key
 
 MAX_CLIPS = 1000
@@ -137,13 +137,15 @@ def _heading_before(player: HtmlElement) -> str:
 
 def _in_other_cards(elements: list[HtmlElement], identity: Identity, page: Page) -> set[HtmlElement]:
     """Those in a link to another page, or in one of several like boxes that each link to a page like this one."""
+
+    def is_file(href: str) -> bool:
+        return is_media_url(href) or bool(page.file_shapes and file_shape(page.join(href)) in page.file_shapes)
+
     key, linked, boxed = own_key(page.url), set(), {}
     for element in (element for element in elements if element.tag != "script"):
         around = [element, *islice(element.iterancestors(), 4)]
         hrefs = (outer.get("href", "") for outer in around if outer.tag == "a")
-        pages = (
-            href for href in hrefs if href and not href.startswith(("#", "javascript:")) and not is_media_url(href)
-        )
+        pages = (href for href in hrefs if href and not href.startswith(("#", "javascript:")) and not is_file(href))
         is_button = element.tag == "a" and not len(element) and not identity.is_sibling(element.get("href", ""))
         if not is_button and any(identity.is_sibling(href) or not has_key(page.join(href), key) for href in pages):
             linked.add(element)
@@ -209,7 +211,7 @@ def _weighed(places: list[_Shown], identity: Identity) -> FileProposal:
     )
     score += look_like_copies(clip.copies) and len({copy.address for copy in clip.copies}) > 1  # a teaser has one size
     is_misnamed = named is Doubt.ADVERT and has_own_key  # an archive of adverts has one on each page
-    is_ruled_out = is_anothers or bool(named and not is_misnamed) or doubt in (Doubt.LOOP, Doubt.AUDIO)
+    is_ruled_out = is_anothers or bool(named and not is_misnamed) or doubt is Doubt.LOOP
     return FileProposal(
         replace(clip, doubt=doubt), rules[:4], score + _HAS_THE_TITLE * likeness, doubt, is_ruled_out, is_this_page
     )

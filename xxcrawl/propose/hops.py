@@ -27,13 +27,14 @@ from xxcrawl.propose.surroundings import Surroundings
 from xxcrawl.read.clips import FRAME_TAGS, meta_name
 from xxcrawl.read.copies import grade_of, pixels
 from xxcrawl.read.links import answers_an_age_check, is_act, is_act_label, link_of
-from xxcrawl.read.pagelinks import label_of
+from xxcrawl.read.pagelinks import label_of, target_of
 from xxcrawl.read.playlinks import MAX_MIRRORS, has_key, own_key, play_links
 from xxcrawl.read.shapes import shape_of
 from xxcrawl.urls import posted_form
 
 MAX_LINKS = 3000
 _MOST_ATTACHED = 2  # files of one format; a page that names more is a folder
+_MOST_FORMS = 100
 _STUB_LINKS = 5  # a page with more is no mere redirect
 _REFRESH = r"""(?i)^\s*[0-9.]{1,4}\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)"""
 _SIZE = re.compile(r"\b([0-9]{3,4})[pP]\b|\b[0-9]{3,4} ?[x×] ?([0-9]{3,4})\b", re.ASCII)
@@ -125,10 +126,17 @@ class _Markup:
             yield from self._hop({"css": "a", "then": "play_links"}, tr("a play link"), Promise.PLAY_LINK)
 
     def _play_buttons(self) -> Iterator[HopProposal]:
-        for button in islice(self._page.tree.iterfind(".//form//*"), MAX_LINKS):
-            is_play = button.tag in ("button", "input") and hints.PLAY_LABEL.fullmatch(label_of(button))
-            if is_play and not answers_an_age_check(button):
-                yield from self._hop(self._rule_for(button, ""), tr("a play button"), Promise.LIKELY)
+        """A form with nothing to fill in is a link. It is posted only if its button says that it plays."""
+        for form in islice(self._page.tree.iter("form"), _MOST_FORMS):
+            controls = (it for it in form.iter("input", "button", "select", "textarea") if it.get("type") != "hidden")
+            buttons = list(islice(controls, MAX_LINKS))
+            for button in (it for it in buttons if it.tag in ("button", "input") and not answers_an_age_check(it)):
+                if hints.PLAY_LABEL.fullmatch(label := label_of(button)):
+                    yield from self._hop(self._rule_for(button, ""), tr("a play button"), Promise.LIKELY)
+                elif (
+                    len(buttons) == 1 and has_key(target_of(button, self._page), self._key) and not is_act_label(label)
+                ):
+                    yield from self._hop(self._rule_for(button, ""), tr("a link"), Promise.OWN)
 
     def _mirrors(self) -> Iterator[HopProposal]:
         """A box whose options each hold a frame."""

@@ -10,7 +10,7 @@ from xxcrawl.parse.filekinds import is_media_url, path_of
 from xxcrawl.parse.page import join
 from xxcrawl.parse.words import comparable
 from xxcrawl.read.ids import id_for_whole_link
-from xxcrawl.read.shapes import shape_of
+from xxcrawl.read.shapes import have_one_shape
 
 _SHORTEST_PARTIAL_TITLE = 8
 _SHORTEST_KEY = 4
@@ -51,10 +51,7 @@ class Identity:
         if not link.startswith(("http", "/", "?", ".")) and not link.endswith(".html"):
             return False
         url = join(self._url, link)
-        mine, theirs = shape_of(self._url).pattern, shape_of(url).pattern
-        # A random key may happen to look like a word.
-        has_one_form = len(url) == len(self._url) and mine.replace("#", "*") == theirs.replace("#", "*")
-        is_alike = bool(url) and not is_media_url(url) and (mine == theirs or has_one_form)
+        is_alike = bool(url) and not is_media_url(url) and have_one_shape(url, self._url)
         return is_alike and id_for_whole_link(url) != id_for_whole_link(self._url)
 
     def has_key_in(self, url: str) -> bool:

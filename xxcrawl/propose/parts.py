@@ -17,11 +17,13 @@ from xxcrawl.parse.words import words_in
 from xxcrawl.plan.expression import Rule, then
 from xxcrawl.propose.columns import is_no_title, merit_as_title, weight_of
 from xxcrawl.propose.surroundings import Surroundings
+from xxcrawl.read.copies import is_video_file
 from xxcrawl.read.links import is_address
 from xxcrawl.read.pictures import cover_at, is_icon, is_picture, pictures_in
 
 _MAX_ELEMENTS = 3000
 _MAX_LEAVES = 500  # of one element
+_COMMENT_FORMS = "//form[.//textarea][count(.//*) < 100][not(.//h1 or .//video)]"  # its captcha differs at each view
 
 
 def texts_on(page: Page) -> list[tuple[Rule, str]]:
@@ -57,20 +59,21 @@ def pictures_on(page: Page) -> list[tuple[Rule, str, str]]:
 
 
 def _content(page: Page) -> Iterator[HtmlElement]:
-    """The elements outside the page's margins, and outside links to other pages."""
+    """The elements outside the page's margins, its comment form and its links to other pages."""
+
+    def leads_away(link: HtmlElement) -> bool:
+        url = page.join(href := link.get("href", "")).partition("#")[0]
+        return url not in ("", page.url) and not href.startswith("#") and not is_video_file(url)
+
     around = Surroundings(page.tree)
+    forms = {inner for form in page.tree.xpath(_COMMENT_FORMS) for inner in form.iter("*")}
     for element in islice(page.tree.iter("*"), _MAX_ELEMENTS) if page.data is None else ():
         links = (outer for outer in (element, *islice(element.iterancestors(), 3)) if outer.tag == "a")
-        leads_away = any(
-            page.join(link.get("href", "")).partition("#")[0] not in ("", page.url)
-            and not link.get("href", "").startswith("#")
-            for link in links
-        )
         is_marginal = (
             around.region_of(element) > hints.Region.SHELF
             and next(element.iterancestors("aside", "nav", "footer"), None) is not None
         )
-        if not leads_away and not is_marginal:
+        if not (is_marginal or element in forms or any(map(leads_away, links))):
             yield element
 
 

@@ -71,7 +71,9 @@ def propose_table(table: Table, page: Page) -> list[TableProposal]:
     is_sure = bool(media) or "duration" in facts or targets == {Target.VIDEO}
     is_advert = hints.Doubt.ADVERT in map(doubt_in, table.path)
     is_named_otherwise = is_advert or not hints.NOT_ROWS.isdisjoint(words_in(" ".join(table.path)))
-    is_unlikely = is_named_otherwise or _are_copies_or_shelves(rows, facts, links)
+    is_named_otherwise |= any(map(_is_named_a_cover, links))
+    is_a_menu = any(page.join(str(link)) == page.url for path in links[:1] for link in cells[path].values())
+    is_unlikely = is_named_otherwise or (is_a_menu and not is_sure) or _are_copies_or_shelves(rows, facts, links)
     promise = (
         (1 + 3 * is_sure + 2 * ("cover" in facts) + is_titled) * len(table.rows) ** 0.5 * (0.1 if is_unlikely else 1)
     )
@@ -158,15 +160,14 @@ def _link_columns(cells: Cells, rows: int, page: Page) -> list[Path]:
     files = {
         value for column in cells.values() for value in column.values() if type(value) is str and is_video_file(value)
     }
-    columns = (
+    columns = [
         path
         for path, column in cells.items()
         if 2 * sum(is_link(value) and value not in files for value in column.values()) > rows
-        if 2 * len(set(column.values())) > len(column)
-        and not _is_named_a_cover(path)
-        and path[-1:] not in (("@context",), ("@type",))
-    )
-    return sorted(columns, key=rank)
+        if 2 * len(set(column.values())) > len(column) and path[-1:] not in (("@context",), ("@type",))
+    ]
+    unnamed = [path for path in columns if not _is_named_a_cover(path)]
+    return sorted(unnamed or columns * (not files), key=rank)
 
 
 def _media(rows: list[Any], page: Page) -> tuple[Rule, bool, hints.Doubt | None]:
@@ -217,7 +218,9 @@ def _facts(cells: Cells, rows: list[Any], link: list[Path], media: Rule, page: P
     for fact in ("duration", "author", "date", "tags", "description"):
         if paths := named(fact):
             rules[fact] = {"at": ".".join(paths[0])}
-    pictures = [path for path, column in cells.items() if _are_pictures(path, list(column.values()))]
+    pictures = [
+        path for path, column in cells.items() if path not in link and _are_pictures(path, list(column.values()))
+    ]
 
     def doubt(path: Path) -> tuple[int, ...]:
         values = set(map(str, cells[path].values()))

@@ -30,6 +30,7 @@ _SHARE_LINK = re.compile(r"(?:https?:)?//[^/]{1,100}/(?:v/)?(?=[a-z_-]{0,11}[A-Z
 _ORIGIN = re.compile(r"(?:https?:)?//[^/?#\s]{1,200}/?")
 _ROW_KEY = re.compile(r"(?=\D{0,35}\d)[\w-]{5,36}")
 _MAY_BE_A_TITLE = re.compile(r"(?=[^/]{0,60}[ \x80-\uffff])[^/]{4,200}")
+_HEIGHT_KEY = re.compile(r"\d{3,4}[pP]")
 _MIME_TYPE = re.compile(r"=video(?:/|%2[Ff]|_(?=mp4))\w+(?=&|$)")
 _RECORDS_AROUND = 3  # of a wanted value, which may hold its other copies and its title
 
@@ -251,7 +252,7 @@ def _may_hold_media(key: str, value: Any) -> bool:
         return bool(value) and isinstance(value, dict | list)
     if len(value) < len("a.mp4") or may_name_media(value):
         return len(value) >= len("a.mp4")
-    if value.startswith(("http", "/")) and not _LINK_KEYS.isdisjoint(words_in(key)):
+    if value.startswith(("http", "/")) and (_HEIGHT_KEY.fullmatch(key) or not _LINK_KEYS.isdisjoint(words_in(key))):
         return not is_image_url(value)
     if len(value) >= 500 or value.startswith(("{", "[")) or (value[0] == "<" and ("=" in value or "<script" in value)):
         return True
@@ -304,13 +305,14 @@ def _type_of_nameless(link: str, keys: _Keys, record: dict[str, Any]) -> str | N
     if keys.keys[-1] == _typed_key(record):
         return _stated_type(record)
     named = next((_FORMAT_WORDS[word] for word in words if word in _FORMAT_WORDS), None)
-    is_named_source = named and (words[-1] in _FORMAT_WORDS or words[-1] in hints.SOURCE)
+    is_a_size = _HEIGHT_KEY.fullmatch(keys.names[-1])
+    is_named_source = is_a_size or (named and (words[-1] in _FORMAT_WORDS or words[-1] in hints.SOURCE))
     if not is_named_source and not (_LINK_KEYS | {"load", "set", "data"}).issuperset(words):
         return None
     if looks_like_a_page(link) or _passes_a_file(link) or keys.has(hints.NOT_VIDEO, last=3):
         return None
-    if named:
-        return named
+    if named or is_a_size:
+        return named or ""
     if any(isinstance(value, str) and is_media_url(value) for value in islice(record.values(), MAX_FIELDS)):
         return None
     if is_media_url("", stated := _stated_type(record)):

@@ -52,6 +52,12 @@ def _with_route_as_path(url: str) -> Address:
     return address_of(url.replace("?", "/", 1)) if is_routed else address
 
 
+def have_one_shape(url: str, other_url: str) -> bool:
+    """A random key may happen to look like a word. It is then as long as the other."""
+    one, other = shape_of(url).pattern, shape_of(other_url).pattern
+    return one == other or (len(url) == len(other_url) and one.replace("#", "*") == other.replace("#", "*"))
+
+
 def is_front_page(url: str) -> bool:
     """The site's root, `/videos`, `/latest` and the like."""
     address = address_of(url)

@@ -60,8 +60,8 @@ class Account:
         """All that other videos' pages may turn out to have too."""
         for statement in self.statements:
             yield from (statement, *_SEPARATOR.split(statement))
-            if card_title and card_title in statement:
-                yield statement.replace(card_title, "{}")
+            inner = (text for text in (card_title, *self.headings[:1]) if text and text in statement)
+            yield from (statement.replace(text, "{}") for text in inner)
 
 
 def account_of(page: Page, may_skim: bool = False) -> Account:
@@ -158,6 +158,8 @@ def page_title(own: str, account: Account, is_common: IsCommon) -> Facts:
     social, bare, own = trimmed(account.social), trimmed(account.bare), trimmed(own)
     is_borne_out = own and any(comparable(own) in comparable(text) for text in account.statements)
     is_padded = social and social in own[1:-1]
+    templates = ((text, account.bare.replace(text, "{}")) for text in headings[:1] if text in account.bare)
+    in_template = next((text for text, template in templates if is_common(template)), "")
     ends_in_site = account.bare.endswith(bare) and hints.PAGE_TITLE_PADDING.sub("", account.bare) == bare
     offers = (
         (
@@ -168,7 +170,7 @@ def page_title(own: str, account: Account, is_common: IsCommon) -> Facts:
         (trimmed(account.declared), account.video.facts.evidence.get("title", ""), False),
         (_borne_out(headings, social) if account.social == account.bare else "", tr("heading"), False),
         (social, "og:title", False),
-        (_borne_out(headings, bare), tr("heading"), False),
+        (_borne_out(headings, bare) or in_template, tr("heading"), False),
         (headings[0] if headings and not _SEPARATOR.search(account.bare if bare else "") else "", tr("heading"), True),
         (_without_last_part(bare) if ends_in_site else bare, "<title>", True),
         (own, tr("the video's own record"), True),

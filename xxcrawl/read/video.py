@@ -79,7 +79,7 @@ class Entries:
     rows: int = 0  # with those that gave no candidate
     albums: tuple[str, ...] = ()  # folders, or an index's sitemaps
     next_url: str = ""
-    shared_pictures: frozenset[str] = frozenset()  # that several rows have, and so none has as its cover
+    shared: frozenset[str] = frozenset()  # the pictures that several rows have, and the title that all have
 
 
 def is_cut(title: str) -> bool:

@@ -1,0 +1,58 @@
+"""Names that speak against the right answer, and evidence that overrules them."""
+
+import json
+
+import pytest
+
+from tests.crawl.test_addresses_from_code import rows, script
+from tests.crawl.test_lookalikes import own_bytes, player
+from tests.crawl.test_what_stands_beside import grid, names
+from tests.support.crawling import crawl
+from tests.support.site import html
+
+
+@pytest.mark.parametrize(
+    ("folder", "seconds", "stated", "count"),
+    [
+        ("preview", 20, "0:20", 5),
+        ("preview", 20, "3:00", 0),
+        ("preview", 160, "", 5),
+        ("preview", 100, "", 0),
+        ("ads", 70, "", 5),
+        ("ads", 20, "", 0),
+    ],
+)
+def test_a_files_length_refutes_its_folders_name(new_site, ffmpeg, tmp_path, folder, seconds, stated, count):
+    site, film = new_site(5), ffmpeg(tmp_path / "film.mp4", "-r", "1", seconds=seconds).read_bytes()
+    for n, name in zip(site.ids, "abcde", strict=True):
+        site.cdn.routes[f"/{folder}/{name}.mp4"] = film + own_bytes(n)
+        site.play(n, f'<div data-zum="{site.cdn.origin}/{folder}/{name}.mp4"></div>')
+    site.list(1, site.ids, cards="".join(site.card(n, length=stated) for n in site.ids))
+    assert len(crawl(site.url).items) == count
+
+
+def test_a_player_in_a_box_called_audio(site):
+    for n in site.ids:
+        site.play(n, f'<div class="audio">{player(site, f"{n}.mp4")}</div>')
+    assert crawl(site.url).ids == site.ids
+
+
+def test_rows_whose_link_is_called_a_picture(site):
+    site.web.routes["/api"] = {"mela": [{"zum": f"Flight {n}", "preview": f"/watch/{n}"} for n in site.ids]}
+    outcome = crawl(f"{site.web.origin}/api")
+    assert (outcome.ids, names(outcome, "thumbnail_url")) == (site.ids, ["", "", ""])
+
+
+def test_a_scripts_rows_that_are_called_comments(site):
+    site.web.routes["/videos"] = html("Videos", '<div></div><script src="/mela.js"></script>')
+    site.web.routes["/mela.js"] = script(f"draw({json.dumps({'comments': rows(site, site.ids)})});")
+    assert crawl(site.url).ids == site.ids
+
+
+def test_albums_whose_grid_is_called_a_sidebar(new_site):
+    site = new_site(6)
+    albums = (f'<li><a href="/tul/{n}"><img src="/{n}.jpg">Album {name}</a></li>' for n, name in enumerate("ab"))
+    site.list(1, [], cards="".join(albums))
+    for n, ids in enumerate(("123", "456")):
+        site.web.routes[f"/tul/{n}"] = html("Album", f'<div class="sidebar">{grid(site, ids)}</div>')
+    assert crawl(site.url).ids == site.ids
