@@ -240,7 +240,7 @@ REQUESTS = word_set("fetch get post getjson json ajax open axios load")
 PLAYING_CODE = _pattern(r"\bsrc\b|player|\bsources?\b|play_?url|\bplay\(|\bhls")
 LISTING_CODE = re.compile(r"\.then\(\w+\)|(?:=>|function|await).{0,400}?(?:[eE]ach\(|\.map\(|\bfor ?\()", re.DOTALL)
 APPENDING_CODE = re.compile(r"innerHTML ?\+=|insertAdjacentHTML|\.append\(")
-ON_DEMAND = _pattern(r"click|scroll|intersect")
+ON_DEMAND = _pattern(r"click|scroll|intersect|\bfunction +\w")
 SETTINGS = word_set("config cfg settings manifest endpoint api")
 
 # Pagers in markup.

@@ -248,7 +248,7 @@ def test_a_scripts_whole_text_is_coded_json(site):
     assert links(crawl(site.url)) == on_cdn(site, "/{}.mp4")
 
 
-@pytest.mark.parametrize("tag", ['<script src="/site.js"></script>', "<script>{}</script>"])
+@pytest.mark.parametrize("tag", ['<script src="/site.js"></script>', "<script>{}</script>", "<script>{{{}}}</script>"])
 def test_a_buttons_request_is_not_made_whatever_it_is_called(site, tag):
     code = "b.onclick = () => fetch('/tulo?k=' + b.dataset.lok); c.onclick = () => fetch('/dop?t=' + Date.now())"
     site.web.routes["/site.js"] = script(code)

@@ -8,7 +8,7 @@ from tests.crawl.test_addresses_from_code import rows, script
 from tests.crawl.test_lookalikes import own_bytes, player
 from tests.crawl.test_what_stands_beside import grid, names
 from tests.support.crawling import crawl
-from tests.support.site import html
+from tests.support.site import MP4, html
 
 
 @pytest.mark.parametrize(
@@ -56,3 +56,22 @@ def test_albums_whose_grid_is_called_a_sidebar(new_site):
     for n, ids in enumerate(("123", "456")):
         site.web.routes[f"/tul/{n}"] = html("Album", f'<div class="sidebar">{grid(site, ids)}</div>')
     assert crawl(site.url).ids == site.ids
+
+
+@pytest.mark.parametrize("name", ["menu", "aside"])
+def test_years_whose_plain_rows_have_a_margins_name(new_site, name):
+    site = new_site(6)
+    site.web.routes["/videos"] = html("Videos", "".join(f'<p><a href="/videos/{y}/">{y}</a></p>' for y in (2025, 2026)))
+    for year, ids in (2025, "123"), (2026, "456"):
+        lines = (f'<p class="{name}"><a href="/{year}/10/{n}/">Flight {n}</a></p>' for n in ids)
+        site.web.routes[f"/videos/{year}/"] = html(str(year), "".join(lines))
+        site.web.routes |= {f"/{year}/10/{n}/": site.web.routes[f"/watch/{n}"] for n in ids}
+    assert sorted(names(crawl(site.url))) == [f"{n}.mp4" for n in site.ids]
+
+
+def test_an_attachment_whose_address_looks_like_its_threads(site):
+    site.list(1, [], cards="".join(f'<li><a href="/?thread-{n}.htm">Flight {n}</a></li>' for n in site.ids))
+    for n in site.ids:
+        site.web.routes[f"/?thread-{n}.htm"] = html(f"Flight {n}", f'<a href="/?attach-{n}7.htm">kite.mp4</a>')
+        site.web.routes[f"/?attach-{n}7.htm"] = MP4
+    assert sorted(names(crawl(site.url))) == [f"?attach-{n}7.htm" for n in site.ids]

@@ -14,14 +14,14 @@ from xxcrawl.language import tr
 from xxcrawl.learn.containment import read
 from xxcrawl.learn.evidence import Evidence
 from xxcrawl.learn.explorer import Explorer, Find
-from xxcrawl.learn.leads import Lead, Source
+from xxcrawl.learn.leads import Lead, NoVideo, Source
 from xxcrawl.learn.measures import Measures
 from xxcrawl.learn.notebook import Notebook
 from xxcrawl.learn.visits import Visit
 from xxcrawl.plan.profile import Profile
 from xxcrawl.read.copies import stem_of
 from xxcrawl.read.ids import id_for_link
-from xxcrawl.read.video import Candidate
+from xxcrawl.read.video import Candidate, Cover, Video, merged
 
 _REREADING_SECONDS = 30  # for which one more reading of a listing serves all its dead links
 
@@ -90,8 +90,11 @@ class Finder:
                     raise
                 faults.append(error)
         if visit.lead.candidate.video.media and not self.notebook.plan.routes:
+            # What passed for its page may be its picture, under an address that does not say so.
+            shown = (it.page for it in faults if isinstance(it, NoVideo) and it.page.content_type.startswith("image/"))
+            covers = Video(covers=tuple(Cover(page.url, tr("the picture that the row names")) for page in shown))
             async for find in self._in_listing(visit.lead):
-                yield find
+                yield replace(find, video=merged(find.video, covers))
         if not visit.starts:
             raise CrawlError(
                 Reason.NO_VIDEO,

@@ -6,6 +6,7 @@ import asyncio
 import contextlib
 import re
 import time
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 
 from xxcrawl import limits
@@ -63,7 +64,7 @@ class Resolver:
 
     def __post_init__(self) -> None:
         self.days: dict[str, str] = {}  # by id, where a filter asks for the date
-        self._rehearsals: dict[tuple[str, str, str], Attempt] = {}
+        self._rehearsals: dict[Hashable, Attempt] = {}
         self._links_work_once: asyncio.Task[bool] | None = None
 
     def rehearse(self, lead: Lead) -> Attempt:
@@ -197,5 +198,6 @@ class Resolver:
         )
 
 
-def _key(lead: Lead) -> tuple[str, str, str]:
-    return lead.candidate.source_id, lead.candidate.detail_url, lead.title
+def _key(lead: Lead) -> Hashable:
+    """A sample is resolved again if another card has since given it a title or a picture."""
+    return lead.candidate.source_id, lead.candidate.detail_url, lead.title, bool(lead.candidate.video.covers)

@@ -35,7 +35,8 @@ async def holds_several_videos(stop: Stop, visits: Visits, measures: Measures) -
     witnesses = await visits.witnesses(stop.visit)
     has_player = any(found.clip.prominence >= Prominence.PLAYER or found.clip.paths for found in stop.reading.files)
     labels = _labels(rows, stop.page)
-    are_repeated = any(set() < _labels(rows, witness.page) <= labels for witness in witnesses)
+    others = filter(None, (_labels(rows, witness.page) for witness in witnesses))
+    are_repeated = any(theirs <= labels or theirs >= labels for theirs in others)
     if are_repeated and (has_player or await measures.are_sizes(stop)):
         return False
     return not any(_plays_one_video(witness, rows) for witness in witnesses)

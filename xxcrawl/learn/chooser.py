@@ -31,6 +31,7 @@ from xxcrawl.read.ids import id_for_whole_link
 from xxcrawl.read.shapes import is_front_page, shape_of
 
 _MOST_SPARES = 6
+_MOST_RIVALS = 30
 _REQUESTS_FOR_THE_LIKELIEST = 12  # which no spare group may use up
 
 
@@ -101,7 +102,10 @@ class Chooser:
             if group not in listing.groups and (group.is_sure or not self.has_credentials)
         ]
         spares = [group for group in spares if not _has_twin(group, listing)]
-        spares = sorted(spares[:_MOST_SPARES], key=lambda group: group.region >= Region.SIDE) + spares[_MOST_SPARES:]
+        spares[:_MOST_SPARES] = sorted(
+            spares[:_MOST_SPARES],
+            key=lambda it: it.region >= Region.SIDE and not (place.depth and self.roles.known(it.kind) is Role.VIDEOS),
+        )
         for group in spares[:_MOST_SPARES]:
             is_known = self.roles.known(group.kind) is not Role.UNKNOWN
             if not is_known and self.notebook.requests_left <= _REQUESTS_FOR_THE_LIKELIEST:
@@ -144,7 +148,7 @@ class Chooser:
             is_content = is_in_content and (group.looks_like_cards or not videos)
             is_pictured_album = group.kind.form is Form.CARDS and group.holds_albums
             if (
-                (is_inside and (is_content or not videos))
+                (is_inside and (is_content or group.holds_albums or not videos))
                 or (is_content and (not videos or is_pictured_album))
                 or (not videos and is_front_page(place.url))
             ):
@@ -231,7 +235,9 @@ def _has_twin(group: Group, listing: Listing) -> bool:
 def _competing(groups: list[Group], listing: Listing) -> list[Group]:
     """These groups, and the others that link to pages of the same shape."""
     patterns = Counter(group.link_pattern for group in groups)
-    others = (other for other in listing.all_groups if other.pattern in patterns and other not in groups)
+    others = (
+        other for other in listing.all_groups[:_MOST_RIVALS] if other not in groups and other.link_pattern in patterns
+    )
     alike = [other for other in others if other.size > 1 or other.is_lead_story]
     sure = [group for group in groups if group.is_sure or patterns[group.link_pattern] > 1]
     return [*(sure or groups[:1]), *alike[:4]]

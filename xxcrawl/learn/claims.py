@@ -12,6 +12,7 @@ from xxcrawl.language import tr
 from xxcrawl.learn.evidence import Evidence, are_different, is_tied
 from xxcrawl.learn.leads import Lead, NoWorkingFile
 from xxcrawl.net.probe import Verified
+from xxcrawl.parse.filekinds import is_media_url
 from xxcrawl.read.copies import file_address
 
 _PATIENCE_SECONDS = 3
@@ -74,7 +75,8 @@ class Claims:
         """
         own_id, final = lead.candidate.source_id, file.final_url or file.url
         is_redirected = file_address(final) != file_address(file.url)
-        key = hash((file_address(final).partition("?")[0], file.fingerprint) if is_redirected else file_address(final))
+        has_a_name = is_redirected or is_media_url(final)  # its query then tells files apart only if their bytes differ
+        key = hash((file_address(final).partition("?")[0], file.fingerprint) if has_a_name else file_address(final))
         owner = self._owners.setdefault(key, own_id)
         if owner != own_id and are_different(self._in_doubt.get(key, lead), lead):
             self._notices.add(key)

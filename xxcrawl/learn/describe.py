@@ -85,7 +85,8 @@ class Describer:
             self._notebook.agreed(visit.lead.kind, -1)
             return stated
         whole = [text for text in texts if text and not is_cut(text)]
-        fit = [text for text in whole if (text == card.title or not is_prose(text)) and not is_common(text)]
+        may_be_prose = () if stated.title and not is_prose(stated.title) else (card.title,)
+        fit = [text for text in whole if (text in may_be_prose or not is_prose(text)) and not is_common(text)]
         shown = await read(page, lambda page: [text for text in fit if _shows(page, text)])
         is_part_of_it = bool(whole) and whole[0] in stated.title and stated.has_whole_title
         if shown and not is_part_of_it and (shown[0] == card.title or not stated.has_whole_title):
@@ -98,7 +99,7 @@ class Describer:
         start = comparable(without_dots(card.title)) if is_cut(card.title) else ""
         if stated.has_whole_title and comparable(stated.title).startswith(start):
             return stated
-        if card.has_whole_title:
+        if card.has_whole_title and (may_be_prose or not is_prose(card.title)):
             return card
         if (
             stated.title

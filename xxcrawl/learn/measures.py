@@ -51,6 +51,10 @@ class Measures:
         here, there = await asyncio.gather(self.on(stop, [mine]), self.on(witness, [theirs]))
         return bool(here and there and here[mine].fingerprint and here[mine].fingerprint == there[theirs].fingerprint)
 
+    async def are_different_clips(self, stop: Stop, one: FileProposal, other: FileProposal) -> bool:
+        prints = {file.fingerprint for file in (await self.on(stop, [one, other])).values() if file.fingerprint}
+        return len(prints) > 1
+
     async def tallest(self, stop: Stop, files: list[FileProposal]) -> int:
         """The greatest height, by a label or a header; 0 if neither tells."""
         labelled = (copy.height for found in files for copy in found.clip.copies)

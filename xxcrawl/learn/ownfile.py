@@ -44,7 +44,7 @@ class OwnFile:
         self._measures = measures
         self._wanted = wanted
         self._advert_slots: dict[int, set[str]] = defaultdict(set)  # by the number of hops to their page
-        self._rereadings: dict[str, asyncio.Task[list[FileProposal]]] = {}
+        self._rotations: dict[str, asyncio.Task[bool]] = {}
 
     async def contenders(self, stop: Stop, in_doubt: bool = False) -> list[FileProposal]:
         """The files that may be the card's own: those that no hint speaks against, or with `in_doubt` the others."""
@@ -186,9 +186,13 @@ class OwnFile:
 
     async def _rotate(self, stop: Stop, files: list[FileProposal]) -> bool:
         """Whether they all have other addresses at each view. One page answers for its siblings."""
-        if (slot := slot_of(files[0].rules[0])) not in self._rereadings:
-            self._rereadings[slot] = detached(self._unchanged(stop, files))
-        return not await asyncio.shield(self._rereadings[slot])
+
+        async def all_change() -> bool:
+            return not _unchanged(files, await self._read_again(stop))
+
+        if (slot := slot_of(files[0].rules[0])) not in self._rotations:
+            self._rotations[slot] = detached(all_change())
+        return await asyncio.shield(self._rotations[slot])
 
     def _has_slot_to_itself(self, found: FileProposal, stop: Stop) -> bool:
         others = (other for other in stop.reading.files if other.clip.copies[0] != found.clip.copies[0])
@@ -197,8 +201,8 @@ class OwnFile:
     async def choose(self, stop: Stop, files: list[FileProposal]) -> Choice | None:
         """The card's own among some contenders; None if they are a list with nothing to tell them apart."""
         lead = stop.visit.lead
-        if len(files) > 1 and not any(is_own(found.clip, lead) for found in files):
-            files = await self._steady(stop, files)
+        if not any(is_own(found.clip, lead) for found in files) and not (files := await self._steady(stop, files)):
+            return None
         tied = [found for found in files if is_own(found.clip, lead)]
         ranked = sorted(
             files, key=lambda found: -found.score - 20 * (found in tied and not _is_later_part(found, files))
@@ -230,30 +234,45 @@ class OwnFile:
         return Choice(best, evidence, next((found.clip.copies[0].url for found in runner_up), "".join(others)))
 
     async def _steady(self, stop: Stop, files: list[FileProposal]) -> list[FileProposal]:
-        """Without the files whose addresses change when the page is read again, unless all do."""
-        if (
-            self._advert_slots[len(stop.way)]
-            or len(self._visits.samples(stop.visit.lead.kind)) < 2
-            or stop.visit not in self._visits.samples(stop.visit.lead.kind)
-        ):
-            return files
-        steady = await self._unchanged(stop, files)
-        if steady:
-            self._advert_slots[len(stop.way)] |= {
-                slot_of(f.rules[0]) for f in files if f not in steady and self._has_slot_to_itself(f, stop)
-            }
-        return steady or files
+        """Without the files whose addresses change when a sample is read again. If all do, their bytes must too."""
+        samples = self._visits.samples(stop.visit.lead.kind)
+        is_asked = not self._advert_slots[len(stop.way)] and len(samples) > 1 and stop.visit in samples
+        if not (is_asked and (files[1:] or await self._may_stand_before_the_video(stop, files[0]))):
+            return [found for found in files if slot_of(found.rules[0]) not in self._advert_slots[len(stop.way)]]
+        again = await self._read_again(stop)
+        steady = _unchanged(files, again)
+        for found in () if steady else files:
+            same = in_slot(found, again)
+            steady += [] if same and await self._measures.are_different_clips(stop, found, same) else [found]
+        self._advert_slots[len(stop.way)] |= {
+            slot_of(f.rules[0]) for f in files if f not in steady and self._has_slot_to_itself(f, stop)
+        }
+        return steady
 
-    async def _unchanged(self, stop: Stop, files: list[FileProposal]) -> list[FileProposal]:
-        """Those that have the same address, but for its signature, when the page is read again."""
+    async def _may_stand_before_the_video(self, stop: Stop, found: FileProposal) -> bool:
+        """Whether it is as short as an advert, and the page has another file, or names something of its own."""
+        others = (
+            other
+            for other in stop.reading.files
+            if other is not found and other.doubt not in (Doubt.RELATED, Doubt.LOOP)
+        )
+        hops = (hop for hop in stop.reading.hops if hop.promise and not self._evidence.is_common(hop.mark))
+        has_more = any(others) or any(hops)
+        return has_more and not await self._measures.is_a_film(found.clip.video, Doubt.ADVERT, stop.visit, stop.source)
+
+    async def _read_again(self, stop: Stop) -> list[FileProposal]:
         try:
             again = await stop.visit.fresh_page(Call(stop.page.url), stop.source)
         except CrawlError:
-            return files
+            return stop.reading.files
         again.file_shapes = self._evidence.file_shapes
-        proposals = await read(again, lambda page: propose_files(page, Identity(page.url)))
-        families = {copy.family for found in proposals for copy in found.clip.copies}
-        return [found for found in files if found.clip.copies[0].family in families]
+        return await read(again, lambda page: propose_files(page, Identity(page.url)))
+
+
+def _unchanged(files: list[FileProposal], again: list[FileProposal]) -> list[FileProposal]:
+    """Those that have the same address at the next view, but for its signature."""
+    families = {copy.family for found in again for copy in found.clip.copies}
+    return [found for found in files if found.clip.copies[0].family in families]
 
 
 def _may_be_a_copy(found: FileProposal, best: FileProposal) -> bool:

@@ -170,17 +170,20 @@ class Roles:
         listing = await read(fault.page, _warmed_listing)
         if listing.format:
             return bool(listing.albums or listing.candidates)
-        likely = [
-            g for g in listing.groups[:2] if g.is_spare_by_name or (g.region < Region.SIDE and g.is_sure >= g.is_spare)
-        ]
-        others = (g for g in listing.all_groups if (g.region is Region.CONTENT or g.is_spare_by_name) and g.size > 1)
-        for group in likely or islice(others, 1):
+        likely = [group for group in listing.groups[:2] if _may_be_the_content(group)]
+        others = (g for g in listing.all_groups if g.region is Region.CONTENT or g.pattern != lead.kind.pattern)
+        unlikely = list(islice((group for group in others if group.size > 1), 4))
+        for group in (
+            await self._not_on_siblings_pages(lead, likely) or await self._not_on_siblings_pages(lead, unlikely)
+        )[:2]:
             links = [found.detail_url for found in group.candidates]
-            is_a_list = len(links) > 1 or (all(links) and (group.is_sure or group.looks_like_cards))
+            is_a_list = len(links) > 1 or (
+                all(links) and (group.is_sure or group.looks_like_cards or group.holds_albums)
+            )
             is_folder = len(links) > 2 and all(found.video.facts.has_whole_title for found in group.candidates)
             if fault.has_others_files and not any(links) and not is_folder:
                 continue
-            if links and is_a_list and known.isdisjoint(links) and not await self._is_on_siblings_pages(lead, group):
+            if links and is_a_list and known.isdisjoint(links):
                 kind = group.kind._replace(variant=group.kind.variant + (group.kind == lead.kind))
                 leads = leads_of(
                     self.ids.settled(group.candidates), kind, listing.page, lead.place.inner(fault.page.url)
@@ -190,13 +193,19 @@ class Roles:
                     return True
         return False
 
-    async def _is_on_siblings_pages(self, lead: Lead, group: Group) -> bool:
-        links = {found.detail_url or found.source_id for found in group.candidates}
-        witnesses = await self.visits.witnesses(Visit(lead, self.visits))
-        return any(
-            links == {found.detail_url or found.source_id for found in group.rows.read(witness.page).candidates}
-            for witness in witnesses
-        )
+    async def _not_on_siblings_pages(self, lead: Lead, groups: list[Group]) -> list[Group]:
+        def links(candidates: Sequence[Candidate]) -> set[str]:
+            return {found.detail_url or found.source_id for found in candidates}
+
+        pages = [witness.page for witness in await self.visits.witnesses(Visit(lead, self.visits))] if groups else []
+        return [
+            it for it in groups if all(links(it.candidates) != links(it.rows.read(page).candidates) for page in pages)
+        ]
+
+
+def _may_be_the_content(group: Group) -> bool:
+    is_in_place = group.region < Region.SIDE and (group.is_sure or not group.is_spare)
+    return is_in_place or group.is_spare_by_name or group.holds_albums
 
 
 def _warmed_listing(page: Page) -> Listing:

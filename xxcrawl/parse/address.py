@@ -21,6 +21,7 @@ class Address:
     segments: tuple[str, ...]  # decoded; without a page's extension, and without `index.html`
     extension: str  # a page's, such as "html"; "" for a folder's index
     query: tuple[tuple[str, str], ...]  # decoded and sorted, without empty values
+    bare: tuple[str, ...] = ()  # the names with no `=` beside those, as in `?list-2.htm&by=day`. No id has them.
 
     @property
     def name(self) -> str:
@@ -73,7 +74,8 @@ def address_of(url: str) -> Address:
     pairs = sorted(parse_qsl(query, keep_blank_values=True, errors="surrogateescape"))
     if len(pairs) == 1 and "=" not in query:
         pairs = [("", pairs[0][0])]
-    return Address(parts.hostname or "", tuple(segments), extension, tuple(pair for pair in pairs if pair[1]))
+    bare = tuple(part for part in query.split("&") if part and "=" not in part) if pairs[1:] else ()
+    return Address(parts.hostname or "", tuple(segments), extension, tuple(pair for pair in pairs if pair[1]), bare)
 
 
 def _without_page_extension(segment: str) -> tuple[str, str]:

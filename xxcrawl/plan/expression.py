@@ -33,7 +33,7 @@ _TEXT_STEPS = {
     "header": steps.header_step,
     "cookie": steps.cookie_step,
 }
-_ACTIONS = ("css", "xpath", *_TEXT_STEPS, "replace", "join", "nth", "run", "copies", "hook")
+_ACTIONS = ("css", "xpath", *_TEXT_STEPS, "replace", "join", "nth", "every", "run", "copies", "hook")
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ class Compiler:
             raise refusal(table.path_of("attr"), tr('goes only with "css" or "xpath"'))
         if action == "cookie" and not path.startswith("setup"):
             raise refusal(path, tr("goes only in the fields of [[setup]]"))
-        if action in ("replace", "nth", "run", "copies"):
+        if action in ("replace", "nth", "every", "run", "copies"):
             return self._stage_with_values(table, action)
         argument = table.text(action)
         if action == "join":
@@ -128,6 +128,9 @@ class Compiler:
         if action == "nth":
             position = int(table.number(action, 1, least=1))
             return lambda values, scope: values[position - 1 : position]
+        if action == "every":
+            size = int(table.number(action, 1, least=1))
+            return lambda values, scope: [values[start : start + size] for start in range(0, len(values), size)]
         if action == "replace":
             if len(pair := table.texts(action)) != 2:
                 raise refusal(path, tr('must be ["old", "new"]'))

@@ -13,6 +13,7 @@ from xxcrawl.language import tr
 from xxcrawl.parse.address import address_of
 from xxcrawl.parse.filekinds import is_media_url
 from xxcrawl.parse.page import Page
+from xxcrawl.parse.words import comparable
 from xxcrawl.plan.expression import Compiler, Expression
 from xxcrawl.plan.fields import VIDEO_KEYS, Fields, Values, video_in
 from xxcrawl.plan.steps import Scope
@@ -25,7 +26,7 @@ from xxcrawl.read.folders import read_file, read_folder
 from xxcrawl.read.ids import id_for_link
 from xxcrawl.read.links import acts_among, acts_by_label
 from xxcrawl.read.records import stated_doubt
-from xxcrawl.read.shapes import shape_of
+from xxcrawl.read.shapes import have_one_shape, shape_of
 from xxcrawl.read.sitemaps import read_sitemap
 from xxcrawl.read.titles import without_extension
 from xxcrawl.read.video import Candidate, Entries, merged
@@ -130,13 +131,15 @@ class Rows:
             entries = _without_what_all_share(found, len(rows))
         if not self.shapes:
             return entries
-        kept = tuple(found for found in entries.candidates if self._has_its_shape(found, page))
+        models = [found.detail_url for found in entries.candidates if pattern_of(found, page.url) in self.shapes][:1]
+        kept = tuple(found for found in entries.candidates if self._has_its_shape(found, page, models))
         return replace(entries, candidates=kept, rows=len(kept))
 
-    def _has_its_shape(self, found: Candidate, page: Page) -> bool:
-        """A random key may happen to look like a word."""
+    def _has_its_shape(self, found: Candidate, page: Page, models: list[str]) -> bool:
+        """A random key may happen to look like a word. `models` are links that have the shape."""
         pattern, name = pattern_of(found, page.url), address_of(found.detail_url).name
         may_be_a_key = len(name) > 5 and name.isalnum() and not name.isalpha()
+        may_be_a_key |= any(have_one_shape(found.detail_url, model) for model in models)
         return pattern in self.shapes or (may_be_a_key and "#".join(pattern.rsplit("*", 1)) in self.shapes)
 
     def _with_stated_ids(self, candidates: Iterable[Candidate], page: Page) -> Iterator[Candidate]:
@@ -234,6 +237,8 @@ def _candidate(values: Values, evidence: str) -> Candidate:
     video = replace(video, covers=tuple(replace(cover, evidence=cover.evidence or evidence) for cover in values.covers))
     if evidence != "profile" and is_media_url(video.facts.title):
         video = replace(video, facts=replace(video.facts, title=without_extension(video.facts.title)))
+    if evidence != "profile" and not comparable(video.facts.title):
+        video = replace(video, facts=replace(video.facts, title_is_guess=True))  # a sign such as ▶
     link, players = texts.get("link", ""), tuple(texts.get("player", "").splitlines())
     source_id = host_id(texts["id"]) if "id" in texts else id_for_link(link) if link else ""
     if not source_id and (playing := [shown for shown in (video, *(c.video for c in values.clips)) if shown.media]):

@@ -83,6 +83,7 @@ def _rows(group: CardGroup, page: Page) -> dict[str, Any]:
     places = dict.fromkeys(f"{path}/{tag}" for path in paths)  # a later page's list may be longer
     rules.append({"xpath": " | ".join(places) or "/*"})
     chosen: dict[str, Any] = {}
+    urls = {card.anchor.url for card in group.cards} - {""}
     for rule in rules:
         matches = run(rule, page, page)
         if not cards.issubset(matches):
@@ -91,6 +92,8 @@ def _rows(group: CardGroup, page: Page) -> dict[str, Any]:
         if rule is not rules[-1] and not set(extras).isdisjoint(group.cards[0].element.iterancestors()):
             continue  # as the row of a layout's table that holds them all
         strays = [inner for extra in extras for inner in islice(extra.iter(anchor_tag), 5)]
+        if all(link_of(stray, page) in urls for stray in strays):
+            strays = []  # as in a table with a row of pictures above each row of names
         is_inexact = strays and (not group.holds_files or any(run(_media(group), stray, page) for stray in strays))
         if not is_inexact:
             chosen = {"rows": rule}

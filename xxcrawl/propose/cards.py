@@ -68,10 +68,12 @@ class CardGroup:
 
     @cached_property
     def weight(self) -> float:
-        """An uploader's link recurs in other cards, and a video's does not."""
+        """An uploader's link recurs in other cards, and a video's does not. Nor does its picture, as an icon does."""
         sample = self.cards[:40]
         repeats = 1 - len(self.identities) / len(self)
-        return sum(card.anchor.weight for card in sample) / len(sample) - 8 * repeats
+        images = [image.values() for card in sample for image in islice(card.anchor.element.iter("img"), 1)]
+        is_an_icon = len(images) == len(sample) > 2 and all(values == images[0] for values in images)
+        return sum(card.anchor.weight for card in sample) / len(sample) - 8 * repeats - 3 * is_an_icon
 
     @cached_property
     def run(self) -> tuple[int, int]:
@@ -223,7 +225,8 @@ def _by_column(cards: list[Card]) -> Iterable[list[Card]]:
         lists[holder.getparent() if holder is not None and holder.tag == "li" else holder].append(card)
     if not 1 < len(lists) <= 50 or None in lists:
         return [cards]
-    are_parted = len(lists) < 4 and all(one.getnext() is not other for one, other in pairwise(lists))
+    gaps = (one.getnext() is not other and one.tag != "tr" for one, other in pairwise(lists))
+    are_parted = len(lists) < 4 and all(gaps)
     columns: dict[Hashable, list[Card]] = defaultdict(list)
     for holder, members in lists.items():
         boxes = tuple(map(named_selector, (holder, *islice(holder.iterancestors(), 4))))

@@ -152,21 +152,17 @@ class _Markup:
         attached: list[HopProposal] = []
         for anchor in self._anchors:
             url, label = link_of(anchor, self._page).partition("#")[0], text_of(anchor, 40)
-            if (
-                url
-                and url != self._page.url
-                and (size := _SIZE.search(label))
-                and has_key(url, self._key)
-                and not is_act(url, label)
-            ):
+            if not url or url == self._page.url or is_act(url, label):
+                continue
+            if (size := _SIZE.search(label)) and has_key(url, self._key):
                 rule = {"xpath": f'//a[contains(., "{size[0]}")]', "attr": "href"}
-                yield HopProposal(
-                    (url,), rule, tr("a link to another size"), Promise.LIKELY, height=int(size[1] or size[2])
-                )
-            if url and url != self._page.url and not is_act(url, label) and not self._identity.is_sibling(url):
-                if named := _NAMES_A_FILE.search(text_of(anchor, 200)):  # as a forum's attachment does
-                    rule = {"xpath": f'//a[contains(., "{named[0]}")]', "attr": "href"}
-                    attached.append(HopProposal((url,), rule, tr("a download link"), Promise.POSSIBLE))
+                height = int(size[1] or size[2])
+                yield HopProposal((url,), rule, tr("a link to another size"), Promise.LIKELY, height=height)
+            is_sibling, named = self._identity.is_sibling(url), _NAMES_A_FILE.search(text_of(anchor, 200))
+            if named and not (is_sibling and self._identity.is_about(named[0].lower())):  # as a forum's attachment
+                rule = {"xpath": f'//a[contains(., "{named[0]}")]', "attr": "href"}
+                attached.append(HopProposal((url,), rule, tr("a download link"), Promise.POSSIBLE))
+            if not is_sibling:
                 alike.setdefault(selector_for(anchor), []).append((anchor, url, label))
         formats = Counter(repr(hop.link) for hop in {hop.url: hop for hop in attached}.values())
         yield from attached if max(formats.values(), default=0) <= _MOST_ATTACHED else ()

@@ -276,8 +276,8 @@ def distinct(candidates: list[Candidate]) -> list[Candidate]:
         is_repeat = any(owners.setdefault(m.url, found.source_id) != found.source_id for m in found.video.media[:1])
         if found.detail_url or (on_pages.isdisjoint(media.url for media in found.video.media) and not is_repeat):
             key = found.source_id, "" if found.is_episode or found.video.media else address_of(found.detail_url).name
-            if key not in kept or found.video.facts.has_whole_title > kept[key].video.facts.has_whole_title:
-                kept[key] = found
-            elif not kept[key].video.covers:
-                kept[key] = replace(kept[key], video=replace(kept[key].video, covers=found.video.covers))
+            first = kept.setdefault(key, found)
+            best = found if found.video.facts.has_whole_title > first.video.facts.has_whole_title else first
+            if first is not found:
+                kept[key] = replace(best, video=replace(best.video, covers=first.video.covers or found.video.covers))
     return list(kept.values())

@@ -215,13 +215,15 @@ class Pagers:
                 return False
             is_beneath = bool(self._here.segments) and there.is_beneath(self._here)
             is_after_cards = 0 < order[control] - last_card <= 3
-            is_near = is_after_cards and self._around.region_of(control.element) is not Region.MENU
+            is_in_menu = control.element.tag == "a" and self._around.region_of(control.element) is Region.MENU
+            is_near = is_after_cards and not is_in_menu
             is_back = any(map(hints.BACK_LABEL.fullmatch, control.labels))
             # A blog's first page may call its older pages the previous ones.
             return control.continues and is_first_page if is_back else control.continues or is_beneath or is_near
 
         few = [c for row in rows.values() if len(row) <= _MOST_WORDS_IN_A_PAGER for c in row if may_lead_on(c)]
-        few.sort(key=lambda c: (not c.continues, order[c] < last_card, abs(order[c] - last_card - 2)))
+        cards = {c for c in few if c.label and c.element.find(".//img") is not None}
+        few.sort(key=lambda c: (not c.continues, c in cards, order[c] < last_card, abs(order[c] - last_card - 2)))
         return [self._offer(0, c, tr('the link "{label}"', label=c.label)) for c in few[:_MOST_GUESSED]]
 
 

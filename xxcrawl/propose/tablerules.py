@@ -94,7 +94,10 @@ def _nameless_cover(variant: dict[str, Any], facts: dict[str, Any], links: list[
     """Where no column looks like pictures, another column of addresses may be. The probe of a cover will tell."""
     others = (path for path in links if {"at": ".".join(path)} != variant.get("link") and path)
     nameless = (path for path in others if plain_name(path[-1]) not in LINK_FIELDS and "url" not in path[-1].lower())
-    path = next((path for path in nameless if all(kind_of(str(v)) is Kind.UNKNOWN for v in cells[path].values())), None)
+    path = next(
+        (path for path in nameless if all(kind_of(str(v)) in (Kind.UNKNOWN, Kind.IMAGE) for v in cells[path].values())),
+        None,
+    )
     return {"cover": {"at": ".".join(path)}} if path and "cover" not in facts else {}
 
 

@@ -9,7 +9,9 @@ from typing import Any
 
 from lxml.etree import XPath
 
+from xxcrawl import hints
 from xxcrawl.parse.elements import selector_for
+from xxcrawl.parse.filekinds import Kind, kind_of
 from xxcrawl.parse.hidden import reveal
 from xxcrawl.parse.page import Page
 from xxcrawl.parse.values import Path, data_of, held_in, rows_of_columns, step_for
@@ -20,9 +22,10 @@ MAX_TABLES = 200
 _MAX_DEPTH = 10
 _MAX_NODES = 20_000
 _MAX_HOLDERS = 500
+_LONGEST_ROW = 12
 _STARTS_LIKE_DATA = " or ".join(f"starts-with(., '{start}')" for start in ("[", "{", "eyJ", "W3s", "%5B", "%7B"))
 _HOLDERS = XPath(
-    "//script[contains(., '[') or contains(., '{')]"
+    "//script[contains(., '[') or contains(., '{') or contains(., '(')]"
     f" | //body//*[self::pre or self::textarea or @*[{_STARTS_LIKE_DATA}] or not(*) and ({_STARTS_LIKE_DATA})]"
 )
 
@@ -39,7 +42,10 @@ class Table:
 def tables_on(page: Page) -> Iterator[Table]:
     for holder, data in _data_on(page):
         for path, reshaping in islice(dict.fromkeys(_lists_in(data, (), {})), MAX_TABLES):
-            steps: list[Rule] = [{"at": ".".join(path)}, *filter(None, [reshaping])]
+            steps: list[Rule] = [
+                {"at": ".".join(path)},
+                *([{"every": reshaping}] if type(reshaping) is int else filter(None, [reshaping])),
+            ]
             rows = run(then(*steps), data, page)
             if len(rows) > bool(holder):
                 yield Table(then(holder, *steps) if holder else then(*steps), holder, data, path, rows)
@@ -53,15 +59,19 @@ def _data_on(page: Page) -> Iterator[tuple[Rule, Any]]:
         yield {"css": selector_for(element)}, data_of(element, page)
 
 
-def _lists_in(value: Any, path: Path, opened: dict[int, object]) -> Iterator[tuple[Path, str]]:
-    """The path of each list. For a record that keeps rows under their ids or as columns, also the step to them."""
+def _lists_in(value: Any, path: Path, opened: dict[int, object]) -> Iterator[tuple[Path, str | int]]:
+    """The path of each list. Where rows stand under their ids, as columns or in one run, also the step to them."""
     if isinstance(value, str) and len(value) > 20 and (text := reveal(value)).rstrip().endswith(("}", "]")):
         value = held_in(text)
     if not isinstance(value, dict | list) or id(value) in opened or len(path) > _MAX_DEPTH or len(opened) > _MAX_NODES:
         return
     opened[id(value)] = value  # a script's variables can repeat one value any number of times
     if isinstance(value, list):
-        if any(isinstance(item, dict | list) or is_address(item) for item in value[:3]):
+        if path[-1:] and path[-1].lower() in hints.REQUESTS and isinstance(next(iter(value), None), str):
+            return  # the addresses that a script asks for, any of which may be an act
+        if length := _length_of_a_row(value):
+            yield path, length
+        elif any(isinstance(item, dict | list) or is_address(item) for item in value[:3]):
             yield path, ""
         for item in value[:20]:
             yield from _lists_in(item, path, opened)
@@ -72,3 +82,13 @@ def _lists_in(value: Any, path: Path, opened: dict[int, object]) -> Iterator[tup
             yield path, "columns"
         for key, inner in value.items():
             yield from _lists_in(inner, (*path, step_for(key)), opened)
+
+
+def _length_of_a_row(values: list[Any]) -> int:
+    """In a flat list whose addresses recur in step, as the arguments of `add("Kite", "/1.html", "/1.jpg")` do."""
+    sample = values[: 5 * _LONGEST_ROW]
+    if any(isinstance(value, dict | list) for value in sample):
+        return 0
+    kinds = [is_address(value) and kind_of(value) is not Kind.IMAGE for value in sample]
+    lengths = range(2, min(_LONGEST_ROW, len(values) // 2) + 1) if len(set(kinds)) > 1 else ()
+    return next((n for n in lengths if not len(values) % n and kinds[n:] == kinds[:-n]), 0)

@@ -23,7 +23,9 @@ _PIECE = re.compile(r"[^\W_]+")
 _NUMBERED = re.compile(
     r"([^\W_]{1,80})(?:[-/_]|\W[a-z]{1,5}\W)([0-9]{1,3})(?:[-/_]|\W[a-z]{1,5}\W)([0-9]{1,4})(?:\.html?|/)?$"
 )
-_DATE = re.compile(r"(?<![0-9])(?:19|20)[0-9]{2}[-/][01][0-9][-/][0-3][0-9]")
+_DATE = re.compile(
+    r"(?<![0-9])(?:19|20)[0-9]{2}(?:-[01][0-9]-[0-3][0-9]|/[01][0-9](?:/[0-3][0-9])?(?=/)|/[01][0-9]/[0-3][0-9])"
+)
 
 
 @dataclass(frozen=True)
@@ -46,16 +48,20 @@ def episode_number(label: str) -> int | None:
 
 
 def own_key(url: str) -> str:
-    """The id in a page's address: its longest piece with a digit, or else its last word."""
+    """The id in a page's address: its longest piece with a digit, or else its last word. A date is none."""
     tail = unquote(url.partition("//")[2].partition("/")[2].partition("#")[0])
     if numbered := _numbered(tail):
         return numbered[1]
-    pieces = [piece for piece in _PIECE.findall(tail) if piece not in ("html", "htm")]
+    pieces = [piece for piece in _pieces(url.partition("#")[0]) if piece not in ("html", "htm")]
     return max((piece for piece in pieces if not piece.isalpha()), key=len, default=pieces[-1] if pieces else "/")
 
 
 def has_key(url: str, key: str) -> bool:
-    return key in _PIECE.findall(unquote(url.partition("//")[2].partition("/")[2]))
+    return key in _pieces(url)
+
+
+def _pieces(url: str) -> list[str]:
+    return _PIECE.findall(_DATE.sub("", unquote(url.partition("//")[2].partition("/")[2])))
 
 
 def play_links(anchors: Iterable[HtmlElement], page: Page) -> list[PlayLink]:

@@ -1,0 +1,131 @@
+"""Pages that only a sibling's page, a second view or a second card can explain."""
+
+import json
+from itertools import count
+
+import pytest
+
+from tests.crawl.test_later_videos import titles
+from tests.crawl.test_lookalikes import own_bytes, player
+from tests.crawl.test_what_stands_beside import LARGE, grid, names
+from tests.support.crawling import crawl
+from tests.support.site import JPEG, MP4, html
+from tests.support.web import Reply
+
+
+@pytest.mark.parametrize("way", ['<div data-zum="/mela/{n}"></div>', '<div class="banner">{player}</div>'])
+def test_adverts_take_turns_and_no_two_samples_have_one(new_site, way):
+    site, turn = new_site(8), count()
+    site.cdn.routes |= {f"/spot{letter}.mp4": MP4 + own_bytes(letter) for letter in "abcdefg"}
+    for n in site.ids:
+        site.cdn.routes[f"/{n}.mp4"] += own_bytes(n)
+        site.web.routes[f"/mela/{n}"] = {"lok": f"{site.cdn.origin}/{n}.mp4"}
+        rest = way.format(n=n, player=player(site, f"{n}.mp4"))
+        site.web.routes[f"/watch/{n}"] = lambda asked, rest=rest: html(
+            "Flight", f'<div class="tul">{player(site, "spot" + "abcdefg"[next(turn) % 7] + ".mp4")}</div>{rest}'
+        )
+    assert names(crawl(site.url)) == [f"{n}.mp4" for n in site.ids]
+
+
+def test_a_short_video_whose_address_is_new_at_each_view_is_no_advert(site):
+    turn = count()
+
+    def page(asked):
+        n, name = asked.target[-1], f"k{next(turn)}x.mp4"
+        site.cdn.routes[f"/{name}"] = MP4 + own_bytes(n)
+        return html("Flight", f'{player(site, name)}<div data-zum="/mela/{n}"></div>')
+
+    site.web.routes |= {f"/watch/{n}": page for n in site.ids}
+    assert crawl(site.url).ids == site.ids
+
+
+def test_one_video_has_fewer_sizes_to_download_than_its_siblings(site):
+    for n in site.ids:
+        sizes = {"Mela": MP4, "Tulo": LARGE, **({} if n == "2" else {"Zumi": MP4})}
+        site.cdn.routes |= {f"/{n}/{label}x.mp4": body for label, body in sizes.items()}
+        links = "".join(f'<li><a href="{site.cdn.origin}/{n}/{label}x.mp4">{label}</a></li>' for label in sizes)
+        site.play(n, f"{player(site, f'{n}/Melax.mp4')}<ul>{links}</ul>")
+    assert titles(crawl(site.url)) == [f"Flight {n}" for n in site.ids]
+
+
+def test_a_cards_only_text_is_its_description(site):
+    prose = "We went to the dunes on day 2{} and flew kites there until the wind dropped."
+    site.list(1, [], cards="".join(site.card(n, prose.format(n)) for n in site.ids))
+    for n, title in zip(site.ids, wanted := ["Red kite", "Two gulls", "A calm day"], strict=True):
+        site.play(n, f"{player(site, f'{n}.mp4')}<p>{prose.format(n)}</p>", title=title)
+    assert titles(crawl(site.url)) == wanted
+
+
+def test_a_row_of_pictures_above_each_row_of_names(new_site):
+    site = new_site(10)
+
+    def table(*rows):
+        pictures = '<td><a href="/watch/{0}"><img src="' + site.cdn.origin + '/{0}.jpg"></a></td>'
+        cells = (pictures, '<td><a href="/watch/{0}">Flight {0}</a> <i>3:00</i></td>')
+        return "".join(f"<tr>{''.join(map(cell.format, ids))}</tr>" for ids in rows for cell in cells)
+
+    site.web.routes["/videos"] = html("Videos", f'<table>{table("12", "34")}</table><a href="?page=2">Next</a>')
+    site.web.routes["/videos?page=2"] = html("Videos", f"<table>{table('56', '78', ['9', '10'])}</table>")
+    assert names(crawl(site.url), "thumbnail_url") == [f"{n}.jpg" for n in site.ids]
+
+
+def test_an_icon_that_every_card_has_is_not_its_link(site):
+    icon = '<a href="/watch/{0}?zum=lok"><img src="/go.png"></a><span><a href="/watch/{0}">Flight {0}</a></span>'
+    site.list(1, [], cards="".join(f"<li>{icon.format(n)}</li>".replace("/watch/", "/t.php?tid=") for n in site.ids))
+    site.web.routes |= {f"/t.php?tid={n}": site.web.routes[f"/watch/{n}"] for n in site.ids}
+    site.web.routes["/videos"] = site.web.routes["/videos"].replace("?zum", "&zum")
+    assert len(crawl(site.url).items) == 3
+    assert not [target for target in site.web.asked() if "zum" in target]
+
+
+def test_each_row_is_the_arguments_of_a_call(new_site):
+    site = new_site(4, per_page=3)
+    for page, ids in (1, "123"), (2, "4"):
+        rows = ([f"Flight {n}", f"/watch/{n}", f"{site.cdn.origin}/{n}.jpg"] for n in ids)
+        calls = "".join(f"zum({json.dumps(row)[1:-1]});" for row in rows)
+        site.list(page, ids, has_next=page == 1, cards=f"<script>{calls}</script>")
+    assert names(crawl(site.url), "thumbnail_url") == [f"{n}.jpg" for n in site.ids]
+
+
+def test_a_plain_link_to_a_folder_beside_the_videos(new_site):
+    site, door = new_site(6), '<ul class="lok"><li><a href="{}">Zumi</a></li></ul>'
+    site.web.routes |= {
+        "/videos": html("Videos", door.format("/videos/mela/") + grid(site, "123")),
+        "/videos/mela/": html("Mela", door.format("/videos/mela/tulo/")),
+        "/videos/mela/tulo/": html("Tulo", grid(site, "456")),
+    }
+    assert crawl(site.url).ids == site.ids
+
+
+def test_pages_that_differ_only_in_a_name_with_no_value(new_site):
+    site = new_site(9)
+    for page, ids in enumerate(("123", "456", "789"), 1):
+        pager = f'<a href="/videos?list-{page + 1}.htm&by=day">Next</a>' * (page < 3)
+        site.web.routes[f"/videos?list-{page}.htm&by=day" if page > 1 else "/videos"] = html(
+            "V", grid(site, ids) + pager
+        )
+    assert crawl(site.url).ids == site.ids
+
+
+def test_a_named_function_loads_more(new_site):
+    site = new_site(6)
+    code = "var n = 1; function zum() { n++; fetch('/mela?tul=' + n).then(read).then(t => list.append(t)) }"
+    site.web.routes["/videos"] = html("Videos", f'{grid(site, "123")}<b onclick="zum()">Lok</b><script>{code}</script>')
+    site.web.routes["/mela?tul=2"] = grid(site, "456")
+    assert crawl(site.url).ids == site.ids
+
+
+def test_one_advert_with_a_counter_in_its_query_is_not_every_video(new_site):
+    site = new_site(6)
+    for n in site.ids:
+        site.play(n, player(site, f"1.mp4?zum=70{n}"))
+    outcome = crawl(site.url)
+    assert len(outcome.items) <= 1
+    assert sum(outcome.skipped.values()) >= 5
+
+
+def test_a_rows_only_other_address_answers_with_a_picture(site):
+    site.cdn.routes |= {f"/lok/{n}x": Reply(JPEG, headers={"Content-Type": "image/jpeg"}) for n in site.ids}
+    listed = [[f"Flight {n}", f"{site.cdn.origin}/lok/{n}x", f"{site.cdn.origin}/{n}.mp4"] for n in site.ids]
+    site.web.routes["/api"] = {"mela": listed}
+    assert sorted(names(crawl(f"{site.web.origin}/api"), "thumbnail_url")) == ["1x", "2x", "3x"]
