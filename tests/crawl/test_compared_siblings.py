@@ -129,3 +129,60 @@ def test_a_rows_only_other_address_answers_with_a_picture(site):
     listed = [[f"Flight {n}", f"{site.cdn.origin}/lok/{n}x", f"{site.cdn.origin}/{n}.mp4"] for n in site.ids]
     site.web.routes["/api"] = {"mela": listed}
     assert sorted(names(crawl(f"{site.web.origin}/api"), "thumbnail_url")) == ["1x", "2x", "3x"]
+
+
+def test_an_advert_that_keeps_to_its_page_stands_before_a_longer_video(site, ffmpeg, tmp_path):
+    film = ffmpeg(tmp_path / "film.mp4", "-r", "1", seconds=70).read_bytes()
+    for n, letter in zip(site.ids, "abc", strict=True):
+        site.cdn.routes |= {f"/spot{letter}.mp4": MP4 + own_bytes(letter), f"/{n}.mp4": film + own_bytes(n)}
+        site.web.routes[f"/api/video?id={n}"] = {"url": f"{site.cdn.origin}/{n}.mp4"}
+        site.play(n, f'{player(site, f"spot{letter}.mp4")}<script>fetch("/api/video?id={n}").then(play)</script>')
+    assert names(crawl(site.url)) == [f"{n}.mp4" for n in site.ids]
+
+
+def test_a_strip_of_another_categorys_videos_on_every_page(new_site):
+    site = new_site(9)
+    strip = f'<div class="zum">{grid(site, "789")}</div>'.replace("/watch/", "/mela/kite-")
+    site.web.routes |= {f"/mela/kite-{n}": site.web.routes[f"/watch/{n}"] for n in "789"}
+    for target, ids, pager in ("/videos", "123", '<a href="?page=2">Next</a>'), ("/videos?page=2", "456", ""):
+        cards = grid(site, ids).replace("/watch/", "/lok/").replace("3:00", "")
+        site.web.routes[target] = html("Videos", strip.replace("3:00", "") + cards + pager)
+        site.web.routes |= {f"/lok/{n}": site.web.routes[f"/watch/{n}"] for n in ids}
+    assert sorted(names(crawl(site.url))) == [f"{n}.mp4" for n in "123456"]
+
+
+def test_a_menus_categories_are_neither_videos_nor_folders(new_site):
+    site = new_site(7)
+    menu = '<div><a href="/mela/">Mela</a> <a href="/tulo/">Tulo</a></div><h3><a href="/mela/">Mela</a></h3>'
+    lines = "".join(f'<li><a href="/lok/{n}">The flight of kite number {n}</a></li>' for n in "123")
+    site.web.routes["/index.php?zum=2"] = html("Videos", f"{menu}<ul>{lines}</ul>")
+    site.web.routes |= {f"/lok/{n}": site.web.routes[f"/watch/{n}"] for n in "123"}
+    for name, ids in ("mela", "45"), ("tulo", "67"):
+        site.web.routes[f"/{name}/"] = html(name, grid(site, ids).replace("/watch/", f"/{name}/kite-"))
+        site.web.routes |= {f"/{name}/kite-{n}": site.web.routes[f"/watch/{n}"] for n in ids}
+    assert sorted(names(crawl(f"{site.web.origin}/index.php?zum=2"))) == ["1.mp4", "2.mp4", "3.mp4"]
+
+
+def test_a_pager_in_another_language_whose_addresses_look_like_videos(new_site):
+    site = new_site(6)
+    pager = '<div><b>1</b> <a href="/video/1.htm">2</a> <a href="/video/1.htm">Trang sau</a></div>'
+    for target, ids, end in ("/video.htm", "123", pager), ("/video/1.htm", "456", ""):
+        lines = "".join(f'<li><a href="/video/kite-{"abcdef"[int(n) - 1]}">Flight {n}</a></li>' for n in ids)
+        site.web.routes[target] = html("Videos", f"<ul>{lines}</ul>{end}")
+    site.web.routes |= {f"/video/kite-{it}": site.web.routes[f"/watch/{n}"] for n, it in enumerate("abcdef", 1)}
+    assert sorted(names(crawl(f"{site.web.origin}/video.htm"))) == [f"{n}.mp4" for n in site.ids]
+
+
+def test_a_button_keeps_the_address_and_the_page_that_its_script_counts_on(new_site):
+    site = new_site(6)
+    code = 'b.click(function(){var p=b.data("page")+1;$.get(b.data("url")+"&page="+p,function(h){rows.append(h)})})'
+    button = f'<a href="javascript:;" data-url="/mela.php?cid=7" data-page="1">Zum</a><script>{code}</script>'
+    site.web.routes["/videos"] = html("Videos", grid(site, "123") + button)
+    site.web.routes["/mela.php?cid=7&page=2"] = grid(site, "456")
+    assert crawl(site.url).ids == site.ids
+
+
+def test_the_sites_own_link_for_sharing_a_page_is_left_alone(site):
+    for n in site.ids:
+        site.play(n, f'<a href="/zum.php?url={site.web.origin}/watch/{n}">Mela</a>')
+    assert (crawl(site.url).items, site.web.asked("/zum")) == ({}, [])

@@ -18,6 +18,7 @@ from xxcrawl.learn.leads import Lead, Place
 from xxcrawl.learn.notebook import Notebook
 from xxcrawl.learn.roles import Finding, Role, Roles, is_beneath
 from xxcrawl.learn.visits import Visits
+from xxcrawl.parse.address import address_of
 from xxcrawl.parse.filekinds import path_of
 from xxcrawl.parse.page import Page
 from xxcrawl.plan.paging import Position
@@ -144,11 +145,12 @@ class Chooser:
         for group in (group for group, found in findings.items() if found.role is Role.ALBUMS):
             # Beside videos, or in a menu, a link to another listing is a way out of this one.
             is_inside = all(is_beneath(found.detail_url, place.url) for found in group.candidates)
+            is_inside = is_inside and (not videos or bool(address_of(place.url).segments))
             is_in_content = group.region is Region.CONTENT or (group.is_spare_by_name and not videos)
             is_content = is_in_content and (group.looks_like_cards or not videos)
             is_pictured_album = group.kind.form is Form.CARDS and group.holds_albums
             if (
-                (is_inside and (is_content or group.holds_albums or not videos))
+                (is_inside and (is_content or group.is_of_subfolders or not videos))
                 or (is_content and (not videos or is_pictured_album))
                 or (not videos and is_front_page(place.url))
             ):
@@ -239,7 +241,7 @@ def _competing(groups: list[Group], listing: Listing) -> list[Group]:
         other for other in listing.all_groups[:_MOST_RIVALS] if other not in groups and other.link_pattern in patterns
     )
     alike = [other for other in others if other.size > 1 or other.is_lead_story]
-    sure = [group for group in groups if group.is_sure or patterns[group.link_pattern] > 1]
+    sure = [it for it in groups if it.is_sure or patterns[it.link_pattern] > 1 or (it.looks_like_cards and it.size > 1)]
     return [*(sure or groups[:1]), *alike[:4]]
 
 

@@ -134,13 +134,18 @@ class Explorer:
     async def _to_whole_video(
         self, stop: Stop, files: list[FileProposal], hops: list[HopProposal]
     ) -> list[HopProposal]:
-        """The site's own frame, if the page's file is only a teaser of the one in it."""
-        frames = [
-            it for it in hops if it.is_frame and it.promise >= Promise.LIKELY and is_within(it.url, stop.page.url)
-        ]
-        if frames and await self._visits.witnesses(stop.visit):
-            async for find in self._behind(stop, frames[:1]):
-                return frames[:1] if await self._measures.is_teaser_of(stop, files[0], find.video, find.source) else []
+        """The site's own frame or request, if the page's file is only a teaser of the one behind it, or an advert."""
+        likely = [hop for hop in hops if hop.promise >= Promise.LIKELY and is_within(hop.url, stop.page.url)]
+        ways = [hop for hop in likely if hop.is_frame]
+        if likely and not ways and not is_own(files[0].clip, stop.visit.lead):
+            ways = (
+                []
+                if await self._measures.is_a_film(files[0].clip.video, Doubt.ADVERT, stop.visit, stop.source)
+                else likely
+            )
+        if ways and await self._visits.witnesses(stop.visit):
+            async for find in self._behind(stop, ways[:1]):
+                return ways[:1] if await self._measures.is_teaser_of(stop, files[0], find.video, find.source) else []
         return []
 
     async def _ways_of_siblings(
@@ -325,6 +330,7 @@ def _the_link_itself(page: Page) -> Video:
 
 
 def _is_about_the_page(hop: HopProposal, stop: Stop) -> bool:
-    """Another site's link, or an address there that is told this page's, as for sharing it."""
+    """Another site's link, or an address that is told this page's, as for sharing it. The site's own API may be."""
     is_told_of_it = site_name(stop.page.url) in unquote(hop.url.partition("?")[2])
-    return not is_within(hop.url, stop.page.url) and (is_told_of_it or not hop.is_data)
+    is_elsewhere = not is_within(hop.url, stop.page.url)
+    return is_elsewhere and is_told_of_it if hop.is_data else is_elsewhere or (is_told_of_it and not hop.is_frame)

@@ -47,9 +47,13 @@ class Measures:
         file = await self.of(video, visit, source)
         return bool(file and file.seconds and file.seconds >= least)
 
-    async def have_one_content(self, stop: Stop, mine: FileProposal, witness: Stop, theirs: FileProposal) -> bool:
+    async def are_one_clip(self, stop: Stop, mine: FileProposal, witness: Stop, theirs: FileProposal) -> bool:
+        """Whether they have the same bytes, and are short enough for an advert."""
         here, there = await asyncio.gather(self.on(stop, [mine]), self.on(witness, [theirs]))
-        return bool(here and there and here[mine].fingerprint and here[mine].fingerprint == there[theirs].fingerprint)
+        is_short = bool(here) and (here[mine].seconds or 0) < _LONGEST_TRAILER_SECONDS
+        return bool(
+            is_short and there and here[mine].fingerprint and here[mine].fingerprint == there[theirs].fingerprint
+        )
 
     async def are_different_clips(self, stop: Stop, one: FileProposal, other: FileProposal) -> bool:
         prints = {file.fingerprint for file in (await self.on(stop, [one, other])).values() if file.fingerprint}

@@ -174,7 +174,7 @@ class OwnFile:
                 continue
             pairs = [(found, same) for found in rivals if (same := in_slot(found, theirs))]
             recurs = await asyncio.gather(
-                *(self._measures.have_one_content(stop, mine, witness, same) for mine, same in pairs)
+                *(self._measures.are_one_clip(stop, mine, witness, same) for mine, same in pairs)
             )
             has_other = not all(recurs) or len(theirs) > len(pairs)
             if has_other or (pairs and await self._rotate(stop, rivals)):
@@ -251,11 +251,7 @@ class OwnFile:
 
     async def _may_stand_before_the_video(self, stop: Stop, found: FileProposal) -> bool:
         """Whether it is as short as an advert, and the page has another file, or names something of its own."""
-        others = (
-            other
-            for other in stop.reading.files
-            if other is not found and other.doubt not in (Doubt.RELATED, Doubt.LOOP)
-        )
+        others = (other for other in stop.reading.files if other is not found and not other.is_anothers)
         hops = (hop for hop in stop.reading.hops if hop.promise and not self._evidence.is_common(hop.mark))
         has_more = any(others) or any(hops)
         return has_more and not await self._measures.is_a_film(found.clip.video, Doubt.ADVERT, stop.visit, stop.source)

@@ -13,7 +13,6 @@ from typing import Any
 
 from xxcrawl import limits
 from xxcrawl.errors import CrawlError, Reason
-from xxcrawl.hints import Doubt
 from xxcrawl.language import tr
 from xxcrawl.learn.containment import contained, read
 from xxcrawl.learn.evidence import Evidence, are_different
@@ -132,7 +131,7 @@ class Visit:
             if found.clip.prominence is Prominence.PLAYER and not found.clip.paths:  # a <video>, and no guess
                 self._visits.evidence.note_file(found.clip.copies[0].url)
         # A file that the page shows as a neighbour's is on many pages, and no advert for that.
-        shown = (found for found in reading.files if not (found.is_ruled_out and found.doubt is Doubt.RELATED))
+        shown = (found for found in reading.files if not found.is_anothers)
         files = ((slot_of(found.rules[0]), copy.address) for found in shown for copy in found.clip.copies)
         covers = (cover.url for found in (reading.video, reading.empty_player) for cover in found.covers)
         titles = (found.clip.facts.title for found in reading.files[:3] if not found.doubt)

@@ -92,7 +92,8 @@ def _rows(group: CardGroup, page: Page) -> dict[str, Any]:
         if rule is not rules[-1] and not set(extras).isdisjoint(group.cards[0].element.iterancestors()):
             continue  # as the row of a layout's table that holds them all
         strays = [inner for extra in extras for inner in islice(extra.iter(anchor_tag), 5)]
-        if all(link_of(stray, page) in urls for stray in strays):
+        is_apart = all(cards.isdisjoint(extra.iterancestors()) for extra in extras)
+        if is_apart and all(link_of(stray, page) in urls for stray in strays):
             strays = []  # as in a table with a row of pictures above each row of names
         is_inexact = strays and (not group.holds_files or any(run(_media(group), stray, page) for stray in strays))
         if not is_inexact:

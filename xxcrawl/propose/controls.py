@@ -31,6 +31,7 @@ from xxcrawl.read.pagelinks import (
 from xxcrawl.read.shapes import shape_of
 
 _LONGEST_SIGN = 4  # in bytes
+_LONGEST_WORD = 12
 _CONTROLS_AT_AN_END = 3000
 _LIKE_ROWS_AT_AN_END = 8
 _ROW_TAGS = ("div", "nav", "p", "ul", "select", "header", "footer")
@@ -159,8 +160,11 @@ class Controls:
 
         plain = set(filter(is_plain, self.linked))
         # A card may link to its video by a number too, such as that of its comments.
-        titled = {c.url for c in self.linked if len(c.label.encode()) > _LONGEST_SIGN and c not in plain}
-        return frozenset(control.url for control in plain) - titled
+        urls = frozenset(control.url for control in plain)
+        titled = [c for c in self.linked if c.url in urls and len(c.label.encode()) > _LONGEST_SIGN and c not in plain]
+        # "Next" and "Last" in an unknown language are short, and stand in one row, or in one above and one below.
+        are_words = len({row_of(c.element) for c in titled}) < 3 and all(len(c.label) <= _LONGEST_WORD for c in titled)
+        return urls if are_words else urls - {control.url for control in titled}
 
     @property
     def last_of_pager(self) -> HtmlElement | None:

@@ -116,7 +116,9 @@ def _is_played(use: str) -> bool:
 def requests_in(code: str) -> Iterator[Leaf]:
     """The addresses that the code asks for, with holes."""
     found = leaves(code_with_holes(code), MAX_LEAVES) if len(code) < _LONGEST_SCRIPT and _REQUEST.search(code) else ()
-    texts = (leaf for leaf in found if isinstance(leaf.value, str) and not {"/", "?", "."}.isdisjoint(written_in(leaf)))
+    texts = (
+        leaf for leaf in found if isinstance(leaf.value, str) and not {"/", "?", ".", "&"}.isdisjoint(written_in(leaf))
+    )
     asked = (leaf for leaf in texts if "data" not in leaf.path and not hints.REQUESTS.isdisjoint(_names_of(leaf)))
     return islice(asked, _MOST_ADDRESSES)
 

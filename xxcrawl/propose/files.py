@@ -53,6 +53,11 @@ class FileProposal:
         return "" if self.clip.video.media else next(streams, "")
 
     @property
+    def is_anothers(self) -> bool:
+        """The page shows it as another page's video."""
+        return self.is_ruled_out and self.doubt is Doubt.RELATED
+
+    @property
     def is_weak(self) -> bool:
         """No player shows it."""
         return self.clip.prominence in (Prominence.FILE_NAME, Prominence.MENTION, Prominence.DATA)

@@ -85,6 +85,11 @@ class Group:
         return self.size == 1 and self.kind.form is Form.CARDS and not self.region and not self.is_of_files
 
     @property
+    def is_of_subfolders(self) -> bool:
+        """What lies below the site's root are its sections."""
+        return self.holds_albums and bool(address_of(self.page.url).folder)
+
+    @property
     def is_of_files(self) -> bool:
         """Its videos play in the listing, and have no pages."""
         return self.pattern == FILES.pattern

@@ -171,7 +171,8 @@ class _Markup:
             best_quality = max(grade_of(label) or 0 for _, _, label in links)
             peers = Counter(shape_of(url).pattern for url in {url for _, url, _ in links})
             for anchor, url, label in links:
-                promise = Promise.OWN if has_key(url, self._key) else Promise.LINK
+                is_in_folder = self._key.isalpha() and peers[shape_of(url).pattern] > 1  # a category's videos
+                promise = Promise.OWN if has_key(url, self._key) and not is_in_folder else Promise.LINK
                 is_file = (grade_of(label) or 0) == best_quality and (best_quality or "mp4" in label.lower())
                 if is_download := bool(is_file and hints.DOWNLOAD.search(f"{label} {url[:200]}")):
                     promise = Promise.LIKELY

@@ -6,7 +6,6 @@ import re
 from itertools import pairwise
 
 from xxcrawl.hints import Region
-from xxcrawl.parse.address import address_of
 from xxcrawl.propose.anchors import FILES
 from xxcrawl.propose.groups import Group
 from xxcrawl.propose.kinds import Form
@@ -33,8 +32,9 @@ def offered(groups: list[Group], is_paged: bool) -> list[Group]:
         group for group in groups if group.holds_albums and group.region is Region.CONTENT and group not in rivals
     ]
     chosen = [*sure, *rivals] or [group for group in content if group not in albums][:2]
-    are_folders = any(address_of(group.page.url).segments for group in albums[:1])  # and no sections of the site
-    chosen += [group for group in albums if group.looks_like_cards or are_folders or not sure or sure[0].is_of_files]
+    chosen += [
+        group for group in albums if group.looks_like_cards or group.is_of_subfolders or not sure or sure[0].is_of_files
+    ]
     is_poor = not any(group.size > 1 and (group.is_sure or group.looks_like_cards) for group in chosen)
     # The listing may stand in a wrapper with a misleading name, or link to a sister site.
     spares = [group for group in groups if group.is_spare and group.size > 1] if is_poor else []

@@ -31,7 +31,7 @@ _NAME_WITH_COUNT = re.compile(
 _ADDRESS_BY_SUM = re.compile(
     r"""['"`]([/?][^'"`\s{}]{0,200}?)(?:['"] ?\+ ?|\$\{)(\w{1,20})(?: ?\+ ?['"]|\})?((?<=['"}])[^'"`\s{}]{0,100})?"""
 )
-_PAGE_FIELD = re.compile(rf"(?i)([?&](?:{'|'.join(hints.PAGE_KEYS[:-1])})=)\d+")
+_PAGE_FIELD = re.compile(rf"(?i)([?&](?:{'|'.join(hints.PAGE_KEYS[:-1])})=)(?:\{{[\w$.]*\}})?\d+")
 _MOMENT = re.compile(r"[?&]\w{3,30}=\d{9,13}(?:&|$)")  # of the oldest card; `_` and `t` only get past a cache
 _UNNAMED_COUNTER = re.compile(r"(.*=)[12]?")
 _INCREMENT = re.compile(r"\+\+|\+=? ?1\b")
