@@ -10,6 +10,7 @@ from tests.crawl.test_what_stands_beside import LARGE, names
 from tests.support.crawling import crawl
 from tests.support.site import JPEG, MP4, html
 from xxcrawl.parse.page import Page
+from xxcrawl.propose.listing import Listing
 from xxcrawl.propose.video import read_video
 from xxcrawl.read.copies import file_shape
 from xxcrawl.read.shapes import have_one_shape
@@ -126,3 +127,10 @@ def test_a_picture_that_links_to_a_file_with_no_extension_is_no_other_videos_car
     page = Page.of_markup("http://a.test/watch/1", '<h1>Kite</h1><a href="/get/x9a"><img src="/1.jpg"></a>')
     page.file_shapes = frozenset([file_shape("http://a.test/get/x9b")])
     assert [found.doubt for found in read_video(page).files] == [None]
+
+
+def test_a_rule_for_links_does_not_hold_the_first_pages_month():
+    cards = (f'<li><a href="/zum/a">Ana</a><a href="/clip/2026/10/{n}/">Flight {n}</a></li>' for n in "123")
+    page = Page.of_markup("http://a.test/videos", f"<ul>{''.join(cards)}</ul>")
+    later = Page.of_markup(page.url, page.text.replace("/2026/10/", "/2025/09/"))
+    assert len(Listing(page).groups[0].rows.read(later).candidates) == 3

@@ -75,3 +75,12 @@ def test_an_attachment_whose_address_looks_like_its_threads(site):
         site.web.routes[f"/?thread-{n}.htm"] = html(f"Flight {n}", f'<a href="/?attach-{n}7.htm">kite.mp4</a>')
         site.web.routes[f"/?attach-{n}7.htm"] = MP4
     assert sorted(names(crawl(site.url))) == [f"?attach-{n}7.htm" for n in site.ids]
+
+
+def test_cards_in_a_box_called_a_menu_come_before_the_address_of_their_second_page(new_site):
+    site = new_site(9)
+    people = "".join(f'<div><a href="/lok/{name}"><img src="/{name}.jpg">{name}</a></div>' for name in "abcde")
+    more = '<button data-zum="/mela?tul=3">Zum</button>'
+    site.web.routes["/videos"] = html("Videos", f'{people}<div class="social">{grid(site, "123")}</div>{more}')
+    site.web.routes["/mela?tul=3"] = grid(site, "456")
+    assert crawl(site.url).ids[:3] == list("123")

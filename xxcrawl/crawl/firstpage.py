@@ -92,11 +92,14 @@ class FirstPages:
         ):
             return found
         if not chosen and not listing.format:
-            if not looks_there_first and (found := await among(listing.sources)):
+            # Beside cards that show signs of videos, a script's address is as a rule their second page.
+            has_cards = any(group.is_sure and group.size > 1 and not group.is_aside for group in listing.all_groups)
+            chosen = await self.chooser.among_spares(listing, place) if has_cards else chosen
+            if not (chosen or looks_there_first) and (found := await among(listing.sources)):
                 return found
-            if is_empty and (found := await among(partial(script_sources, listing.page))):
+            if is_empty and not chosen and (found := await among(partial(script_sources, listing.page))):
                 return found
-            chosen = await self.chooser.among_spares(listing, place)
+            chosen = chosen or await self.chooser.among_spares(listing, place)
             passed_over = [g.size for g in listing.groups if g.looks_like_cards and g.region is Region.CONTENT]
             in_margin = [group.size for group in chosen.videos if group.region is Region.SIDE]
             if not place.depth and sum(in_margin) > 0 and max(passed_over, default=0) > 2:

@@ -103,10 +103,13 @@ class Chooser:
             if group not in listing.groups and (group.is_sure or not self.has_credentials)
         ]
         spares = [group for group in spares if not _has_twin(group, listing)]
-        spares[:_MOST_SPARES] = sorted(
-            spares[:_MOST_SPARES],
-            key=lambda it: it.region >= Region.SIDE and not (place.depth and self.roles.known(it.kind) is Role.VIDEOS),
-        )
+
+        def doubt_about(group: Group) -> tuple[bool, bool]:
+            """A lone link may be the next page, which would pass for an album and hide this page's own cards."""
+            has_played = place.depth and self.roles.known(group.kind) is Role.VIDEOS
+            return group.is_aside and not has_played, not (group.is_sure and group.size > 1)
+
+        spares[:_MOST_SPARES] = sorted(spares[:_MOST_SPARES], key=doubt_about)
         for group in spares[:_MOST_SPARES]:
             is_known = self.roles.known(group.kind) is not Role.UNKNOWN
             if not is_known and self.notebook.requests_left <= _REQUESTS_FOR_THE_LIKELIEST:
@@ -204,7 +207,7 @@ class Chooser:
             return chosen
         if any(group in changing for group in kept):  # a sidebar's choice may change too, and a menu's does not
             others = (group for group in changing if group not in kept)
-            changing = [g for g in others if g.is_lead_story or (g.is_spare_by_name and g.region is Region.MENU)]
+            changing = [g for g in others if g.is_lead_story or (g.region is Region.MENU and not g.is_aside)]
         return Chosen(kept + changing or chosen.videos, chosen.albums)
 
 

@@ -59,11 +59,16 @@ def _is_like(group: Group, models: list[Group]) -> bool:
     rows = group.candidates[:1] if group.page.is_data and not group.is_spare else ()
     patterns = {group.pattern, *(pattern_of(row, group.page.url) for row in rows)}
     return (
-        any(model.pattern in patterns for model in models)
+        any(_blurred(model.pattern) in map(_blurred, patterns) for model in models)
         and group.region in (Region.CONTENT, *(model.region for model in models))
         and (group.size == 1 or not group.is_spare or any(model.is_spare for model in models))
         and (group.looks_like_cards or not any(model.looks_like_cards for model in models))
     )
+
+
+def _blurred(pattern: str) -> str:
+    """A random key may happen to look like a word."""
+    return "*".join(pattern.rsplit("#", 1)) if pattern.rfind("#") > pattern.rfind("/") > 0 else pattern
 
 
 def _links_to_all(page: Page, candidates: list[Candidate]) -> bool:

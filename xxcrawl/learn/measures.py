@@ -19,6 +19,7 @@ from xxcrawl.read.video import Media, Video
 MOST_MEASURED = 4  # of one page's files
 _TEASER_SECONDS = 240
 _LONGEST_TRAILER_SECONDS = 150
+_LONGEST_GLIMPSE_SECONDS = 15  # a card may show the length of the clip that plays in it
 _LONGEST_SPOT_SECONDS = 60  # of an advert, or of decoration
 
 
@@ -43,7 +44,7 @@ class Measures:
         """Whether its length refutes a doubt: it is as long as its card says, or else too long for such a clip."""
         least: float = _LONGEST_TRAILER_SECONDS if doubt is Doubt.PREVIEW else _LONGEST_SPOT_SECONDS
         if doubt is not Doubt.LOOP and (stated := visit.lead.candidate.video.facts.duration_seconds):
-            least = 0.8 * stated
+            least = max(0.8 * stated, _LONGEST_GLIMPSE_SECONDS)
         file = await self.of(video, visit, source)
         return bool(file and file.seconds and file.seconds >= least)
 

@@ -8,7 +8,7 @@ import json
 from collections import defaultdict, deque
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from xxcrawl import limits
@@ -24,6 +24,7 @@ from xxcrawl.plan.routes import Call, Route
 from xxcrawl.propose.kinds import GroupKind
 from xxcrawl.propose.video import Reading, read_video
 from xxcrawl.read.clip import Prominence
+from xxcrawl.read.shapes import have_one_shape
 from xxcrawl.read.video import Candidate, Video
 from xxcrawl.tasks import detached
 from xxcrawl.urls import origin
@@ -262,7 +263,15 @@ class Visits:
         return found
 
     def _siblings_of(self, visit: Visit) -> Iterator[Lead]:
-        return (other for other in self._siblings[visit.lead.kind] if are_different(other, visit.lead))
+        """A card that is the only one of its kind may be one whose key happens to look like a word."""
+        lead, leads = visit.lead, self._siblings[visit.lead.kind]
+        url, others = lead.candidate.detail_url, chain.from_iterable(self._siblings.values())
+        alike = (
+            leads
+            if len(leads) > 1 or not url
+            else (it for it in others if have_one_shape(url, it.candidate.detail_url))
+        )
+        return (other for other in alike if are_different(other, lead))
 
     def _is_seen(self, lead: Lead) -> bool:
         return lead.candidate.source_id in self._seen

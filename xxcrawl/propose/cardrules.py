@@ -24,7 +24,7 @@ from xxcrawl.read.links import link_of
 from xxcrawl.read.shapes import shape_of
 
 _CLASS = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
-_ROUTE = re.compile(r"[\w/?&.=-]*[/=]", re.ASCII)
+_ROUTE = re.compile(r"[A-Za-z_/?&.=-]*[/=]")  # a number that this page's links share may be their month
 
 
 def card_rules(group: CardGroup, page: Page) -> dict[str, Any]:

@@ -85,6 +85,11 @@ class Group:
         return self.size == 1 and self.kind.form is Form.CARDS and not self.region and not self.is_of_files
 
     @property
+    def is_aside(self) -> bool:
+        """In a sidebar or a menu. Pictured cards are no menu, whatever their box is called."""
+        return self.region is Region.SIDE or (self.region is Region.MENU and not self.is_spare_by_name)
+
+    @property
     def is_of_subfolders(self) -> bool:
         """What lies below the site's root are its sections."""
         return self.holds_albums and bool(address_of(self.page.url).folder)
