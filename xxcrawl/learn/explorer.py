@@ -22,7 +22,7 @@ from xxcrawl.learn.leads import NoVideo, NoWorkingFile, Source
 from xxcrawl.learn.measures import Measures
 from xxcrawl.learn.notebook import Notebook
 from xxcrawl.learn.novideo import why_no_video
-from xxcrawl.learn.ownfile import Choice, OwnFile, in_slot
+from xxcrawl.learn.ownfile import Choice, OwnFile
 from xxcrawl.learn.visits import Stop, Visit, Visits, Way, slot_of
 from xxcrawl.net.refusals import WrongMethod
 from xxcrawl.parse.address import parameters_of
@@ -156,7 +156,7 @@ class Explorer:
             return []
         for witness in await self._visits.witnesses(stop.visit):
             shared = [hop for hop in hops if any(hop.link == other.link for other in witness.reading.hops)]
-            if shared and not any(in_slot(found, witness.reading.files) for found in files):
+            if shared and not any(found.counterpart_in(witness.reading.files) for found in files):
                 async for find in self._at(witness):
                     return [hop for hop in shared if find.way and hop.link == find.way[0]["link"]]
         return []

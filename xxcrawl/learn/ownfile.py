@@ -2,30 +2,22 @@
 
 from __future__ import annotations
 
-import asyncio
-from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from xxcrawl.errors import CrawlError
 from xxcrawl.hints import Doubt
 from xxcrawl.language import tr
-from xxcrawl.learn.containment import read
+from xxcrawl.learn.adverts import Adverts
 from xxcrawl.learn.evidence import Evidence, is_own
-from xxcrawl.learn.leads import Lead
 from xxcrawl.learn.measures import MOST_MEASURED, Measures
-from xxcrawl.learn.visits import Stop, Verdict, Visits, slot_of
+from xxcrawl.learn.visits import Stop, Verdict, Visits
 from xxcrawl.parse.address import address_of
 from xxcrawl.parse.filekinds import Kind, kind_of
 from xxcrawl.parse.words import comparable
 from xxcrawl.plan.choices import MediaChoice
-from xxcrawl.plan.routes import Call
-from xxcrawl.propose.files import FileProposal, propose_files
-from xxcrawl.propose.identity import Identity
+from xxcrawl.propose.files import FileProposal
 from xxcrawl.propose.video import is_one_of_many
 from xxcrawl.read.clip import Prominence
 from xxcrawl.read.copies import file_shape, is_quality_label
-from xxcrawl.read.playlinks import has_key, own_key
-from xxcrawl.tasks import detached
 
 _CLOSE_SCORE = 35
 
@@ -43,20 +35,15 @@ class OwnFile:
         self._evidence: Evidence = visits.evidence
         self._measures = measures
         self._wanted = wanted
-        self._advert_slots: dict[int, set[str]] = defaultdict(set)  # by the number of hops to their page
-        self._rotations: dict[str, asyncio.Task[bool]] = {}
+        self._adverts = Adverts(visits, measures)
 
     async def contenders(self, stop: Stop, in_doubt: bool = False) -> list[FileProposal]:
         """The files that may be the card's own: those that no hint speaks against, or with `in_doubt` the others."""
         lead = stop.visit.lead
-        if self._wanted.include:  # the profile's patterns overrule every hint
-            return (
-                []
-                if in_doubt
-                else [found for found in map(self._admitted, stop.reading.files) if found.clip.copies][:1]
-            )
         proposed = [found for found in map(self._admitted, stop.reading.files) if found.clip.copies]
-        files = [found for found in proposed if not found.is_ruled_out and _is_in_doubt(found) == in_doubt]
+        if self._wanted.include:  # the profile's patterns overrule every hint
+            return [] if in_doubt else proposed[:1]
+        files = [found for found in proposed if not found.is_ruled_out and found.is_in_doubt == in_doubt]
         files += await self._films_among(proposed, stop) if in_doubt else []
         if len(files) == 1 and not in_doubt and is_own(files[0].clip, lead) and not self._objection(files[0], stop, []):
             witnesses = []
@@ -64,13 +51,13 @@ class OwnFile:
             witnesses = await self._visits.witnesses(stop.visit, stop.way) if files else []
         if in_doubt:
             files = [found for found in files if await self._is_borne_out(found, stop, witnesses)]
-        await self._compare_bytes(stop, files, witnesses)
+        rivals = [found for found in files if not self._objection(found, stop, witnesses)]
+        await self._adverts.find_by_bytes(stop, rivals[:MOST_MEASURED], witnesses)
         objections = {found: self._objection(found, stop, witnesses) for found in files}
         reasons = {found: objections.get(found) or (tr(found.doubt.value) if found.doubt else "") for found in proposed}
         lost = (Verdict(f.clip.copies[0].url, f.clip.copies[0].evidence, why) for f, why in reasons.items() if why)
-        stop.visit.trace.lost += (
-            [] if in_doubt else [verdict for verdict in lost if verdict not in stop.visit.trace.lost]
-        )
+        if not in_doubt:
+            stop.visit.trace.lost += [verdict for verdict in lost if verdict not in stop.visit.trace.lost]
         return [found for found in files if not objections[found]]
 
     async def _films_among(self, proposed: list[FileProposal], stop: Stop) -> list[FileProposal]:
@@ -79,7 +66,7 @@ class OwnFile:
             (found, doubt)
             for found in proposed
             if found.is_ruled_out and (doubt := found.doubt) and doubt not in (Doubt.RELATED, Doubt.AUDIO)
-            if not self._is_shared(found, stop.visit.lead)
+            if not self._adverts.is_shared(found, stop.visit.lead)
         ]
         if len(suspects) > MOST_MEASURED or sum(doubt is Doubt.LOOP for _, doubt in suspects) > 1:
             return []
@@ -96,20 +83,14 @@ class OwnFile:
             found if len(copies) == len(found.clip.copies) else replace(found, clip=replace(found.clip, copies=copies))
         )
 
-    def _is_shared(self, found: FileProposal, lead: Lead) -> bool:
-        slot = slot_of(found.rules[0])
-        return not is_own(found.clip, lead) and any(
-            self._evidence.is_common((slot, c.address)) for c in found.clip.copies
-        )
-
     def _objection(self, found: FileProposal, stop: Stop, witnesses: list[Stop]) -> str:
         """Why the file is not this card's own; "" if nothing says so."""
         lead = stop.visit.lead
-        if slot_of(found.rules[0]) in self._advert_slots[len(stop.way)]:
+        if self._adverts.have_place_of(found, stop):
             return tr("this place holds an advert on other videos' pages")
         if is_own(found.clip, lead):
             return ""
-        if self._is_shared(found, lead):
+        if self._adverts.is_shared(found, lead):
             return tr("other videos' pages have it too")
         if witnesses and not stop.way and _is_a_stranger(found, stop, witnesses):
             return tr("its card leads elsewhere than the others, to a page that does not name it")
@@ -120,7 +101,9 @@ class OwnFile:
                 if not other.is_ruled_out and is_own(other.clip, witness.visit.lead)
             ]
             is_neighbours = all(self._evidence.is_a_neighbours(copy.url, lead) for copy in found.clip.copies)
-            theirs = [copy for same in [in_slot(found, witness.reading.files)] if same for copy in same.clip.copies]
+            theirs = [
+                copy for same in [found.counterpart_in(witness.reading.files)] if same for copy in same.clip.copies
+            ]
             if is_neighbours and (
                 own or any(self._evidence.is_a_neighbours(c.url, witness.visit.lead) for c in theirs)
             ):
@@ -131,7 +114,7 @@ class OwnFile:
             if (
                 sure
                 and found.clip.prominence is not Prominence.LINK
-                and (same := in_slot(found, witness.reading.files))
+                and (same := found.counterpart_in(witness.reading.files))
                 and same not in own
                 and same.clip.series != sure[0].clip.series
             ):
@@ -141,69 +124,31 @@ class OwnFile:
     def _has_advert_there(self, witness: Stop, found: FileProposal, stop: Stop) -> bool:
         """Adverts may take turns. The sibling has a shared file in this one's place, and its own in another's."""
         lead, theirs = witness.visit.lead, witness.reading.files
-        same, others = in_slot(found, theirs), (in_slot(it, theirs) for it in stop.reading.files if it is not found)
-        has_own = any(it and not it.doubt and not self._is_shared(it, lead) for it in others)
-        return bool(same and has_own and self._is_shared(same, lead))
+        same, others = (
+            found.counterpart_in(theirs),
+            (it.counterpart_in(theirs) for it in stop.reading.files if it is not found),
+        )
+        has_own = any(it and not it.doubt and not self._adverts.is_shared(it, lead) for it in others)
+        return bool(same and has_own and self._adverts.is_shared(same, lead))
 
     async def _is_borne_out(self, found: FileProposal, stop: Stop, witnesses: list[Stop]) -> bool:
         """A name misleads if the siblings have a file of their own in the same place, and none in a better one."""
         for witness in witnesses:
-            files = [other for other in witness.reading.files if not self._is_shared(other, witness.visit.lead)]
-            if any(
-                not other.is_ruled_out
-                and not _is_in_doubt(other)
-                and slot_of(other.rules[0]) not in self._advert_slots[len(stop.way)]
-                for other in files
+            sure = (other for other in witness.reading.files if not (other.is_ruled_out or other.is_in_doubt))
+            if not all(
+                self._adverts.is_shared(it, witness.visit.lead) or self._adverts.have_place_of(it, stop) for it in sure
             ):
                 return False
-        return bool(await self._visits.like_witnesses(stop.visit, stop.way, lambda w: in_slot(found, w.reading.files)))
-
-    async def _compare_bytes(self, stop: Stop, files: list[FileProposal], witnesses: list[Stop]) -> None:
-        """An advert's address may change at every view. Its bytes recur, or it changes where the video's stays."""
-        lead = stop.visit.lead
-        rivals = [found for found in files if not self._objection(found, stop, witnesses)][:MOST_MEASURED]
-        for witness in witnesses[:2]:
-            theirs = [
-                f
-                for f in witness.reading.files
-                if not (f.is_ruled_out or self._is_shared(f, witness.visit.lead))
-                if not _is_in_doubt(f) or any(map(_is_in_doubt, rivals))
-            ]
-            has_no_rival = len(theirs) < 2 and all(_has_short_key(found, lead) for found in rivals)
-            if len(rivals) < 2 and (has_no_rival or all(is_own(found.clip, lead) for found in rivals)):
-                continue
-            pairs = [(found, same) for found in rivals if (same := in_slot(found, theirs))]
-            recurs = await asyncio.gather(
-                *(self._measures.are_one_clip(stop, mine, witness, same) for mine, same in pairs)
-            )
-            has_other = not all(recurs) or len(theirs) > len(pairs)
-            if has_other or (pairs and await self._rotate(stop, rivals)):
-                self._advert_slots[len(stop.way)] |= {
-                    slot_of(mine.rules[0])
-                    for (mine, _), does in zip(pairs, recurs, strict=True)
-                    if does and not is_own(mine.clip, lead) and self._has_slot_to_itself(mine, stop)
-                }
-
-    async def _rotate(self, stop: Stop, files: list[FileProposal]) -> bool:
-        """Whether they all have other addresses at each view. One page answers for its siblings."""
-
-        async def all_change() -> bool:
-            return not _unchanged(files, await self._read_again(stop))
-
-        if (slot := slot_of(files[0].rules[0])) not in self._rotations:
-            self._rotations[slot] = detached(all_change())
-        return await asyncio.shield(self._rotations[slot])
-
-    def _has_slot_to_itself(self, found: FileProposal, stop: Stop) -> bool:
-        others = (other for other in stop.reading.files if other.clip.copies[0] != found.clip.copies[0])
-        return all(self._is_shared(other, stop.visit.lead) for other in others if found.rules[0] in other.rules)
+        return bool(
+            await self._visits.like_witnesses(stop.visit, stop.way, lambda w: found.counterpart_in(w.reading.files))
+        )
 
     async def choose(self, stop: Stop, files: list[FileProposal]) -> Choice | None:
         """The card's own among some contenders; None if they are a list with nothing to tell them apart."""
         lead = stop.visit.lead
-        if not any(is_own(found.clip, lead) for found in files) and not (files := await self._steady(stop, files)):
-            return None
         tied = [found for found in files if is_own(found.clip, lead)]
+        if not tied and not (files := await self._adverts.without_changing(stop, files)):
+            return None
         ranked = sorted(
             files, key=lambda found: -found.score - 20 * (found in tied and not _is_later_part(found, files))
         )
@@ -233,43 +178,6 @@ class OwnFile:
         others = [verdict.url + f" ({verdict.fault})" for verdict in stop.visit.trace.lost[:1]]
         return Choice(best, evidence, next((found.clip.copies[0].url for found in runner_up), "".join(others)))
 
-    async def _steady(self, stop: Stop, files: list[FileProposal]) -> list[FileProposal]:
-        """Without the files whose addresses change when a sample is read again. If all do, their bytes must too."""
-        samples = self._visits.samples(stop.visit.lead.kind)
-        is_asked = not self._advert_slots[len(stop.way)] and len(samples) > 1 and stop.visit in samples
-        if not (is_asked and (files[1:] or await self._may_stand_before_the_video(stop, files[0]))):
-            return [found for found in files if slot_of(found.rules[0]) not in self._advert_slots[len(stop.way)]]
-        again = await self._read_again(stop)
-        steady = _unchanged(files, again)
-        for found in () if steady else files:
-            same = in_slot(found, again)
-            steady += [] if same and await self._measures.are_different_clips(stop, found, same) else [found]
-        self._advert_slots[len(stop.way)] |= {
-            slot_of(f.rules[0]) for f in files if f not in steady and self._has_slot_to_itself(f, stop)
-        }
-        return steady
-
-    async def _may_stand_before_the_video(self, stop: Stop, found: FileProposal) -> bool:
-        """Whether it is as short as an advert, and the page has another file, or names something of its own."""
-        others = (other for other in stop.reading.files if other is not found and not other.is_anothers)
-        hops = (hop for hop in stop.reading.hops if hop.promise and not self._evidence.is_common(hop.mark))
-        has_more = any(others) or any(hops)
-        return has_more and not await self._measures.is_a_film(found.clip.video, Doubt.ADVERT, stop.visit, stop.source)
-
-    async def _read_again(self, stop: Stop) -> list[FileProposal]:
-        try:
-            again = await stop.visit.fresh_page(Call(stop.page.url), stop.source)
-        except CrawlError:
-            return stop.reading.files
-        again.file_shapes = self._evidence.file_shapes
-        return await read(again, lambda page: propose_files(page, Identity(page.url)))
-
-
-def _unchanged(files: list[FileProposal], again: list[FileProposal]) -> list[FileProposal]:
-    """Those that have the same address at the next view, but for its signature."""
-    families = {copy.family for found in again for copy in found.clip.copies}
-    return [found for found in files if found.clip.copies[0].family in families]
-
 
 def _may_be_a_copy(found: FileProposal, best: FileProposal) -> bool:
     """A download, a choice in the same box, or a file from the same script, where no name tells a file's size."""
@@ -291,22 +199,9 @@ def _is_a_stranger(found: FileProposal, stop: Stop, witnesses: list[Stop]) -> bo
         address_of(it.candidate.detail_url).segments[:-1] for it in (lead, *(w.visit.lead for w in witnesses))
     )
     is_named = any(comparable(lead.title) in comparable(text) for text in stop.reading.account.statements)
-    is_alike = any(in_slot(found, witness.reading.files) for witness in witnesses)
+    is_alike = any(found.counterpart_in(witness.reading.files) for witness in witnesses)
     is_apart = len(set(others)) == 1 and own[:1] != others[0][:1]
     return lead.candidate.video.facts.has_whole_title and is_apart and not (is_named or is_alike)
-
-
-def _is_in_doubt(found: FileProposal) -> bool:
-    return bool(found.doubt) or not found.clip.prominence
-
-
-def _has_short_key(found: FileProposal, lead: Lead) -> bool:
-    """As `7.mp4` has that of `/watch/7`, which is too short to tie a file against other evidence."""
-    return has_key(found.clip.copies[0].url, own_key(lead.candidate.detail_url))
-
-
-def in_slot(found: FileProposal, files: list[FileProposal]) -> FileProposal | None:
-    return next((other for other in files if found.rules[0] in other.rules), None)
 
 
 def _is_later_part(found: FileProposal, files: list[FileProposal]) -> bool:

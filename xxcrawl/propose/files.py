@@ -52,6 +52,14 @@ class FileProposal:
         streams = (stream_format(copy.url) for copy in self.clip.copies if copy.kind is Kind.UNSUPPORTED)
         return "" if self.clip.video.media else next(streams, "")
 
+    def counterpart_in(self, files: list[FileProposal]) -> FileProposal | None:
+        """The file that another page has in the same place."""
+        return next((other for other in files if self.rules[0] in other.rules), None)
+
+    @property
+    def is_in_doubt(self) -> bool:
+        return bool(self.doubt) or not self.clip.prominence
+
     @property
     def is_anothers(self) -> bool:
         """The page shows it as another page's video."""

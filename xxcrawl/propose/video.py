@@ -35,7 +35,7 @@ class Reading:
     @cached_property
     def main(self) -> FileProposal | None:
         """The page's own video by hints alone. One that can't be downloaded still wins, so no lesser one stands in."""
-        sure = [found for found in self.files if not found.doubt and found.clip.prominence]
+        sure = [found for found in self.files if not found.is_in_doubt]
         if not sure or not sure[0].is_weak or sure[0].is_this_page:
             return next(iter(sure), None)
         site = self.url.partition("//")[2].partition("/")[0]
