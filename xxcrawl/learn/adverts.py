@@ -36,6 +36,14 @@ class Adverts:
         marks = ((slot_of(found.rules[0]), copy.address) for copy in found.clip.copies)
         return not is_own(found.clip, lead) and any(map(self._evidence.is_common, marks))
 
+    async def find_by_redirects(self, stop: Stop, files: list[FileProposal], witnesses: list[Stop]) -> None:
+        """An address that has the card's key leads to the same file as its siblings' do, and the page has another."""
+        is_asked = len(files) > 1 and stop.visit in self._visits.samples(stop.visit.lead.kind)
+        for found in (found for found in files if is_asked and is_own(found.clip, stop.visit.lead)):
+            pairs = [(it, same) for it in witnesses if (same := found.counterpart_in(it.reading.files))]
+            ends = await asyncio.gather(*(self._measures.end_of(*pair) for pair in ((stop, found), *pairs)))
+            self._note([found] * bool(pairs and ends[0] and len(set(ends)) == 1), stop)
+
     async def find_by_bytes(self, stop: Stop, rivals: list[FileProposal], witnesses: list[Stop]) -> None:
         """Their bytes recur on the siblings' pages, beside a file that differs or under a new address at each view."""
         lead, has_doubts = stop.visit.lead, any(found.is_in_doubt for found in rivals)

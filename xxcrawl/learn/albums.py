@@ -99,15 +99,20 @@ async def lists_its_own_kind(stop: Stop, visits: Visits) -> bool:
     def grids(page: Page) -> list[Rows]:
         content = (g for g in Listing(page, continued=True).groups if g.region is Region.CONTENT and not g.is_spare)
         return [
-            group.rows for group in content if group.looks_like_cards and group.size > 1 and _are_siblings(group, lead)
+            group.rows
+            for group in content
+            if group.looks_like_cards and (group.kind == lead.kind or (group.size > 1 and _are_siblings(group, lead)))
         ]
 
     def has_cards(witness: Stop) -> bool:
         return any(rows.read(witness.page).candidates for rows in own)
 
+    def may_play(witness: Stop) -> bool:
+        return bool(witness.reading.main) or any(hop.promise for hop in witness.reading.hops)
+
     if not (own := await read(stop.page, grids)):
         return False
-    playing = await visits.like_witnesses(stop.visit, (), lambda witness: witness.reading.main)
+    playing = await visits.like_witnesses(stop.visit, (), may_play)
     return bool(playing) and not any(map(has_cards, playing))
 
 

@@ -140,7 +140,7 @@ class Describer:
                 if is_tied(cover.url, lead) or stem_of(cover.url) == stem_of(own.media[0].url)
             )
         on_page = (*own.covers, *account.video.covers)
-        in_card = tuple(sorted(in_card, key=lambda cover: all(cover.url != shown.url for shown in own.covers)))
+        in_card = tuple(sorted(in_card, key=lambda cover: all(cover.url != shown.url for shown in on_page)))
         has_own = any(not cover.is_guess for cover in in_card)
         if not has_own and not any(is_tied(cover.url, lead) for cover in on_page[:1]):
             await self._visits.witnesses(visit) if on_page else None

@@ -77,17 +77,21 @@ class Explorer:
             return
         while True:
             stop = Stop(visit, page, source, await visit.reading(page))
-            file_shapes = self._visits.evidence.file_shapes
+            known = self._known_of(stop)
             async for find in self._at(stop, is_first_page):
                 has_found = True
                 yield replace(find, page=page)
-            if file_shapes == self._visits.evidence.file_shapes:
+            if known == self._known_of(stop):
                 break
         if not has_found:
             fault = why_no_video(stop)
             if isinstance(fault, NoVideo) and is_first_page:
                 fault.is_among_videos = await albums.lists_its_own_kind(stop, self._visits)
             raise fault
+
+    def _known_of(self, stop: Stop) -> object:
+        """A page is searched again once this changes: a file may prove an advert only after its redirect."""
+        return self._visits.evidence.file_shapes, [self._own_file.is_left_out(found) for found in stop.reading.files]
 
     async def _at(self, stop: Stop, is_first_page: bool = False) -> AsyncIterator[Find]:
         file_shapes = self._visits.evidence.file_shapes  # once more are known, the page is read again
@@ -151,12 +155,13 @@ class Explorer:
     async def _ways_of_siblings(
         self, stop: Stop, files: list[FileProposal], hops: list[HopProposal]
     ) -> list[HopProposal]:
-        """A way that serves all siblings comes before a place that only some fill, as readers do with their clips."""
+        """A way that serves all siblings comes before a place that others leave empty or fill with an advert."""
         if any(is_own(found.clip, stop.visit.lead) for found in files):
             return []
         for witness in await self._visits.witnesses(stop.visit):
             shared = [hop for hop in hops if any(hop.link == other.link for other in witness.reading.hops)]
-            if shared and not any(found.counterpart_in(witness.reading.files) for found in files):
+            theirs = filter(None, (found.counterpart_in(witness.reading.files) for found in files))
+            if shared and all(self._own_file.adverts.is_shared(found, witness.visit.lead) for found in theirs):
                 async for find in self._at(witness):
                     return [hop for hop in shared if find.way and hop.link == find.way[0]["link"]]
         return []
@@ -189,7 +194,7 @@ class Explorer:
         return ""
 
     async def _shown(self, stop: Stop, files: list[FileProposal]) -> AsyncIterator[Find]:
-        """A file that proves to be shared gives way to the next. A dead one does not, since that is another video."""
+        """A dead file gives way only to one of the same name, since any other is another video."""
         while files and (choice := await self._own_file.choose(stop, files)):
             file, trace = choice.file, stop.visit.trace
             if file.unsupported:
@@ -203,9 +208,7 @@ class Explorer:
             trace.episodes_left_out = max(trace.episodes_left_out, len(parts) - (file not in files))
             video = merged(file.clip.video, stop.reading.empty_player)
             yield Find(video, stop.source, way=stop.way, learn=partial(self._learn, stop.way, choice))
-            left = [f for f in files if not all(self._visits.evidence.is_left_out(m.url) for m in f.clip.video.media)]
-            namesakes = [other for other in files if other is not file and _have_one_name(other, file)]
-            files = left if len(left) < len(files) else namesakes
+            files = [other for other in files if other is not file and _have_one_name(other, file)]
 
     def _learn(self, way: Way, choice: Choice) -> None:
         is_loop = choice.file.doubt is Doubt.LOOP  # which a route takes only as a plain address

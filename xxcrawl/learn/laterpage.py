@@ -58,12 +58,19 @@ def _is_like(group: Group, models: list[Group]) -> bool:
     """A first page may be markup, and the later ones data."""
     rows = group.candidates[:1] if group.page.is_data and not group.is_spare else ()
     patterns = {group.pattern, *(pattern_of(row, group.page.url) for row in rows)}
+    has_their_links = any(_blurred(model.pattern) in map(_blurred, patterns) for model in models)
     return (
-        any(_blurred(model.pattern) in map(_blurred, patterns) for model in models)
+        (has_their_links or (group.page.is_data and any(_are_read_alike(group, model) for model in models)))
         and group.region in (Region.CONTENT, *(model.region for model in models))
         and (group.size == 1 or not group.is_spare or any(model.is_spare for model in models))
         and (group.looks_like_cards or not any(model.looks_like_cards for model in models))
     )
+
+
+def _are_read_alike(group: Group, model: Group) -> bool:
+    """Cards in a reply may have the first page's markup, and links that start with another category."""
+    fields = ("link", "title")
+    return all(name in model.rows.rules and group.rows.rules.get(name) == model.rows.rules[name] for name in fields)
 
 
 def _blurred(pattern: str) -> str:

@@ -48,6 +48,11 @@ class Measures:
         file = await self.of(video, visit, source)
         return bool(file and file.seconds and file.seconds >= least)
 
+    async def end_of(self, stop: Stop, found: FileProposal) -> str:
+        """The address to which it redirects; "" if it does not."""
+        file = (await self.on(stop, [found])).get(found)
+        return file.final_url if file and file.final_url != file.url else ""
+
     async def are_one_clip(self, stop: Stop, mine: FileProposal, witness: Stop, theirs: FileProposal) -> bool:
         """Whether they have the same bytes, and are short enough for an advert."""
         here, there = await asyncio.gather(self.on(stop, [mine]), self.on(witness, [theirs]))

@@ -35,7 +35,7 @@ class OwnFile:
         self._evidence: Evidence = visits.evidence
         self._measures = measures
         self._wanted = wanted
-        self._adverts = Adverts(visits, measures)
+        self.adverts = Adverts(visits, measures)
 
     async def contenders(self, stop: Stop, in_doubt: bool = False) -> list[FileProposal]:
         """The files that may be the card's own: those that no hint speaks against, or with `in_doubt` the others."""
@@ -51,8 +51,9 @@ class OwnFile:
             witnesses = await self._visits.witnesses(stop.visit, stop.way) if files else []
         if in_doubt:
             files = [found for found in files if await self._is_borne_out(found, stop, witnesses)]
+        await self.adverts.find_by_redirects(stop, files[:MOST_MEASURED], witnesses)
         rivals = [found for found in files if not self._objection(found, stop, witnesses)]
-        await self._adverts.find_by_bytes(stop, rivals[:MOST_MEASURED], witnesses)
+        await self.adverts.find_by_bytes(stop, rivals[:MOST_MEASURED], witnesses)
         objections = {found: self._objection(found, stop, witnesses) for found in files}
         reasons = {found: objections.get(found) or (tr(found.doubt.value) if found.doubt else "") for found in proposed}
         lost = (Verdict(f.clip.copies[0].url, f.clip.copies[0].evidence, why) for f, why in reasons.items() if why)
@@ -66,12 +67,15 @@ class OwnFile:
             (found, doubt)
             for found in proposed
             if found.is_ruled_out and (doubt := found.doubt) and doubt not in (Doubt.RELATED, Doubt.AUDIO)
-            if not self._adverts.is_shared(found, stop.visit.lead)
+            if not self.adverts.is_shared(found, stop.visit.lead)
         ]
         if len(suspects) > MOST_MEASURED or sum(doubt is Doubt.LOOP for _, doubt in suspects) > 1:
             return []
         is_a_film = self._measures.is_a_film
         return [it for it, doubt in suspects if await is_a_film(it.clip.video, doubt, stop.visit, stop.source)]
+
+    def is_left_out(self, found: FileProposal) -> bool:
+        return not self._admitted(found).clip.copies
 
     def _admitted(self, found: FileProposal) -> FileProposal:
         copies = [
@@ -86,11 +90,11 @@ class OwnFile:
     def _objection(self, found: FileProposal, stop: Stop, witnesses: list[Stop]) -> str:
         """Why the file is not this card's own; "" if nothing says so."""
         lead = stop.visit.lead
-        if self._adverts.have_place_of(found, stop):
+        if self.adverts.have_place_of(found, stop):
             return tr("this place holds an advert on other videos' pages")
         if is_own(found.clip, lead):
             return ""
-        if self._adverts.is_shared(found, lead):
+        if self.adverts.is_shared(found, lead):
             return tr("other videos' pages have it too")
         if witnesses and not stop.way and _is_a_stranger(found, stop, witnesses):
             return tr("its card leads elsewhere than the others, to a page that does not name it")
@@ -98,7 +102,9 @@ class OwnFile:
             own = [
                 other
                 for other in witness.reading.files
-                if not other.is_ruled_out and is_own(other.clip, witness.visit.lead)
+                if not other.is_ruled_out
+                and is_own(other.clip, witness.visit.lead)
+                and not self.adverts.have_place_of(other, stop)
             ]
             is_neighbours = all(self._evidence.is_a_neighbours(copy.url, lead) for copy in found.clip.copies)
             theirs = [
@@ -128,16 +134,15 @@ class OwnFile:
             found.counterpart_in(theirs),
             (it.counterpart_in(theirs) for it in stop.reading.files if it is not found),
         )
-        has_own = any(it and not it.doubt and not self._adverts.is_shared(it, lead) for it in others)
-        return bool(same and has_own and self._adverts.is_shared(same, lead))
+        has_own = any(it and not it.doubt and not self.adverts.is_shared(it, lead) for it in others)
+        return bool(same and has_own and self.adverts.is_shared(same, lead))
 
     async def _is_borne_out(self, found: FileProposal, stop: Stop, witnesses: list[Stop]) -> bool:
         """A name misleads if the siblings have a file of their own in the same place, and none in a better one."""
         for witness in witnesses:
-            sure = (other for other in witness.reading.files if not (other.is_ruled_out or other.is_in_doubt))
-            if not all(
-                self._adverts.is_shared(it, witness.visit.lead) or self._adverts.have_place_of(it, stop) for it in sure
-            ):
+            sure = [other for other in witness.reading.files if not (other.is_ruled_out or other.is_in_doubt)]
+            own = (it for it in sure if not self.adverts.is_shared(it, witness.visit.lead))
+            if not all(self.adverts.have_place_of(it, stop) for it in own):
                 return False
         return bool(
             await self._visits.like_witnesses(stop.visit, stop.way, lambda w: found.counterpart_in(w.reading.files))
@@ -147,7 +152,7 @@ class OwnFile:
         """The card's own among some contenders; None if they are a list with nothing to tell them apart."""
         lead = stop.visit.lead
         tied = [found for found in files if is_own(found.clip, lead)]
-        if not tied and not (files := await self._adverts.without_changing(stop, files)):
+        if not tied and not (files := await self.adverts.without_changing(stop, files)):
             return None
         ranked = sorted(
             files, key=lambda found: -found.score - 20 * (found in tied and not _is_later_part(found, files))

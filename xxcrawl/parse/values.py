@@ -172,6 +172,14 @@ def rows_of_columns(record: Any) -> list[dict[str, Any]]:
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True) if len(columns) > 1]
 
 
+def odd_rows(rows: list[Any]) -> list[dict[str, Any]]:
+    """A first or last record with other keys than the rest. JSON Lines have no other place to tell of their pages."""
+    if len(rows) < 3 or not isinstance(usual := rows[len(rows) // 2], dict):
+        return []
+    ends = (row for row in (rows[0], rows[-1]) if isinstance(row, dict))
+    return [row for row in ends if len(row.keys() & usual.keys()) < min(2, len(usual))]
+
+
 def _below(value: Any, step: str, depth: int = 0) -> Iterator[Any]:
     if isinstance(value, str):
         value = held_in(reveal(value.strip()))

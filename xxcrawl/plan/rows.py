@@ -13,6 +13,7 @@ from xxcrawl.language import tr
 from xxcrawl.parse.address import address_of
 from xxcrawl.parse.filekinds import is_media_url
 from xxcrawl.parse.page import Page
+from xxcrawl.parse.values import odd_rows
 from xxcrawl.parse.words import comparable
 from xxcrawl.plan.expression import Compiler, Expression
 from xxcrawl.plan.fields import VIDEO_KEYS, Fields, Values, video_in
@@ -128,7 +129,7 @@ class Rows:
                 links = {candidate.detail_url for candidate in found} - {""}
                 acts = acts_among(links, page.url) | acts_by_label(page, links)
                 found = [candidate for candidate in found if candidate.detail_url not in acts]
-            entries = _without_what_all_share(found, len(rows))
+            entries = _without_what_all_share(found, len(rows) - len(odd_rows(rows)))
         if not self.shapes:
             return entries
         models = [found.detail_url for found in entries.candidates if pattern_of(found, page.url) in self.shapes][:1]

@@ -83,7 +83,7 @@ class CardGroup:
         if not gaps or not all(gaps):
             is_text_beside = any((element.tail or "").strip() for element in firsts[:1])
             return 0, int(is_text_beside and not gaps)
-        period = min(gaps, key=len)
+        period = sorted(gaps, key=len)[(len(gaps) - 1) // 2]  # the last gap may be that before a pager's link
         earlier = map(simple_selector, firsts[0].itersiblings("*", preceding=True))
         pairs = zip(earlier, map(simple_selector, reversed(period)), strict=False)
         before = next((n for n, (one, other) in enumerate([*pairs, ("", "-")]) if one != other), 0)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,7 +10,7 @@ from xxcrawl import hints
 from xxcrawl.language import tr
 from xxcrawl.parse.address import address_of, parameters_of, plain_name, whole_number
 from xxcrawl.parse.page import Page
-from xxcrawl.parse.values import Leaf, Path, at, leaves, step_for
+from xxcrawl.parse.values import Leaf, Path, at, leaves, odd_rows, step_for
 from xxcrawl.plan.expression import Rule, then
 from xxcrawl.propose.controls import continues
 from xxcrawl.propose.pagers import PagerProposal, Sureness
@@ -32,6 +31,8 @@ class DataPagers:
         self._asked = {plain_name(name): name for name in parameters_of(page.url)}
         start = table.path[:-1] if table.holder else ()  # a page's state holds much that is not about its rows
         self._values = dict(_envelope(next(iter(at(table.data, start)), None), start, table.path))
+        self._odd = {(*table.path, step_for(key)): it for row in odd_rows(table.rows) for key, it in row.items()}
+        self._values |= {path: it for path, it in self._odd.items() if not isinstance(it, dict | list)}
         shallowest_last = sorted(self._values, key=lambda path: -len(path))
         self._paths = {
             plain_name(path[-2] if path[-1] in ("href", "url") and path[1:] else path[-1]): path
@@ -83,14 +84,13 @@ class DataPagers:
                 yield {"next": self._rule(path)}, tr("the field {path}", path=path[-1]), sureness
 
     def _by_relations(self) -> Iterator[tuple[dict[str, Any], str, Sureness]]:
-        """A short list with the addresses of the listing's pages, or an odd row that has the next one's."""
+        """A short list with the addresses of the listing's pages."""
         links = [leaf for leaf in leaves(self._table.data, _MOST_LEAVES) if is_address(leaf.value)]
-        uses = Counter(leaf.path for leaf in links)
         onward = [
             leaf
             for leaf in links
             if leaf.path not in self._values and continues(self._page.join(leaf.value), self._page.url)
-            if not _is_in(leaf, self._table) or (uses[leaf.path] == 1 and len(self._table.rows) > 2)
+            if not _is_in(leaf, self._table) or leaf.path in self._odd
         ]
         for leaf in (leaf for leaf in onward if leaf.record.get("rel") == "next" and leaf.path[1:]):
             if not self._table.holder and all(step.isidentifier() and step.isascii() for step in leaf.path):

@@ -6,10 +6,12 @@ import re
 from collections.abc import Sequence
 from urllib.parse import unquote
 
+from xxcrawl.parse.address import parameters_of
 from xxcrawl.parse.filekinds import is_media_url, path_of
 from xxcrawl.parse.page import join
 from xxcrawl.parse.words import comparable
 from xxcrawl.read.ids import id_for_whole_link
+from xxcrawl.read.playlinks import own_key
 from xxcrawl.read.shapes import have_one_shape
 
 _SHORTEST_PARTIAL_TITLE = 8
@@ -52,7 +54,9 @@ class Identity:
             return False
         url = join(self._url, link)
         is_alike = bool(url) and not is_media_url(url) and have_one_shape(url, self._url)
-        return is_alike and id_for_whole_link(url) != id_for_whole_link(self._url)
+        key = own_key(self._url)  # another script that is given it tells of this same video
+        is_about_this = path_of(url) != path_of(self._url) and key in parameters_of(url).values() and not key.isalpha()
+        return is_alike and not is_about_this and id_for_whole_link(url) != id_for_whole_link(self._url)
 
     def has_key_in(self, url: str) -> bool:
         """`url` holds the page's id or slug."""

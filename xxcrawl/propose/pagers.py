@@ -31,6 +31,7 @@ from xxcrawl.read.pagelinks import (
     page_number,
     without_page_number,
 )
+from xxcrawl.read.playlinks import own_key
 from xxcrawl.read.shapes import shape_of
 
 _ENOUGH = 4  # the weight that makes a way sure
@@ -40,7 +41,7 @@ _COUNTER_KEYS = (*hints.PAGE_KEYS, *hints.OFFSET_KEYS)
 _MOST_WORDS_IN_A_PAGER = 4  # more are a menu
 _CALL_WITH_NUMBER = re.compile(r"""\w\( ?['"]?(\d{1,6})['"]? ?\)""")
 _NUMBER_BOXES = XPath("//form//input[@name][@value='1' or @min='1'][not(@type) or @type='number' or @type='text']")
-_PLAYER_AFTER = XPath("following::video[1]")
+_ROWS_AFTER = XPath("following::video[1] | following::script[contains(., $key)][1]")
 _MONTH = re.compile(r"(?:19|20)\d\d(?:[-/_.]?[01]?\d)?(?!\d)")
 
 
@@ -205,8 +206,9 @@ class Pagers:
         """Links alone or in a short row. Those that look like the listing's address and stand last come first."""
         order = {control: position for position, control in enumerate(self._controls.linked)}
         last_card = max((position for control, position in order.items() if control.url in card_urls), default=-1)
-        if last_card < 0:  # the cards hold their players, and have no links
-            last_card = bisect_left(self._controls.linked, True, key=lambda c: not _PLAYER_AFTER(c.element)) - 1
+        if last_card < 0:  # the cards hold their players and have no links, or a script draws them
+            key = own_key(max(card_urls)) if any(card_urls) else "<none>"
+            last_card = bisect_left(self._controls.linked, True, key=lambda c: not _ROWS_AFTER(c.element, key=key)) - 1
         is_first_page = self._controls.first_url == self._page.url and page_number(self._here) is None
 
         def may_lead_on(control: Control) -> bool:

@@ -102,13 +102,13 @@ def _requests(code: str, page: Page) -> Iterator[tuple[Leaf, str, Rule]]:
 
 
 def _in_settings(page: Page) -> Iterator[Rule]:
-    """The addresses in short scripts that ask for some page 2."""
+    """The addresses in short scripts that ask for some page 2, or that a click leads to below this page's."""
     for script in _short_scripts(page):
         for leaf in leaves(data_of(script, page), 200):
             there = address_of(page.join(leaf.value) if is_address(leaf.value) else "")
-            if there.host == address_of(page.url).host and (
-                page_number(there) == 2 or "2" in dict(there.query).values()
-            ):
+            is_second = page_number(there) == 2 or "2" in dict(there.query).values()
+            is_gone_to = "location" in words_in(" ".join(leaf.path)) and there.is_beneath(address_of(page.url))
+            if there.host == address_of(page.url).host and (is_second or is_gone_to):
                 yield {"css": selector_for(script), "then": {"at": ".".join(leaf.path)}}
 
 

@@ -10,7 +10,7 @@ from lxml.html import HtmlElement
 
 from xxcrawl import hints
 from xxcrawl.hints import Doubt, Region
-from xxcrawl.parse.elements import HEADINGS, text_of
+from xxcrawl.parse.elements import HEADINGS, class_words, text_of
 from xxcrawl.parse.words import chosen_words, doubt_in
 
 _ANCESTORS_READ = 8
@@ -71,6 +71,9 @@ class Surroundings:
         named = _region_named(f"{element.get('class', '')} {element.get('id', '')}"[:500])
         if named is Region.MENU and is_in_section and any(map(_is_headline, islice(element, 5))):
             named = Region.CONTENT  # a card's box that also holds its tags or its buttons
+        is_called_a_pager = named is Region.MENU and not hints.PAGER_CLASSES.isdisjoint(class_words(element))
+        if is_called_a_pager and sum(map(_is_headline, islice(element.iter(*HEADINGS), 5))) > 2:
+            named = Region.CONTENT  # the box whose cards a pager's script replaces
         if tag in ("div", "section") and (heading := _opening_heading(element)):
             named = max(named, _region_headed(heading))
         is_layout = element in self._around_heading and (named < Region.MENU or _is_most_of_the_page(element))
