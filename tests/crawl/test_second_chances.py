@@ -120,3 +120,30 @@ def test_a_play_link_that_gives_the_pages_key_to_another_script(site):
         site.web.routes[f"/mela?tul=k4x{n}"] = html(f"Flight {n}", f'<a href="/zumi?tul=k4x{n}">Lok</a>')
         site.web.routes[f"/zumi?tul=k4x{n}"] = redirect(f"{site.cdn.origin}/{n}.mp4")
     assert len(crawl(site.url).items) == 3
+
+
+def lines(ids):
+    return "<ul>" + "".join(f'<li><a href="/lok/{n}.html">Flight {n}</a></li>' for n in ids) + "</ul>"
+
+
+def test_a_plain_list_beside_a_film_about_the_site(site):
+    site.cdn.routes["/kites.mp4"] = MP4
+    site.web.routes |= {f"/lok/{n}.html": site.web.routes[f"/watch/{n}"] for n in site.ids}
+    site.web.routes["/mela/"] = html("Mela", f"<div>{lines(site.ids)}</div><div>{player(site, 'kites.mp4')}</div>")
+    assert sorted(names(crawl(f"{site.web.origin}/mela/"))) == [f"{n}.mp4" for n in site.ids]
+
+
+def test_a_plain_list_under_a_pictured_strip_that_every_page_has(new_site):
+    site = new_site(9)
+    site.web.routes |= {f"/lok/{n}.html": site.web.routes[f"/watch/{n}"] for n in site.ids}
+    for target, ids, pager in ("/videos", "1234", '<a href="?page=2">Next</a>'), ("/videos?page=2", "567", ""):
+        site.web.routes[target] = html("Videos", f'<div class="zum">{grid(site, "89")}</div>{lines(ids)}{pager}')
+    assert sorted(names(crawl(site.url))) == [f"{n}.mp4" for n in "1234567"]
+
+
+def test_a_section_that_has_only_its_pinned_card_on_the_next_page_is_no_sidebar(new_site):
+    site = new_site(8)
+    for target, first, second in ("/videos", "1234", "56"), ("/videos?page=2", "1", "78"):
+        sections = (f"<section><h2>Zum</h2>{grid(site, ids)}</section><hr>" for ids in (first, second))
+        site.web.routes[target] = html("Videos", "".join(sections) + '<a href="?page=2">Next</a>' * (first != "1"))
+    assert crawl(site.url).ids == site.ids

@@ -81,7 +81,8 @@ class Chooser:
     async def _instead_of_own_page(self, own: Group, listing: Listing, place: Place) -> list[Group]:
         """The groups on a page that looks like a video's, if they play, and the page does not or only features one."""
         main, shape = listing.reading.main, shape_of(listing.page.url)
-        linked = [group for group in offered(listing.all_groups, is_paged=False) if not group.region and group.size > 2]
+        lists = [group for group in listing.all_groups if group.size > 1 or not group.is_of_files]
+        linked = [group for group in offered(lists, is_paged=False) if not group.region and group.size > 2]
         if not shape.has_key and (playlists := _playlists_around(listing)):
             linked = playlists
         elif main and main.clip.prominence is not Prominence.LINK:
@@ -199,8 +200,8 @@ class Chooser:
             return chosen
         there = await read(other, lambda page: {group: _ids(group, page) for group in rivals})
         constant = [group for group in rivals if there[group] and there[group] <= _ids(group, listing.page)]
-        # A video's page may show some of the listing as its neighbours, so there only a whole group counts.
-        constant = [group for group in constant if second_page or len(there[group]) >= max(group.size - 1, 2)]
+        # A video's page may show some of the listing as its neighbours, and the next page a pinned card.
+        constant = [it for it in constant if len(there[it]) >= (it.size / 2 if second_page else max(it.size - 1, 2))]
         changing = [group for group in rivals if there[group] and group not in constant] if second_page else []
         kept = [group for group in chosen.videos if group not in constant]
         if second_page and not changing:
@@ -238,14 +239,18 @@ def _has_twin(group: Group, listing: Listing) -> bool:
 
 
 def _competing(groups: list[Group], listing: Listing) -> list[Group]:
-    """These groups, and the others that link to pages of the same shape."""
+    """These groups, the others that link to pages of the same shape, and a longer list of plain links."""
     patterns = Counter(group.link_pattern for group in groups)
     others = (
         other for other in listing.all_groups[:_MOST_RIVALS] if other not in groups and other.link_pattern in patterns
     )
     alike = [other for other in others if other.size > 1 or other.is_lead_story]
     sure = [it for it in groups if it.is_sure or patterns[it.link_pattern] > 1 or (it.looks_like_cards and it.size > 1)]
-    return [*(sure or groups[:1]), *alike[:4]]
+    lists = (it for it in listing.all_groups if not (it.is_spare or it.region or it in (*groups, *alike)))
+    longer = (
+        [it for it in lists if "#" in it.pattern and it.size > max(group.size for group in groups)] if groups else []
+    )
+    return [*(sure or groups[:1]), *alike[:4], *longer[:1]]
 
 
 def _ids(group: Group, page: Page) -> set[str]:
