@@ -9,6 +9,7 @@ from tests.crawl.test_lookalikes import own_bytes, player
 from tests.crawl.test_what_stands_beside import grid, names
 from tests.support.crawling import crawl
 from tests.support.site import MP4, html
+from xxcrawl.read.links import acts_among
 
 
 @pytest.mark.parametrize(
@@ -51,7 +52,9 @@ def test_a_scripts_rows_that_are_called_comments(site):
 
 def test_albums_whose_grid_is_called_a_sidebar(new_site):
     site = new_site(6)
-    albums = (f'<li><a href="/tul/{n}"><img src="/{n}.jpg">Album {name}</a></li>' for n, name in enumerate("ab"))
+    albums = (
+        f'<li class="clip"><a href="/tul/{n}"><img src="/{n}.jpg">Album {name}</a></li>' for n, name in enumerate("ab")
+    )
     site.list(1, [], cards="".join(albums))
     for n, ids in enumerate(("123", "456")):
         site.web.routes[f"/tul/{n}"] = html("Album", f'<div class="sidebar">{grid(site, ids)}</div>')
@@ -84,3 +87,16 @@ def test_cards_in_a_box_called_a_menu_come_before_the_address_of_their_second_pa
     site.web.routes["/videos"] = html("Videos", f'{people}<div class="social">{grid(site, "123")}</div>{more}')
     site.web.routes["/mela?tul=3"] = grid(site, "456")
     assert crawl(site.url).ids[:3] == list("123")
+
+
+@pytest.mark.parametrize(
+    ("slugs", "acts"),
+    [
+        (["7-weather-report"], []),
+        (["add-like-7"], ["add-like-7"]),
+        (["7-zum-like", "8-zum-like"], ["7-zum-like", "8-zum-like"]),
+    ],
+)
+def test_a_numbered_slug_may_have_the_word_of_an_act(slugs, acts):
+    links = [f"http://a.test/films/{name}" for name in ("5-red-kite", "6-two-gulls", *slugs)]
+    assert sorted(url.rpartition("/")[2] for url in acts_among(links, "http://a.test/films")) == acts

@@ -21,6 +21,7 @@ from xxcrawl.learn.visits import Visit, Visits
 from xxcrawl.parse.address import address_of
 from xxcrawl.parse.page import Page
 from xxcrawl.plan.clashes import Ids
+from xxcrawl.plan.rows import pattern_of
 from xxcrawl.propose.groups import Group
 from xxcrawl.propose.kinds import GroupKind
 from xxcrawl.propose.listing import Listing
@@ -157,12 +158,12 @@ class Roles:
                 if (
                     finding.role is Role.NOTHING
                     and depth < _LEVELS_TRIED
-                    and await self.is_album(lead, fault, siblings, depth)
+                    and await self._is_album(lead, fault, group.page, siblings, depth)
                 ):
                     finding = Finding(Role.ALBUMS, tr("their pages list videos"))
         return finding
 
-    async def is_album(self, lead: Lead, fault: NoVideo, siblings: Sequence[Lead] = (), depth: int = 0) -> bool:
+    async def _is_album(self, lead: Lead, fault: NoVideo, outer: Page, siblings: Sequence[Lead], depth: int) -> bool:
         """Whether a page without a video lists videos of its own, and not merely its neighbours or the site's."""
         if fault.holds_videos or (self.notebook.requests_left <= 0 and not self.notebook.has_found_video):
             return fault.holds_videos
@@ -172,7 +173,9 @@ class Roles:
             return bool(listing.albums or listing.candidates)
         likely = [group for group in listing.groups[:2] if _may_be_the_content(group)]
         others = (g for g in listing.all_groups if g.region is Region.CONTENT or g.pattern != lead.kind.pattern)
-        unlikely = list(islice((group for group in others if group.size > 1), 4))
+        # If the outer page has such rows under a misleading name too, this is only its next page.
+        lists = islice((group for group in others if group.size > 1), 4)
+        unlikely = [it for it in lists if not (it.is_spare and _has_rows_of(it, outer))]
         for group in (
             await self._not_on_siblings_pages(lead, likely) or await self._not_on_siblings_pages(lead, unlikely)
         )[:2]:
@@ -201,6 +204,10 @@ class Roles:
         return [
             it for it in groups if all(links(it.candidates) != links(it.rows.read(page).candidates) for page in pages)
         ]
+
+
+def _has_rows_of(group: Group, page: Page) -> bool:
+    return any(pattern_of(found, page.url) == group.pattern for found in group.rows.read(page).candidates)
 
 
 def _may_be_the_content(group: Group) -> bool:

@@ -94,13 +94,17 @@ def answers_an_age_check(control: HtmlElement) -> bool:
 
 def acts_among(urls: Iterable[str], listing_url: str) -> set[str]:
     """For the links of cards. A last step such as `add-like` acts if it recurs, and `i-like-kites` is a slug."""
-    suspects = {url: address_of(url) for url in urls if is_act(url, listing_url=listing_url)}
-    endings = Counter(address.name for address in suspects.values())
+    links = set(urls)
+    suspects = {url: address_of(url) for url in links if is_act(url, listing_url=listing_url)}
+    endings = Counter(words_of(address.name) for address in suspects.values())
+    usual = {shape_of(url).pattern for url in links.difference(suspects)} if suspects else set()
 
     def is_in_slug(url: str, address: Address) -> bool:
-        rest = url.rstrip("/").rpartition("/")[0]
-        is_slug = len(words_of(address.name)) > 1 and endings[address.name] == 1 and not address.query
-        return is_slug and not is_act(rest, listing_url=listing_url) and not any(map(str.isdigit, address.name))
+        rest, words = url.rstrip("/").rpartition("/")[0], words_of(address.name)
+        is_slug = len(words) > 1 and endings[words] == 1 and not address.query
+        is_numbered = any(map(str.isdigit, address.name))  # `add-like-7`, unless the videos' links are like that
+        is_like_the_rest = not is_numbered or (shape_of(url).pattern in usual and not hints.ACTS.issuperset(words))
+        return is_slug and is_like_the_rest and not is_act(rest, listing_url=listing_url)
 
     return {url for url, address in suspects.items() if not is_in_slug(url, address)}
 
