@@ -134,3 +134,10 @@ def test_a_rule_for_links_does_not_hold_the_first_pages_month():
     page = Page.of_markup("http://a.test/videos", f"<ul>{''.join(cards)}</ul>")
     later = Page.of_markup(page.url, page.text.replace("/2026/10/", "/2025/09/"))
     assert len(Listing(page).groups[0].rows.read(later).candidates) == 3
+
+
+def test_a_form_whose_only_button_is_a_number_is_not_posted_from_a_videos_page(site):
+    for n in site.ids:
+        site.play(n, f'<form method="post"><input type="hidden" name="lok" value="{n}"><button>5</button></form>')
+    assert crawl(site.url).items == {}
+    assert {asked.method for asked in site.web.log} == {"GET"}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import math
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
@@ -247,9 +248,8 @@ def _competing(groups: list[Group], listing: Listing) -> list[Group]:
     alike = [other for other in others if other.size > 1 or other.is_lead_story]
     sure = [it for it in groups if it.is_sure or patterns[it.link_pattern] > 1 or (it.looks_like_cards and it.size > 1)]
     lists = (it for it in listing.all_groups if not (it.is_spare or it.region or it in (*groups, *alike)))
-    longer = (
-        [it for it in lists if "#" in it.pattern and it.size > max(group.size for group in groups)] if groups else []
-    )
+    largest = max((group.size for group in groups), default=math.inf)
+    longer = [it for it in lists if "#" in it.pattern and it.size > largest]
     return [*(sure or groups[:1]), *alike[:4], *longer[:1]]
 
 

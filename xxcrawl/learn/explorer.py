@@ -142,11 +142,8 @@ class Explorer:
         likely = [hop for hop in hops if hop.promise >= Promise.LIKELY and is_within(hop.url, stop.page.url)]
         ways = [hop for hop in likely if hop.is_frame]
         if likely and not ways and not is_own(files[0].clip, stop.visit.lead):
-            ways = (
-                []
-                if await self._measures.is_a_film(files[0].clip.video, Doubt.ADVERT, stop.visit, stop.source)
-                else likely
-            )
+            is_a_film = await self._measures.is_a_film(files[0].clip.video, Doubt.ADVERT, stop.visit, stop.source)
+            ways = [] if is_a_film else likely
         if ways and await self._visits.witnesses(stop.visit):
             async for find in self._behind(stop, ways[:1]):
                 return ways[:1] if await self._measures.is_teaser_of(stop, files[0], find.video, find.source) else []

@@ -107,9 +107,8 @@ class OwnFile:
                 and not self.adverts.have_place_of(other, stop)
             ]
             is_neighbours = all(self._evidence.is_a_neighbours(copy.url, lead) for copy in found.clip.copies)
-            theirs = [
-                copy for same in [found.counterpart_in(witness.reading.files)] if same for copy in same.clip.copies
-            ]
+            same = found.counterpart_in(witness.reading.files)
+            theirs = same.clip.copies if same else []
             if is_neighbours and (
                 own or any(self._evidence.is_a_neighbours(c.url, witness.visit.lead) for c in theirs)
             ):
@@ -120,7 +119,7 @@ class OwnFile:
             if (
                 sure
                 and found.clip.prominence is not Prominence.LINK
-                and (same := found.counterpart_in(witness.reading.files))
+                and same
                 and same not in own
                 and same.clip.series != sure[0].clip.series
             ):
@@ -130,10 +129,8 @@ class OwnFile:
     def _has_advert_there(self, witness: Stop, found: FileProposal, stop: Stop) -> bool:
         """Adverts may take turns. The sibling has a shared file in this one's place, and its own in another's."""
         lead, theirs = witness.visit.lead, witness.reading.files
-        same, others = (
-            found.counterpart_in(theirs),
-            (it.counterpart_in(theirs) for it in stop.reading.files if it is not found),
-        )
+        same = found.counterpart_in(theirs)
+        others = (it.counterpart_in(theirs) for it in stop.reading.files if it is not found)
         has_own = any(it and not it.doubt and not self.adverts.is_shared(it, lead) for it in others)
         return bool(same and has_own and self.adverts.is_shared(same, lead))
 

@@ -176,9 +176,8 @@ class Roles:
         # If the outer page has such rows under a misleading name too, this is only its next page.
         lists = islice((group for group in others if group.size > 1), 4)
         unlikely = [it for it in lists if not (it.is_spare and _has_rows_of(it, outer))]
-        for group in (
-            await self._not_on_siblings_pages(lead, likely) or await self._not_on_siblings_pages(lead, unlikely)
-        )[:2]:
+        own = await self._not_on_siblings_pages(lead, likely) or await self._not_on_siblings_pages(lead, unlikely)
+        for group in own[:2]:
             links = [found.detail_url for found in group.candidates]
             is_a_list = len(links) > 1 or (
                 all(links) and (group.is_sure or group.looks_like_cards or group.holds_albums)

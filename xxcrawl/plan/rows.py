@@ -210,11 +210,9 @@ def without_shared(found: Candidate, shared: Container[str]) -> Candidate:
     covers = tuple(cover for cover in video.covers if cover.url not in shared or "cover" in found.values)
     if video.facts.title in shared and "title" not in found.values:
         video = replace(video, facts=replace(video.facts, title_is_guess=True))
-    return (
-        found
-        if covers == video.covers and video is found.video
-        else replace(found, video=replace(video, covers=covers))
-    )
+    elif covers == video.covers:
+        return found
+    return replace(found, video=replace(video, covers=covers))
 
 
 def entry_as_row(entry: Candidate) -> dict[str, str]:

@@ -133,10 +133,10 @@ class _Markup:
             for button in (it for it in buttons if it.tag in ("button", "input") and not answers_an_age_check(it)):
                 if hints.PLAY_LABEL.fullmatch(label := label_of(button)):
                     yield from self._hop(self._rule_for(button, ""), tr("a play button"), Promise.LIKELY)
-                elif (
-                    len(buttons) == 1 and has_key(target_of(button, self._page), self._key) and not is_act_label(label)
-                ):
-                    yield from self._hop(self._rule_for(button, ""), tr("a link"), Promise.OWN)
+                elif len(buttons) == 1 and not is_act_label(label):
+                    url = target_of(button, self._page)
+                    if has_key(url, self._key) and not posted_form(url):
+                        yield from self._hop(self._rule_for(button, ""), tr("a link"), Promise.OWN)
 
     def _mirrors(self) -> Iterator[HopProposal]:
         """A box whose options each hold a frame."""
