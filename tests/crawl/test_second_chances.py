@@ -147,3 +147,12 @@ def test_a_section_that_has_only_its_pinned_card_on_the_next_page_is_no_sidebar(
         sections = (f"<section><h2>Zum</h2>{grid(site, ids)}</section><hr>" for ids in (first, second))
         site.web.routes[target] = html("Videos", "".join(sections) + '<a href="?page=2">Next</a>' * (first != "1"))
     assert crawl(site.url).ids == site.ids
+
+
+def test_a_last_reply_with_fewer_rows_does_not_bring_in_its_people(new_site):
+    site = new_site(5)
+    people = [{"zum": name, "lok": f"/tulo/{n}"} for n, name in enumerate(("Ana Bell", "Bo Carr", "Cy Dunn"))]
+    site.web.routes["/api"] = {"mela": rows(site, "123"), "pil": people[:2], "next": "/api?page=2"}
+    site.web.routes["/api?page=2"] = {"mela": rows(site, "45"), "pil": people}
+    outcome = crawl(f"{site.web.origin}/api")
+    assert (outcome.ids, outcome.skipped) == (site.ids, {})

@@ -12,6 +12,7 @@ from xxcrawl.parse.page import Page
 from xxcrawl.plan.model import Plan
 from xxcrawl.plan.rows import pattern_of
 from xxcrawl.propose.groups import Group
+from xxcrawl.propose.kinds import Form
 from xxcrawl.propose.listing import Listing
 from xxcrawl.read.links import links_on
 from xxcrawl.read.video import Candidate
@@ -70,7 +71,10 @@ def _is_like(group: Group, models: list[Group]) -> bool:
 def _are_read_alike(group: Group, model: Group) -> bool:
     """Cards in a reply may have the first page's markup, and links that start with another category."""
     fields = ("link", "title")
-    return all(name in model.rows.rules and group.rows.rules.get(name) == model.rows.rules[name] for name in fields)
+    have_one_rule = (
+        name in model.rows.rules and group.rows.rules.get(name) == model.rows.rules[name] for name in fields
+    )
+    return group.kind.form is not Form.ROWS and all(have_one_rule)  # in data, people have a link and a title too
 
 
 def _blurred(pattern: str) -> str:
