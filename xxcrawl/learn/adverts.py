@@ -38,11 +38,13 @@ class Adverts:
 
     async def find_by_redirects(self, stop: Stop, files: list[FileProposal], witnesses: list[Stop]) -> None:
         """An address that has the card's key leads to the same file as its siblings' do, and the page has another."""
-        is_asked = len(files) > 1 and stop.visit in self._visits.samples(stop.visit.lead.kind)
-        for found in (found for found in files if is_asked and is_own(found.clip, stop.visit.lead)):
+        if len(files) < 2 or stop.visit not in self._visits.samples(stop.visit.lead.kind):
+            return
+        for found in (found for found in files if is_own(found.clip, stop.visit.lead)):
             pairs = [(it, same) for it in witnesses if (same := found.counterpart_in(it.reading.files))]
             ends = await asyncio.gather(*(self._measures.end_of(*pair) for pair in ((stop, found), *pairs)))
-            self._note([found] * bool(pairs and ends[0] and len(set(ends)) == 1), stop)
+            if pairs and ends[0] and len(set(ends)) == 1:
+                self._note([found], stop)
 
     async def find_by_bytes(self, stop: Stop, rivals: list[FileProposal], witnesses: list[Stop]) -> None:
         """Their bytes recur on the siblings' pages, beside a file that differs or under a new address at each view."""
@@ -71,11 +73,14 @@ class Adverts:
             return [found for found in files if not self.have_place_of(found, stop)]
         again = await self._read_again(stop)
         steady = _unchanged(files, again)
-        for found in () if steady else files:
-            same = found.counterpart_in(again) if self._has_slot_to_itself(found, stop) else None
-            steady += [] if same and await self._measures.are_different_clips(stop, found, same) else [found]
+        if not steady:
+            steady = [found for found in files if not await self._becomes_another_clip(stop, found, again)]
         self._note((found for found in files if found not in steady), stop)
         return steady
+
+    async def _becomes_another_clip(self, stop: Stop, found: FileProposal, again: list[FileProposal]) -> bool:
+        same = found.counterpart_in(again) if self._has_slot_to_itself(found, stop) else None
+        return bool(same and await self._measures.are_different_clips(stop, found, same))
 
     def _note(self, adverts: Iterable[FileProposal], stop: Stop) -> None:
         self._slots[len(stop.way)] |= {slot_of(it.rules[0]) for it in adverts if self._has_slot_to_itself(it, stop)}

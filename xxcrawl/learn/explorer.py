@@ -333,4 +333,6 @@ def _is_about_the_page(hop: HopProposal, stop: Stop) -> bool:
     """Another site's link, or an address that is told this page's, as for sharing it. The site's own API may be."""
     is_told_of_it = site_name(stop.page.url) in unquote(hop.url.partition("?")[2])
     is_elsewhere = not is_within(hop.url, stop.page.url)
-    return is_elsewhere and is_told_of_it if hop.is_data else is_elsewhere or (is_told_of_it and not hop.is_frame)
+    if hop.is_data:
+        return is_elsewhere and is_told_of_it
+    return is_elsewhere or (is_told_of_it and not hop.is_frame)

@@ -27,17 +27,18 @@ _LONGEST_SPOT_SECONDS = 60  # of an advert, or of decoration
 class Measures:
     probe: Callable[[Visit, Media, Source], asyncio.Future[Verified]]
 
-    async def of(self, video: Video, visit: Visit, source: Source) -> Verified | None:
+    async def _probed(self, video: Video, visit: Visit, source: Source) -> Verified | None:
         """Its best copy's header; None if it has no copy that answers."""
         with contextlib.suppress(CrawlError, IndexError):
             return await self.probe(visit, video.media[0], source)
         return None
 
-    async def on(self, stop: Stop, files: list[FileProposal]) -> dict[FileProposal, Verified]:
+    async def _header(self, stop: Stop, found: FileProposal) -> Verified | None:
+        return await self._probed(found.clip.video, stop.visit, stop.source)
+
+    async def _headers(self, stop: Stop, files: list[FileProposal]) -> dict[FileProposal, Verified]:
         """The headers of the first few files, without those that don't answer."""
-        probed = await asyncio.gather(
-            *(self.of(it.clip.video, stop.visit, stop.source) for it in files[:MOST_MEASURED])
-        )
+        probed = await asyncio.gather(*(self._header(stop, found) for found in files[:MOST_MEASURED]))
         return {found: file for found, file in zip(files, probed, strict=False) if file}
 
     async def is_a_film(self, video: Video, doubt: Doubt, visit: Visit, source: Source) -> bool:
@@ -45,47 +46,48 @@ class Measures:
         least: float = _LONGEST_TRAILER_SECONDS if doubt is Doubt.PREVIEW else _LONGEST_SPOT_SECONDS
         if doubt is not Doubt.LOOP and (stated := visit.lead.candidate.video.facts.duration_seconds):
             least = max(0.8 * stated, _LONGEST_GLIMPSE_SECONDS)
-        file = await self.of(video, visit, source)
+        file = await self._probed(video, visit, source)
         return bool(file and file.seconds and file.seconds >= least)
 
     async def end_of(self, stop: Stop, found: FileProposal) -> str:
         """The address to which it redirects; "" if it does not."""
-        file = (await self.on(stop, [found])).get(found)
+        file = await self._header(stop, found)
         return file.final_url if file and file.final_url != file.url else ""
 
     async def are_one_clip(self, stop: Stop, mine: FileProposal, witness: Stop, theirs: FileProposal) -> bool:
         """Whether they have the same bytes, and are short enough for an advert."""
-        here, there = await asyncio.gather(self.on(stop, [mine]), self.on(witness, [theirs]))
-        is_short = bool(here) and (here[mine].seconds or 0) < _LONGEST_TRAILER_SECONDS
-        return bool(
-            is_short and there and here[mine].fingerprint and here[mine].fingerprint == there[theirs].fingerprint
-        )
+        here, there = await asyncio.gather(self._header(stop, mine), self._header(witness, theirs))
+        if not (here and there and here.fingerprint):
+            return False
+        return here.fingerprint == there.fingerprint and (here.seconds or 0) < _LONGEST_TRAILER_SECONDS
 
     async def are_different_clips(self, stop: Stop, one: FileProposal, other: FileProposal) -> bool:
-        prints = {file.fingerprint for file in (await self.on(stop, [one, other])).values() if file.fingerprint}
+        prints = {file.fingerprint for file in (await self._headers(stop, [one, other])).values() if file.fingerprint}
         return len(prints) > 1
 
     async def tallest(self, stop: Stop, files: list[FileProposal]) -> int:
         """The greatest height, by a label or a header; 0 if neither tells."""
         labelled = (copy.height for found in files for copy in found.clip.copies)
-        measured = (file.height for file in (await self.on(stop, files)).values())
+        measured = (file.height for file in (await self._headers(stop, files)).values())
         return max(filter(None, (*labelled, *measured)), default=0)
 
     async def is_teaser_of(self, stop: Stop, found: FileProposal, other: Video, source: Source) -> bool:
-        whole = await self.of(other, stop.visit, source)
-        return bool(whole and _is_a_teaser((await self.on(stop, [found])).get(found), whole.seconds or 0))
+        whole = await self._probed(other, stop.visit, source)
+        return bool(whole and _is_a_teaser(await self._header(stop, found), whole.seconds or 0))
 
     async def are_sizes(self, stop: Stop) -> bool:
         """Whether the page's few files have one length, and each another height."""
         files = stop.reading.files if len(stop.reading.files) <= MOST_MEASURED else []
-        lengths = {it.height: it.seconds for it in (await self.on(stop, files)).values() if it.seconds and it.height}
+        lengths = {
+            it.height: it.seconds for it in (await self._headers(stop, files)).values() if it.seconds and it.height
+        }
         return len(lengths) == len(files) > 1 and max(lengths.values()) - min(lengths.values()) <= 1
 
     async def whole_video_among(self, stop: Stop, files: list[FileProposal]) -> FileProposal:
         """The first that is no teaser of a far longer one, with the files of its length and other sizes as copies."""
         if len(files) < 2:
             return files[0]
-        lengths = {found: file for found, file in (await self.on(stop, files)).items() if file.seconds}
+        lengths = {found: file for found, file in (await self._headers(stop, files)).items() if file.seconds}
         longest = max((file.seconds or 0 for file in lengths.values()), default=0)
         best = next(found for found in files if not _is_a_teaser(lengths.get(found), longest))
         if best not in lengths:

@@ -172,11 +172,9 @@ class Roles:
         if listing.format:
             return bool(listing.albums or listing.candidates)
         likely = [group for group in listing.groups[:2] if _may_be_the_content(group)]
-        others = (g for g in listing.all_groups if g.region is Region.CONTENT or g.pattern != lead.kind.pattern)
-        # If the outer page has such rows under a misleading name too, this is only its next page.
-        lists = islice((group for group in others if group.size > 1), 4)
-        unlikely = [it for it in lists if not (it.is_spare and _has_rows_of(it, outer))]
-        own = await self._not_on_siblings_pages(lead, likely) or await self._not_on_siblings_pages(lead, unlikely)
+        own = await self._not_on_siblings_pages(lead, likely)
+        if not own:
+            own = await self._not_on_siblings_pages(lead, _unlikely_lists(listing, lead, outer))
         for group in own[:2]:
             links = [found.detail_url for found in group.candidates]
             is_a_list = len(links) > 1 or (
@@ -203,6 +201,13 @@ class Roles:
         return [
             it for it in groups if all(links(it.candidates) != links(it.rows.read(page).candidates) for page in pages)
         ]
+
+
+def _unlikely_lists(listing: Listing, lead: Lead, outer: Page) -> list[Group]:
+    """If the outer page has such rows under a misleading name too, this is only its next page."""
+    others = (g for g in listing.all_groups if g.region is Region.CONTENT or g.pattern != lead.kind.pattern)
+    lists = islice((group for group in others if group.size > 1), 4)
+    return [it for it in lists if not (it.is_spare and _has_rows_of(it, outer))]
 
 
 def _has_rows_of(group: Group, page: Page) -> bool:

@@ -138,10 +138,12 @@ class Rows:
 
     def _has_its_shape(self, found: Candidate, page: Page, models: list[str]) -> bool:
         """A random key may happen to look like a word. `models` are links that have the shape."""
-        pattern, name = pattern_of(found, page.url), address_of(found.detail_url).name
+        if (pattern := pattern_of(found, page.url)) in self.shapes:
+            return True
+        name = address_of(found.detail_url).name
         may_be_a_key = len(name) > 5 and name.isalnum() and not name.isalpha()
         may_be_a_key |= any(have_one_shape(found.detail_url, model) for model in models)
-        return pattern in self.shapes or (may_be_a_key and "#".join(pattern.rsplit("*", 1)) in self.shapes)
+        return may_be_a_key and "#".join(pattern.rsplit("*", 1)) in self.shapes
 
     def _with_stated_ids(self, candidates: Iterable[Candidate], page: Page) -> Iterator[Candidate]:
         """An entry's further videos may share its link, and then keep the ids that they have."""

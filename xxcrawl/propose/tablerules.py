@@ -170,7 +170,7 @@ def _link_columns(cells: Cells, rows: int, page: Page) -> list[Path]:
         if 2 * len(set(column.values())) > len(column) and path[-1:] not in (("@context",), ("@type",))
     ]
     unnamed = [path for path in columns if not _is_named_a_cover(path)]
-    return sorted(unnamed or columns * (not files), key=rank)
+    return sorted(unnamed if unnamed or files else columns, key=rank)
 
 
 def _media(rows: list[Any], page: Page) -> tuple[Rule, bool, hints.Doubt | None]:

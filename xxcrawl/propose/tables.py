@@ -42,10 +42,9 @@ class Table:
 def tables_on(page: Page) -> Iterator[Table]:
     for holder, data in _data_on(page):
         for path, reshaping in islice(dict.fromkeys(_lists_in(data, (), {})), MAX_TABLES):
-            steps: list[Rule] = [
-                {"at": ".".join(path)},
-                *([{"every": reshaping}] if type(reshaping) is int else filter(None, [reshaping])),
-            ]
+            steps: list[Rule] = [{"at": ".".join(path)}]
+            if reshaping:
+                steps.append({"every": reshaping} if isinstance(reshaping, int) else reshaping)
             rows = run(then(*steps), data, page)
             if len(rows) > bool(holder):
                 yield Table(then(holder, *steps) if holder else then(*steps), holder, data, path, rows)
