@@ -45,3 +45,25 @@ def test_a_video_is_seen_under_the_id_of_its_play_page(site, seen_file, card_pat
 def test_a_play_pages_number_is_not_taken_for_a_card_that_the_host_has(site, seen_file):
     behind_play_links(site, "/video/{}".format, lambda n: f"/play/{int(n) + 6}")
     assert crawl(site.url, seen_file(["7", "8"])).ids == site.ids
+
+
+def forum(site, thread_path, post_path):
+    row = '<tr><td><a href="{1}">Flight {0}</a></td><td><a href="{2}#post"><img src="/go.gif"></a></td></tr>'
+    rows = (row.format(n, thread_path.format(n), post_path.format(n)) for n in site.ids)
+    site.web.routes["/videos"] = html("Board", f"<table>{''.join(rows)}</table>")
+    site.web.routes |= {thread_path.format(n): site.web.routes[f"/watch/{n}"] for n in site.ids}
+
+
+def test_a_thread_is_seen_under_the_id_of_its_last_post(site, seen_file):
+    forum(site, "/thread.php?t=471{}", "/thread.php?p=9021{}")
+    assert crawl(site.url, seen_file(["90211", "90213"])).ids == ["thread.4712"]
+
+
+def test_a_posts_number_is_not_taken_for_a_thread_that_the_host_has(site, seen_file):
+    forum(site, "/thread.php?id=4711{}", "/thread.php?p=9021{}")
+    assert crawl(site.url, seen_file(["90211"])).ids == ["47111", "47112", "47113"]
+
+
+def test_a_card_that_links_to_another_videos_comments_is_not_seen_for_that(site, seen_file):
+    forum(site, "/watch/7fk{}q2zx", "/watch/9bd{}w4kp")
+    assert len(crawl(site.url, seen_file(["9bd1w4kp"])).ids) == 3

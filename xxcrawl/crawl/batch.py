@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from xxcrawl import limits
-from xxcrawl.crawl.playpages import PlayPageIds
+from xxcrawl.crawl.formerids import FormerIds
 from xxcrawl.crawl.resolve import Resolved
 from xxcrawl.crawl.session import Session
 from xxcrawl.errors import CrawlError, Reason
@@ -33,7 +33,7 @@ class Batch:
         self._host_is_ready = host_is_ready
         self._tally = session.tally
         self._walk = session.walk(session.has_seen)
-        self._play_page_ids = PlayPageIds(session.seen)
+        self._former_ids = FormerIds(session.seen)
         self._listed: deque[Lead] = deque()
         self._resolving: dict[asyncio.Task[Resolved], _Work] = {}
         self._ready: deque[tuple[_Work, Resolved]] = deque()
@@ -79,7 +79,7 @@ class Batch:
         return self._running()
 
     def _is_passed_over(self, lead: Lead) -> bool:
-        if self._session.has_seen(lead.candidate):
+        if self._session.has_seen(lead.candidate) or self._former_ids.host_has(lead, lead.candidate.post_links):
             self._session.notebook.has_found_video = True
             self._tally.seen += 1
         elif self._session.discoverer.is_filtered(lead):
@@ -92,7 +92,7 @@ class Batch:
         for task in [task for task in self._resolving if task.done()]:
             work = self._resolving.pop(task)
             try:
-                if self._play_page_ids.host_has(work.lead, task.result().trace.pages[1:]):
+                if self._former_ids.host_has(work.lead, task.result().trace.pages[1:]):
                     self._tally.seen += 1
                 else:
                     self._ready.append((work, task.result()))
@@ -106,7 +106,7 @@ class Batch:
             self._discovering = None
             try:
                 self._listed += discovering.result()
-                self._play_page_ids.listed(discovering.result())
+                self._former_ids.listed(discovering.result())
             except CrawlError as error:
                 self._give_up_listing(error)
 

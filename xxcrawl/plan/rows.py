@@ -25,7 +25,7 @@ from xxcrawl.read.episodes import file_candidate, with_clips
 from xxcrawl.read.feeds import read_feed
 from xxcrawl.read.folders import read_file, read_folder
 from xxcrawl.read.ids import id_for_link
-from xxcrawl.read.links import acts_among, acts_by_label
+from xxcrawl.read.links import acts_among, acts_by_label, post_links
 from xxcrawl.read.records import stated_doubt
 from xxcrawl.read.shapes import have_one_shape, shape_of
 from xxcrawl.read.sitemaps import read_sitemap
@@ -176,7 +176,8 @@ class Rows:
         elif not (shown.detail_url or shown.players or shown.video.media or clips or self._has_only_ids):
             return []
         texts = (one_line(text) for rule in self.texts for text in rule.texts(row, scope)[:1])
-        shown = replace(shown, texts=tuple(texts), opens_page_first=self.opens_page_first)
+        posts = () if "id" in shown.values else post_links(row, shown.detail_url, scope.page)
+        shown = replace(shown, texts=tuple(texts), opens_page_first=self.opens_page_first, post_links=posts)
         return with_clips(shown, _videos_among(clips)) if shown.source_id else []
 
     @property

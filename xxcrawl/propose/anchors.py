@@ -22,7 +22,7 @@ from xxcrawl.propose.surroundings import Surroundings
 from xxcrawl.read.clip import Clip, Prominence
 from xxcrawl.read.copies import is_video_file, look_like_copies
 from xxcrawl.read.ids import id_for_link, id_for_whole_link
-from xxcrawl.read.links import acts_among, answers_an_age_check, is_act_label, link_of
+from xxcrawl.read.links import acts_among, answers_an_age_check, is_act_label, leads_into_a_page, link_of
 from xxcrawl.read.pictures import is_picture
 from xxcrawl.read.shapes import Shape, shape_of
 
@@ -54,6 +54,7 @@ class Anchor:
         """How likely it is that a card is about this anchor, and not about another in it."""
         by_target = {Target.VIDEO: 3, Target.UNKNOWN: 0}.get(self.shape.target, -3)
         by_address = by_target + self.shape.has_key - 4 * self.shape.pattern.startswith("//")
+        by_address -= 2 * leads_into_a_page(self.url)
         if self.clip:
             by_address = -6 if self.clip.doubt else -2
         by_looks = 3 * (self.is_pictured and not self.clip) + 2 * self.is_headline - (self.element.tag != "a")
@@ -65,12 +66,25 @@ def anchors_on(page: Page, around: Surroundings, pager_urls: frozenset[str]) -> 
 
 
 def _told_apart(links: list[Anchor]) -> list[Anchor]:
-    """Several prominent links with one id are several videos, whose key the id rule takes for a tracking parameter."""
-    prominent = {(link.identity, link.is_pictured, link.url) for link in links if link.is_pictured or link.is_headline}
-    shared = {identity for (identity, _), uses in Counter(link[:2] for link in prominent).items() if uses > 2}
+    """Links of one id with several pictures or titles are several videos, whose key looks like a tracking parameter."""
+    alike: dict[Hashable, list[Anchor]] = defaultdict(list)
     for link in links:
-        link.identity = address_of(link.url) if link.identity in shared else link.identity
+        alike[link.identity].append(link)
+    for sharing in (sharing for sharing in alike.values() if len(sharing) > 2 and _are_several_videos(sharing)):
+        for link in sharing:
+            link.identity = address_of(link.url)
     return links
+
+
+def _are_several_videos(links: list[Anchor]) -> bool:
+    """Three addresses with a picture each, or with a title each in like markup."""
+    uses: dict[Hashable, dict[str, str]] = defaultdict(dict)
+    for link in links:
+        if link.is_pictured or link.is_headline:
+            uses[link.is_pictured][link.url] = link.url
+        elif words_of(title := text_of(link.element, 50)):
+            uses[simple_selector(link.element)][link.url] = title
+    return any(len(set(labels.values())) > 2 for labels in uses.values())
 
 
 def _anchor(element: HtmlElement, url: str, identity: Hashable, shape: Shape, around: Surroundings) -> Anchor:

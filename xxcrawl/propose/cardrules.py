@@ -20,7 +20,7 @@ from xxcrawl.propose.anchors import is_whole_video
 from xxcrawl.propose.cards import Card, CardGroup
 from xxcrawl.propose.columns import SAMPLE_ROWS, card_columns
 from xxcrawl.read.ids import id_for_link
-from xxcrawl.read.links import link_of
+from xxcrawl.read.links import leads_into_a_page, link_of
 from xxcrawl.read.shapes import shape_of
 
 _CLASS = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
@@ -44,7 +44,7 @@ def anchor_rules(group: CardGroup, rows: list[Any], page: Page) -> dict[str, Any
     rules = {"link": _link(group, rows, page)}
     # Hosts hold a video under the id of its card's most prominent link, even where that is only an icon.
     first = max((group, *(inner for inner in group.inner if inner.is_an_icon)), key=lambda links: links.prominence)
-    may_move = "#" in first.cards[0].anchor.url  # as a link to a thread's last post does
+    may_move = leads_into_a_page(first.cards[0].anchor.url)
     if first is not group and not (first.holds_files or may_move) and len(first.identities) == len(first):
         rules["id"] = [then(link, "link_id") for link in (_link(first, rows, page), rules["link"])]
     files = [inner for inner in group.inner if inner.holds_files]

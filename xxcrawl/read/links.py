@@ -18,7 +18,7 @@ from xxcrawl.parse.filekinds import Kind, kind_of
 from xxcrawl.parse.page import Page
 from xxcrawl.parse.values import Leaf, data_of, leaves
 from xxcrawl.read.handlers import called_address
-from xxcrawl.read.shapes import shape_of
+from xxcrawl.read.shapes import have_one_shape, shape_of
 
 _ADDRESS = re.compile(
     r"(?:https?://|/(?![*\s])|\.\.?/|\?\w)[^\s<>{}]*|[\w/.-]+\.(?:html?|php|aspx?|json|xml|js)(?:\?\S*)?", re.IGNORECASE
@@ -48,6 +48,19 @@ def link_of(element: HtmlElement, page: Page) -> str:
 
 def links_on(page: Page) -> set[str]:
     return set() if page.is_data else {page.join(str(href)) for href in page.tree.xpath("//a/@href")}
+
+
+def leads_into_a_page(link: str) -> bool:
+    """By a `#` that is no route, as the link to a thread's last post does."""
+    address, _, fragment = link.partition("#")
+    return bool(address) and fragment[:1].isalnum()
+
+
+def post_links(card: object, own_link: str, page: Page) -> tuple[str, ...]:
+    """The card's links into a page. One that is shaped like its own leads to another video, and is left out."""
+    hrefs = (link.get("href", "") for link in islice(card.iter("a"), 30)) if isinstance(card, HtmlElement) else ()
+    urls = dict.fromkeys(map(page.join_href, filter(leads_into_a_page, hrefs)))
+    return tuple(url for url in urls if url and own_link and not have_one_shape(url.partition("#")[0], own_link))
 
 
 def _is_gone_to(leaf: Leaf) -> bool:

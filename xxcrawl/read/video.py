@@ -66,6 +66,7 @@ class Candidate:
     texts: tuple[str, ...] = ()  # the card's other texts, one of which its page may show to be the title
     values: Mapping[str, str] = field(default_factory=dict)  # the fields that a profile states
     other_ids: tuple[str, ...] = ()  # under which a host may have it already
+    post_links: tuple[str, ...] = ()  # the card's links to a place on a page, as to a thread's last post
     opens_page_first: bool = False  # the row's file may be a preview, so it counts only where no page plays
     is_episode: bool = False  # its title is final, and it takes no picture from its series' page
     guid: str = ""  # as a feed names it

@@ -1,4 +1,4 @@
-"""The first bundles took a page that only links to a play page for an album, and made the id from that link."""
+"""The first bundles made some ids from another link than the card's: its play page's, or its thread's last post's."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from xxcrawl.read.ids import id_for_link
 from xxcrawl.read.shapes import shape_of
 
 
-class PlayPageIds:
+class FormerIds:
     def __init__(self, seen: Container[str]) -> None:
         self._seen = seen
         self._owners: dict[str, str] = {}  # by an id that the host has: the one video that it can stand for
@@ -21,9 +21,9 @@ class PlayPageIds:
             if source_id in self._seen:
                 self._owners[source_id] = source_id
 
-    def host_has(self, lead: Lead, pages: Iterable[str]) -> bool:
-        """Whether it has the video under the id of one of these pages. A bare number could be another card's."""
+    def host_has(self, lead: Lead, links: Iterable[str]) -> bool:
+        """Whether it has the video under the id of one of these links. A bare number could be another card's."""
         own = lead.candidate.source_id
-        ids = (id_for_link(url) for url in pages if shape_of(url).has_key)
+        ids = (id_for_link(url) for url in links if shape_of(url).has_key)
         seen = (found for found in ids if found in self._seen and not (found.isdigit() and self._cards_are_numbered))
         return not lead.candidate.is_episode and any(self._owners.setdefault(found, own) == own for found in seen)
