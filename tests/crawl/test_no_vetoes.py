@@ -9,7 +9,8 @@ from tests.crawl.test_lookalikes import own_bytes, player
 from tests.crawl.test_what_stands_beside import grid, names
 from tests.support.crawling import crawl
 from tests.support.site import MP4, html
-from xxcrawl.read.links import acts_among
+from xxcrawl.parse.page import Page
+from xxcrawl.read.buttons import acts_among
 
 
 @pytest.mark.parametrize(
@@ -99,4 +100,24 @@ def test_cards_in_a_box_called_a_menu_come_before_the_address_of_their_second_pa
 )
 def test_a_numbered_slug_may_have_the_word_of_an_act(slugs, acts):
     links = [f"http://a.test/films/{name}" for name in ("5-red-kite", "6-two-gulls", *slugs)]
-    assert sorted(url.rpartition("/")[2] for url in acts_among(links, "http://a.test/films")) == acts
+    assert sorted(url.rpartition("/")[2] for url in acts_among(links, Page("http://a.test/films", b""))) == acts
+
+
+def weekly_updates(site, card, plain=()):
+    slugs = {n: f"/films/{'red-kite' if n in plain else 'weekly-update'}-7{n}" for n in site.ids}
+    site.list(1, [], cards="".join(card.format(slug, f"{site.cdn.origin}/{n}.jpg", n) for n, slug in slugs.items()))
+    site.web.routes |= {slug: site.web.routes[f"/watch/{n}"] for n, slug in slugs.items()}
+
+
+@pytest.mark.parametrize("plain", ["", "135"])
+def test_a_link_around_a_picture_of_its_own_is_no_button(new_site, plain):
+    weekly_updates(site := new_site(6), '<li><a href="{0}"><img src="{1}">Weekly update 7{2}</a></li>', plain)
+    assert len(crawl(site.url).items) == 6
+
+
+@pytest.mark.parametrize("icon", ["", '<img src="/thumb-up.png?{2}">'])
+def test_links_that_might_act_are_left_out_with_a_warning(new_site, caplog, icon):
+    weekly_updates(site := new_site(6), f'<li><a href="{{0}}">{icon}Flight {{2}}</a></li>', plain="135")
+    assert len(crawl(site.url).items) == 3
+    assert not site.web.asked("/films/weekly")
+    assert caplog.text.count("/films/weekly-update-72, which might vote") == 1

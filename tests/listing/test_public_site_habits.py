@@ -5,8 +5,10 @@ import json
 import pytest
 
 from tests.listing.pages import SITE, covers, grid, html, ids, page_of, read, repeated, titles
+from xxcrawl.parse.page import Page
 from xxcrawl.propose.offline import videos_on
-from xxcrawl.read.links import acts_among, is_act
+from xxcrawl.read.buttons import acts_among
+from xxcrawl.read.links import is_act
 
 KITES = ["Kite 1", "Kite 2", "Kite 3"]
 
@@ -163,7 +165,7 @@ def test_a_few_titles_share_a_word_that_might_act():
 def test_a_last_step_acts_if_it_has_a_cards_key_or_is_a_script():
     cards = [f"{SITE}/watch/kite-flight-4000{n}" for n in "123456789"]
     buttons = {f"{SITE}/watch/do-like-4000{n}" for n in "12"} | {f"{SITE}/store-checkout-cart.php"}
-    assert acts_among([*cards, f"{SITE}/about.php", *buttons], f"{SITE}/videos") == buttons
+    assert acts_among([*cards, f"{SITE}/about.php", *buttons], Page(f"{SITE}/videos", b"")) == buttons
 
 
 def test_page_sizes_are_no_page_numbers():

@@ -106,6 +106,7 @@ class Discoverer:
             ]
         found.leads = [lead for lead in leads if not (self.profile.episodes and self._may_have_episodes(lead))]
         self._announce(leads)
+        self.notebook.leaves_out([url for group in chosen.videos for url in group.entries.vetoed])
         if any(group.has_only_previews for group in chosen.videos) and not self.profile.plan.video.hops:
             self.notebook.takes_previews()
         for group in found.groups:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -43,7 +43,7 @@ class Notebook:
         self.agreements: Counter[tuple[GroupKind, int]] = Counter()
         self._notes: dict[str, Note] = {}
         self._wasted: Counter[str] = Counter()
-        self._has_warned_of_previews = False
+        self._warnings_given: set[str] = set()
         self.sign_of_change = ""  # the first miss of a profile that asks for learning then
 
     def note(self, key: str, rule: Rule, evidence: str, runner_up: str = "") -> None:
@@ -96,9 +96,17 @@ class Notebook:
             )
 
     def takes_previews(self) -> None:
-        if not self._has_warned_of_previews:
-            self._has_warned_of_previews = True
-            logger.warning(tr("the site names each video's only file as a preview; check that they are whole videos"))
+        self._warn_once(tr("the site names each video's only file as a preview; check that they are whole videos"))
+
+    def leaves_out(self, links: Sequence[str]) -> None:
+        if links:
+            message = tr("left out links such as %s, which might vote or the like; a profile's listing.link takes them")
+            self._warn_once(message, links[0])
+
+    def _warn_once(self, message: str, *values: str) -> None:
+        if message not in self._warnings_given:
+            self._warnings_given.add(message)
+            logger.warning(message, *values)
 
     def waste(self, what: str, requests: int = 1) -> None:
         """Counts requests that led to no video."""

@@ -20,12 +20,13 @@ from xxcrawl.plan.fields import VIDEO_KEYS, Fields, Values, video_in
 from xxcrawl.plan.steps import Scope
 from xxcrawl.plan.table import Table, unknown
 from xxcrawl.protocol.ids import host_id
+from xxcrawl.read.buttons import acts_among, acts_by_label
 from xxcrawl.read.clip import Clip, as_one
 from xxcrawl.read.episodes import file_candidate, with_clips
 from xxcrawl.read.feeds import read_feed
 from xxcrawl.read.folders import read_file, read_folder
 from xxcrawl.read.ids import id_for_link
-from xxcrawl.read.links import acts_among, acts_by_label, post_links
+from xxcrawl.read.links import post_links
 from xxcrawl.read.records import stated_doubt
 from xxcrawl.read.shapes import have_one_shape, shape_of
 from xxcrawl.read.sitemaps import read_sitemap
@@ -125,11 +126,9 @@ class Rows:
         else:
             rows, scope = self.select(page), _scope(page)
             found = [candidate for row in _without_adverts(rows) for candidate in self._candidates(row, scope)]
-            if "link" in self.found.expressions and "link" not in self.stated.expressions:
-                links = {candidate.detail_url for candidate in found} - {""}
-                acts = acts_among(links, page.url) | acts_by_label(page, links)
-                found = [candidate for candidate in found if candidate.detail_url not in acts]
-            entries = _without_what_all_share(found, len(rows) - len(odd_rows(rows)))
+            is_link_learned = "link" in self.found.expressions and "link" not in self.stated.expressions
+            found, vetoed = _without_acts(found, page) if is_link_learned else (found, ())
+            entries = replace(_without_what_all_share(found, len(rows) - len(odd_rows(rows))), vetoed=vetoed)
         if not self.shapes:
             return entries
         models = [found.detail_url for found in entries.candidates if pattern_of(found, page.url) in self.shapes][:1]
@@ -190,6 +189,15 @@ def _without_adverts(rows: list[Any]) -> list[Any]:
     """A few rows of a feed may say that they are adverts. Where most do, the site collects them."""
     others = [row for row in rows if not (isinstance(row, dict) and stated_doubt(row) is Doubt.ADVERT)]
     return others if 2 * len(others) >= len(rows) else rows
+
+
+def _without_acts(candidates: list[Candidate], page: Page) -> tuple[list[Candidate], tuple[str, ...]]:
+    """Also gives the links that were left out and look like those of the rest, since they may be videos."""
+    links = {found.detail_url for found in candidates} - {""}
+    acts = acts_among(links, page) | acts_by_label(links, page)
+    usual = {shape_of(url).pattern for url in links - acts} if acts else set()
+    vetoed = sorted(url for url in acts if shape_of(url).pattern in usual)
+    return [found for found in candidates if found.detail_url not in acts], tuple(vetoed)
 
 
 def _without_what_all_share(candidates: list[Candidate], rows: int) -> Entries:

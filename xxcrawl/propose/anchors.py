@@ -19,10 +19,11 @@ from xxcrawl.parse.page import Page
 from xxcrawl.plan.expression import Rule
 from xxcrawl.propose.holders import Holder, holders_on
 from xxcrawl.propose.surroundings import Surroundings
+from xxcrawl.read.buttons import acts_among
 from xxcrawl.read.clip import Clip, Prominence
 from xxcrawl.read.copies import is_video_file, look_like_copies
 from xxcrawl.read.ids import id_for_link, id_for_whole_link
-from xxcrawl.read.links import acts_among, answers_an_age_check, is_act_label, leads_into_a_page, link_of
+from xxcrawl.read.links import answers_an_age_check, is_act_label, leads_into_a_page, link_of
 from xxcrawl.read.pictures import is_picture
 from xxcrawl.read.shapes import Shape, shape_of
 
@@ -97,7 +98,7 @@ def _anchor(element: HtmlElement, url: str, identity: Hashable, shape: Shape, ar
 def _links(page: Page, around: Surroundings, pager_urls: frozenset[str]) -> Iterator[Anchor]:
     here = address_of(page.url)
     links = {element: link_of(element, page) for element in page.cuts.first(_CLICKABLE(page.tree), MAX_LINKS, "links")}
-    acts = acts_among(links.values(), page.url)
+    acts = acts_among(links.values(), page)
     for element, url in links.items():
         is_page = kind_of(url) in (Kind.PAGE, Kind.UNKNOWN) or (is_media_url(url) and not is_video_file(url))
         is_page = is_page and next(element.iterancestors("video"), None) is None  # it shows only where that can't play

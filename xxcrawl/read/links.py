@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from itertools import islice
 from typing import Any
 from urllib.parse import urlencode
@@ -12,13 +11,13 @@ from urllib.parse import urlencode
 from lxml.html import HtmlElement
 
 from xxcrawl import hints
-from xxcrawl.parse.address import MAX_LINK_LENGTH, Address, address_of, words_of
+from xxcrawl.parse.address import MAX_LINK_LENGTH, address_of, words_of
 from xxcrawl.parse.elements import text_of
 from xxcrawl.parse.filekinds import Kind, kind_of
 from xxcrawl.parse.page import Page
 from xxcrawl.parse.values import Leaf, data_of, leaves
 from xxcrawl.read.handlers import called_address
-from xxcrawl.read.shapes import have_one_shape, shape_of
+from xxcrawl.read.shapes import have_one_shape
 
 _ADDRESS = re.compile(
     r"(?:https?://|/(?![*\s])|\.\.?/|\?\w)[^\s<>{}]*|[\w/.-]+\.(?:html?|php|aspx?|json|xml|js)(?:\?\S*)?", re.IGNORECASE
@@ -103,46 +102,6 @@ def answers_an_age_check(control: HtmlElement) -> bool:
         if hints.AGE_CHECK.search(text):
             return True
     return False
-
-
-def acts_among(urls: Iterable[str], listing_url: str) -> set[str]:
-    """For the links of cards. A last step such as `add-like` acts if it recurs with the cards' keys.
-
-    `i-like-kites` is a slug, and so are `weather-report-7` and `weather-report-9` among many others.
-    """
-    links = set(urls)
-    suspects = {url: address_of(url) for url in links if is_act(url, listing_url=listing_url)}
-    endings = Counter(words_of(address.name) for address in suspects.values())
-    others = links.difference(suspects) if suspects else ()
-    usual, keys = {shape_of(url).pattern for url in others}, {key for url in others for key in _numbers_in(url)}
-
-    def is_in_slug(url: str, address: Address) -> bool:
-        rest, words = url.rstrip("/").rpartition("/")[0], words_of(address.name)
-        numbers = _numbers_in(url)
-        has_own_key = bool(numbers) and keys.isdisjoint(numbers)
-        is_rare = endings[words] == 1 or (has_own_key and 4 * endings[words] <= len(links))
-        is_slug = len(words) > 1 and is_rare and not address.query
-        # `add-like-7` acts, unless the videos' links are like that.
-        is_like_the_rest = not numbers or (shape_of(url).pattern in usual and not hints.ACTS.issuperset(words))
-        is_script = bool(address.extension) and "htm" not in address.extension
-        is_named_for_acts = is_script and 2 * sum(word in hints.ACTS for word in words) > len(words)
-        return is_slug and is_like_the_rest and not is_named_for_acts and not is_act(rest, listing_url=listing_url)
-
-    return {url for url, address in suspects.items() if not is_in_slug(url, address)}
-
-
-def _numbers_in(url: str) -> list[str]:
-    return re.findall(r"[0-9]+", address_of(url).name)
-
-
-def acts_by_label(page: Page, urls: set[str]) -> set[str]:
-    """Those whose links say "Vote" or the like. "Weather report" is a title, if other links have its shape."""
-    anchors = [] if page.is_data else list(page.tree.iter("a"))
-    suspects = urls & {link_of(anchor, page) for anchor in anchors if is_act_label(text_of(anchor, 30))}
-    if suspects:
-        suspects -= {link_of(anchor, page) for anchor in anchors if not is_act_label(text_of(anchor, 30))}
-    usual = {shape_of(url).pattern for url in urls - suspects} if suspects else set()
-    return {url for url in suspects if shape_of(url).pattern not in usual}
 
 
 def _route_words(url: str) -> set[str]:

@@ -81,6 +81,7 @@ class Entries:
     albums: tuple[str, ...] = ()  # folders, or an index's sitemaps
     next_url: str = ""
     shared: frozenset[str] = frozenset()  # the pictures that several rows have, and the title that all have
+    vetoed: tuple[str, ...] = ()  # links like the others', which were left out since they might act
 
 
 def is_cut(title: str) -> bool:
