@@ -1,4 +1,4 @@
-"""Every word that recognition knows.
+"""The words that sites tend to use. The names that a standard or one program defines stand with their readers.
 
 A hint sets the order in which rules are tried, and decides only where there is nothing to compare. None is a veto,
 except `ACTS`. The words of the id rule are not here, since they may never change.
@@ -91,12 +91,20 @@ NOT_VIDEO = word_set(
     "drm key sharing share embed api danmaku lib script js type analytics tracking pixel"
 )
 PLAYER_TAGS = ("video", "video-js", "amp-video", "media-player", "mux-video", "mux-player", "hls-video", "vm-video")
+LAZY_SOURCES = ("data-video-src", "data-lazy-src", "data-src", "src")  # a lazy player's `src` is a stand-in
+LAZY_FRAMES = ("data-src", "data-lazy-src", "data-litespeed-src", "src")
+PLAYER_SETUP = word_set("controls data-setup data-plyr-config")
+PLAYER_CODE = (").setup({", "Player({", "__next_f.push")
+NAME_KEYS = word_set("name filename id title key")  # whose value is a file's name, and no link to it
+ROLE_KEYS = ("type", "kind", "role", "label", "quality")  # whose value may be "ad"
+MASTER_PLAYLISTS = word_set("master playlist index")
 LABEL_KEYS = ("label", "quality", "res", "data-res", "data-quality", "resolution", "definition", "size", "html", "name")
 TYPE_KEYS = ("mimeType", "mime_type", "mimetype", "mime", "contentType", "content_type", "type", "format", "container")
 RATE_KEYS = ("bitrate", "bandwidth", "quality")  # numbers by which a better copy is larger
 BASES = word_set("base cdn host domain prefix root server")  # of a value that a script puts before a path
 HOST_KEYS = ("cdn", "cdnUrl", "cdn_url", "host", "server")
 # The heights that words suggest. They order files, and are never reported.
+# An episode's id leaves these words out of its file's name, so one more word would change ids.
 HEIGHTS = {
     word: height
     for height, words in {
@@ -125,6 +133,8 @@ FACT_KEYS = {
     ),
     "own name": ("id", "slug", "uuid", "shortuuid", "guid", "key", "", "link", "permalink", "canonical", "href"),
 }
+PERSON_KEYS = ("displayName", "name", "nickname", "username", "title")
+PICTURE_SIZES = ("large", "high", "medium", "default", "small")
 STOCK_TITLES = word_set("video player videoplayer untitled default main null undefined")
 NOT_ROWS = word_set(
     "related recommended recommendations suggestions similar upnext next ads sources files formats renditions streams "
@@ -163,6 +173,7 @@ PLACEHOLDER = re.compile(
     r"(?:[/_.-][\w-]{0,40})?\.(?:gif|png)$|/(?:placeholder|loading|blank|no-?(?:image|pic|thumb|poster))\.\w+$|\.svg$"
     r"|/avatars/|sprites?\.|storyboard|timeline-?previews"
 )
+NAMESAKE_ENDING = re.compile(r"[-_.](?:poster|thumb|thumbnail|cover|mp4|webm|mkv|mov)$")  # kite-poster.jpg
 PICTURE_ATTRIBUTE = re.compile(r"src|original|lazy|thumb|poster|image|img|cover|bg|background|echo|pic")
 MOVING_PICTURE_ATTRIBUTE = re.compile(r"preview|video|hover|error|fallback|placeholder|alt|sprite|gif")
 
@@ -233,6 +244,8 @@ DOWNLOAD = _pattern(r"download|下载|下載")
 PLAYER_ADDRESS = _pattern(r"embed|play|video|/[ev]/|/share/|m3u8")
 PAGE_ADDRESS = _pattern(r"/embed|/watch\b|/player\b|/iframe")
 DATA_ADDRESS = _pattern(r"\.(?:json|xml)\b|/api/|/ajax/|json$")
+LISTING_ADDRESS = re.compile(r"(?:videos|clips|movies|films|episodes|list|posts|items)(?:\.json|\.php|/)?(?:\?|$)")
+VIDEO_DATA = VIDEO | word_set("source sources media playlist clip clips streams")
 WIDGET_ADDRESS = _pattern(
     r"//ads?[0-9]*\.|/(?:ads?|pagead|adverts?|banners?|widgets?|comments?|recaptcha|buttons?|consent|maps)[/.?]"
 )
@@ -254,6 +267,7 @@ MORE_LABEL = re.compile(r"(?:(?:load|show|view|see) )?more(?: [a-z]{3,10}s)?|(?:
 LOAD_LABEL = re.compile(r"load more(?: videos)?|(?:点击)?加载更多")  # "show more" may only unfold a text
 LAST_PAGE_ATTRIBUTE = re.compile(r"data-(?:max|(?:max|total|last)[-_]?(?:num[-_])?pages?|pages)")
 BACK_LABEL = re.compile(r"(?:prev|previous|newer|first|last)(?: page| posts)?|back|上一?[页頁]|[首尾末][页頁]")
+BUTTON_PICTURE = re.compile(r"(?:^|/)(?:btn|page|arrow)?[-_]?(next|prev|first|last)(?:[-_]?page)?\.(?:gif|png|svg)$")
 NEXT_ARROWS = word_set("> › → ❯ ▶ ► 〉 〉 ＞ ⟩")
 NEXT_OR_LAST_ARROWS = word_set("» ≫") | {arrow * 2 for arrow in NEXT_ARROWS}
 NOT_NEXT_CLASSES = word_set("prev previous first last end disabled carousel slider swiper slick owl")
@@ -267,6 +281,9 @@ TOTAL_IN_HEADING = (
 # Pagers in addresses and in data, by names without case or separators.
 PAGE_KEYS = ("page", "currentpage", "pg", "pageno", "pagenum", "pagenumber", "pageindex", "pn", "paged", "p")
 OFFSET_KEYS = ("offset", "start", "skip", "startindex", "limitstart", "from")
+COUNTER_KEYS = (*PAGE_KEYS, *OFFSET_KEYS)
+PAGE_IN_PATH = re.compile(r"(?:(?:^|[/_-])(?:page|seite|pg)|[/_-]p(?![/_=-]?\d{5}))[/_=-]?(\d{1,6})(?=$|[/_.-])")
+PAGE_SIZE_KEYS = ("limit", "count", "size", "perpage", "pagesize")
 NEXT_KEYS = ("next", "nexturl", "nextpageurl", "nextpage", "nextlink", "nexthref", "odatanextlink")
 BACK_KEYS = word_set("prev previous first last self")
 MORE_KEYS = ("hasmore", "hasnext", "hasnextpage", "more")

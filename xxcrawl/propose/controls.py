@@ -42,7 +42,6 @@ _CONTROLS = XPath(
     " or contains(name(), '-') and (@src or @href or @*[contains(., '?') or starts-with(., '/')])]"
 )
 _COUNTER = re.compile(r"(?:^|/)(?:index|list)[_-]?\d{1,6}$|[/_-]{0,12}\d{1,20}[/_-]{0,12}")
-_BUTTON_PICTURE = re.compile(r"(?:^|/)(?:btn|page|arrow)?[-_]?(next|prev|first|last)(?:[-_]?page)?\.(?:gif|png|svg)$")
 
 
 @dataclass(eq=False)
@@ -67,7 +66,7 @@ class Control:
         for part in islice(self.element.iter("a", "button", "img"), 3):
             for stated in filter(None, map(part.get, ("aria-label", "title", "alt"))):
                 yield stated[:60].lower().strip(DECORATION)
-            if not self.label and (button := _BUTTON_PICTURE.search(part.get("src", "")[-40:])):
+            if not self.label and (button := hints.BUTTON_PICTURE.search(part.get("src", "")[-40:])):
                 yield button[1]
 
     @property

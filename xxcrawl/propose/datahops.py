@@ -31,7 +31,6 @@ _MOST_BUTTONS = 3000
 _MOST_ADDRESSES = 40  # of one script
 _LONGEST_SCRIPT = 200_000
 _REQUEST = re.compile(rf"\b(?i:{'|'.join(sorted(hints.REQUESTS - {'json', 'load'}))})\(")
-_DATA_WORDS = hints.VIDEO | hints.word_set("source sources media playlist clip clips streams")
 
 
 def hops_in_reply(page: Page) -> Iterator[HopProposal]:
@@ -95,8 +94,7 @@ def _harmless(request: Leaf, code: str, page: Page) -> Iterator[HopProposal]:
 
 def counts_pages(url: str) -> bool:
     return any(
-        plain_name(name) in (*hints.PAGE_KEYS, *hints.OFFSET_KEYS) and value in ("0", "1")
-        for name, value in parameters_of(url).items()
+        plain_name(name) in hints.COUNTER_KEYS and value in ("0", "1") for name, value in parameters_of(url).items()
     )
 
 
@@ -155,7 +153,9 @@ def _judged(
     promise, is_data = Promise.OWN if has_key(url, own_key(page.url)) else Promise.ADDRESS, True
     if doubt_in(" ".join(leaf.path)) or hints.WIDGET_ADDRESS.search(url[:300]) or extension(url) == "js":
         promise = min(promise, Promise.OWN)
-    elif not _DATA_WORDS.isdisjoint(names + address) and (is_asked_for or is_setting or hints.DATA_ADDRESS.search(url)):
+    elif not hints.VIDEO_DATA.isdisjoint(names + address) and (
+        is_asked_for or is_setting or hints.DATA_ADDRESS.search(url)
+    ):
         promise = Promise.LIKELY
     elif is_framed:
         promise, is_data = Promise.LIKELY, False

@@ -21,7 +21,6 @@ _SMALLEST_FULL_PAGE = 5
 _MAX_FIELDS = 200
 _MOST_LEAVES = 5000
 _FIRST_FILE = re.compile(r"([^?#{}]*[/_-])1(\.json|\.js|\.xml)")
-_SIZE_KEYS = ("limit", "count", "size", "perpage", "pagesize")
 
 
 class DataPagers:
@@ -136,10 +135,10 @@ class DataPagers:
         asked = {
             name: value
             for name, value in parameters_of(self._page.url).items()
-            if plain_name(name) not in _SIZE_KEYS
+            if plain_name(name) not in hints.PAGE_SIZE_KEYS
             and ((whole_number(value) or 0) < 2 or plain_name(name) in self._paths)
         }
-        if counter_name := self._parameter((*hints.PAGE_KEYS, *hints.OFFSET_KEYS)):
+        if counter_name := self._parameter(hints.COUNTER_KEYS):
             asked = {name: value for name, value in asked.items() if name == counter_name or not whole_number(value)}
         fields = {path: value for path, value in self._values.items() if type(value) in (str, int) and value != ""}
         cursors = [path for path, value in fields.items() if " " not in str(value) and not is_address(value)]

@@ -22,7 +22,6 @@ from xxcrawl.read.handlers import is_call
 
 MAX_HOLDERS = 20_000
 _LONG_FIELD = re.compile(r"=([\w+/%-]{24,})")
-_SETUP_SIGNS = (").setup({", "Player({", "__next_f.push")
 _PLAIN_ATTRIBUTES = frozenset(("class", "id", "style", "title", "alt", "srcset", "d", "target", "nonce"))
 
 
@@ -57,7 +56,7 @@ def _may_hold_a_clip(element: HtmlElement) -> bool:
         source = element.text or ""
         if len(source) < SHORT_SCRIPT_LENGTH or schema.is_json_ld(element) or is_coded_json(source):
             return bool(source) or element.get("src", "").startswith("data:")
-        return may_link_to_media(source) or is_packed(source) or any(sign in source for sign in _SETUP_SIGNS)
+        return may_link_to_media(source) or is_packed(source) or any(sign in source for sign in hints.PLAYER_CODE)
     if element.tag in hints.PLAYER_TAGS or element.tag == "meta" or "itemtype" in element.attrib:
         return True
     if is_call(element):

@@ -40,7 +40,6 @@ _REFRESH = r"""(?i)^\s*[0-9.]{1,4}\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)"""
 _SIZE = re.compile(r"\b([0-9]{3,4})[pP]\b|\b[0-9]{3,4} ?[x×] ?([0-9]{3,4})\b", re.ASCII)
 _NAMES_A_FILE = re.compile(rf"\.(?i:{'|'.join(VIDEO_EXTENSIONS)})$")
 _HIDDEN = re.compile(r"display: ?none|visibility: ?hidden|(?<!-)(?:width|height): ?[01]px")
-_FRAME_ATTRIBUTES = ("data-src", "data-lazy-src", "data-litespeed-src", "src")
 _NO_HOPS = frozenset(("a", "img", "link", "form", "style", "source", "track", "use", "html", "base", "option"))
 
 
@@ -96,7 +95,7 @@ class _Markup:
 
     def _frames(self) -> Iterator[HopProposal]:
         for frame in islice(self._page.tree.iter(*FRAME_TAGS), 50):
-            name = next((name for name in _FRAME_ATTRIBUTES if self._page.join(frame.get(name, ""))), "")
+            name = next((name for name in hints.LAZY_FRAMES if self._page.join(frame.get(name, ""))), "")
             if url := self._page.join_href(frame.get(name, "")) if name else "":
                 promise = self._promise_of_frame(frame, url)
                 yield HopProposal((url,), self._rule_for(frame, name), tr("a frame"), promise, is_frame=True)
@@ -212,7 +211,7 @@ class _Markup:
                 elif "location" in words_in(" ".join(leaf.path)) and element.tag == "script":
                     if len(self._anchors) <= _STUB_LINKS:  # a full page redirects too, to its mobile twin or its login
                         yield HopProposal(hop.urls, hop.link, tr("a script's redirect"), Promise.REDIRECT)
-                elif element.tag not in FRAME_TAGS or leaf.path[0] not in _FRAME_ATTRIBUTES or leaf.path[1:]:
+                elif element.tag not in FRAME_TAGS or leaf.path[0] not in hints.LAZY_FRAMES or leaf.path[1:]:
                     found.append(hop)
         yield from _with_cards_as_links(found)
 

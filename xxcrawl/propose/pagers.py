@@ -37,7 +37,6 @@ from xxcrawl.read.shapes import shape_of
 _ENOUGH = 4  # the weight that makes a way sure
 _MOST_GUESSED = 12
 _A_YEAR = 1900  # and no page number, from here on
-_COUNTER_KEYS = (*hints.PAGE_KEYS, *hints.OFFSET_KEYS)
 _MOST_WORDS_IN_A_PAGER = 4  # more are a menu
 _CALL_WITH_NUMBER = re.compile(r"""\w\( ?['"]?(\d{1,6})['"]? ?\)""")
 _NUMBER_BOXES = XPath("//form//input[@name][@value='1' or @min='1'][not(@type) or @type='number' or @type='text']")
@@ -242,7 +241,7 @@ def _offset(address: Address) -> int | None:
 
 
 def _without_counters(address: Address) -> tuple[str, set[tuple[str, str]]]:
-    filters = {(name, value) for name, value in address.query if plain_name(name) not in _COUNTER_KEYS}
+    filters = {(name, value) for name, value in address.query if plain_name(name) not in hints.COUNTER_KEYS}
     return without_page_number(address), filters
 
 
@@ -253,7 +252,7 @@ def _changes_a_filter(there: Address, here: Address) -> bool:
 
 def _has_counter(address: Address) -> bool:
     names = {plain_name(name) for name, _ in address.query}
-    return bool(page_number(address)) or not names.isdisjoint((*_COUNTER_KEYS, *hints.CURSOR_KEYS))
+    return bool(page_number(address)) or not names.isdisjoint((*hints.COUNTER_KEYS, *hints.CURSOR_KEYS))
 
 
 def _are_page_sizes(controls: list[Control]) -> bool:

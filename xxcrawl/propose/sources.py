@@ -16,14 +16,15 @@ from xxcrawl.propose.hop import HopProposal, Promise
 Source = tuple[str, Rule]
 
 _MOST_NAMED = 4
-_COLLECTION = re.compile(r"(?:videos|clips|movies|films|episodes|list|posts|items)(?:\.json|\.php|/)?(?:\?|$)")
 _FEEDS = "link[type$='/rss+xml']:not([href*=comments]), link[type$='/atom+xml'], link[type$='/feed+json']"
 _PLAIN_NAME = re.compile(r"[\w.~%-]+")
 
 
 def named_sources(page: Page, hops: list[HopProposal]) -> list[Source]:
     """A redirect, a frame or an API."""
-    named = sorted(filter(_may_be_a_listing, hops), key=lambda hop: (-hop.promise, not _COLLECTION.search(hop.url)))
+    named = sorted(
+        filter(_may_be_a_listing, hops), key=lambda hop: (-hop.promise, not hints.LISTING_ADDRESS.search(hop.url))
+    )
     return _on_its_site((_source(hop, page) for hop in named[:_MOST_NAMED]), page)
 
 

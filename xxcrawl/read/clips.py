@@ -26,8 +26,6 @@ MAX_SOURCES = 30
 FRAME_TAGS = ("iframe", "frame", "amp-iframe", "embed")
 SOCIAL_VIDEO = ("og:video", "og:video:url", "og:video:secure_url", "twitter:player:stream")
 _SOCIAL_TYPE = ("og:video:type", "twitter:player:stream:content_type")
-_SOURCE_ATTRIBUTES = ("data-video-src", "data-lazy-src", "data-src", "src")  # a lazy player's `src` is a stand-in
-_PLAYER_SETUP = ("controls", "data-setup", "data-plyr-config")
 _NEVER_MEDIA = ("style", "title", "alt", "srcset", "download", "type")
 
 
@@ -67,7 +65,7 @@ def _as_data(element: HtmlElement, page: Page, path: Path) -> list[Clip]:
         return []
     data = data_of(element, page)
     if tag != "script":
-        skipped = (*_NEVER_MEDIA, *(_SOURCE_ATTRIBUTES if tag in hints.PLAYER_TAGS else ()))
+        skipped = (*_NEVER_MEDIA, *(hints.LAZY_SOURCES if tag in hints.PLAYER_TAGS else ()))
         data = {name: value for name, value in data.items() if name not in skipped and (tag, name) != ("a", "text")}
     clips = clips_in_data(data, page, "script" if tag == "script" else "attribute", _name_of(element), path)
     if tag in FRAME_TAGS:
@@ -103,7 +101,7 @@ def _player(player: HtmlElement, page: Page) -> Clip:
     fields, evidence = plain_fields(dict(player.items())), f"<{player.tag!s}>"
     fields.pop("name", None)
     flags = set(player.keys())
-    is_quiet = flags.isdisjoint(_PLAYER_SETUP)
+    is_quiet = flags.isdisjoint(hints.PLAYER_SETUP)
     is_ambient = is_quiet and {"muted", "autoplay"} <= flags
     is_loop = is_quiet and "loop" in flags and not flags.isdisjoint(("muted", "autoplay"))
     holder = player.getparent() if player.tag == "source" else player
@@ -119,7 +117,7 @@ def _player(player: HtmlElement, page: Page) -> Clip:
 
 
 def _copies(source: HtmlElement, page: Page) -> list[Copy]:
-    link = next(filter(None, map(source.get, _SOURCE_ATTRIBUTES)), "")
+    link = next(filter(None, map(source.get, hints.LAZY_SOURCES)), "")
     label = next(filter(None, map(source.get, (*hints.LABEL_KEYS, "title"))), "") if source.tag == "source" else ""
     return offered_copy(page, link, f"<{source.tag!s}>", source.get("type", ""), label)
 

@@ -282,7 +282,7 @@ def _is_no_address(link: str) -> bool:
 
 def _is_given_as_link(link: str, keys: _Keys) -> bool:
     """For a relative address, which may be only a file's name or a storage key."""
-    is_name = keys.has(hints.word_set("name filename id title key"), last=1) or " " in link
+    is_name = keys.has(hints.NAME_KEYS, last=1) or " " in link
     return not is_name and (keys.has(hints.PLAYER) or keys.has(_LINK_KEYS, last=1))
 
 

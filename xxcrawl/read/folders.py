@@ -22,7 +22,6 @@ _HEADING = re.compile(
     r"<(?:title|h1)[^<>]{0,200}>\s{0,20}(?:index of |directory listing (?:for|--) |[\w.:-]{1,99} - )/", re.I
 )
 _QUALITY = re.compile(r"(?:240|360|480|540|576|720|1080|1440|2160)[pP]")
-_MASTER_PLAYLISTS = ("master", "playlist", "index")
 
 
 def read_folder(page: Page) -> Entries | None:
@@ -94,7 +93,9 @@ def _videos_among(files: list[str]) -> tuple[Candidate, ...]:
     copies: dict[tuple[str, str], list[str]] = defaultdict(list)
     for url in filter(is_video_file, files):
         copies[url.rpartition("/")[0], "" if _QUALITY.fullmatch(stem_of(url)) else stem_of(url)].append(url)
-    masters = {place for (place, stem), urls in copies.items() if stem in _MASTER_PLAYLISTS and _are_playlists(urls)}
+    masters = {
+        place for (place, stem), urls in copies.items() if stem in hints.MASTER_PLAYLISTS and _are_playlists(urls)
+    }
     pictures = pictures_by_name(filter(is_image_url, files))
 
     def video(place: str, stem: str, urls: list[str]) -> Video:
@@ -109,7 +110,7 @@ def _videos_among(files: list[str]) -> tuple[Candidate, ...]:
     return tuple(
         file_candidate(video(place, stem, urls))
         for (place, stem), urls in copies.items()
-        if place not in masters or stem in _MASTER_PLAYLISTS or not _are_playlists(urls)
+        if place not in masters or stem in hints.MASTER_PLAYLISTS or not _are_playlists(urls)
     )
 
 

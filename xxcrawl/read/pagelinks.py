@@ -20,7 +20,6 @@ from xxcrawl.urls import as_posted
 MAX_LABEL_LENGTH = 60
 DECORATION = "".join(hints.NEXT_ARROWS | hints.NEXT_OR_LAST_ARROWS) + "<‹«←.…:[]()| \n\t\xa0"
 _NUMBER = re.compile(r"(?:[^\W\d]{1,8} ?){0,3}?(\d{1,6})(?: ?[-–] ?\d{1,6}| ?页| page .*| ?\(?current)?")
-_PAGE_IN_PATH = re.compile(r"(?:(?:^|[/_-])(?:page|seite|pg)|[/_-]p(?![/_=-]?\d{5}))[/_=-]?(\d{1,6})(?=$|[/_.-])")
 _AROUND_VALUE = re.compile(r"""location[\w.]* ?[=(] ?['"]([^'"]+)['"] ?\+ ?this\.[\w.\[\]]+(?: ?\+ ?['"]([^'"]*))?""")
 _LONGEST_NUMBER = 16  # of a label; beside shorter ones, a longer one is a title that ends in a number
 _MAX_FORM_FIELDS = 30
@@ -41,12 +40,12 @@ def page_number(address: Address) -> int | None:
     for name, value in address.query:
         if plain_name(name) in hints.PAGE_KEYS[:-1]:
             return whole_number(value)
-    in_path = _PAGE_IN_PATH.search(address.path)
+    in_path = hints.PAGE_IN_PATH.search(address.path)
     return int(in_path[1]) if in_path else None
 
 
 def without_page_number(address: Address) -> str:
-    return _PAGE_IN_PATH.sub("", address.path)
+    return hints.PAGE_IN_PATH.sub("", address.path)
 
 
 def is_safe_turn(url: str, from_url: str, says_next: bool) -> bool:

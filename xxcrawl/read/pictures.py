@@ -22,7 +22,6 @@ from xxcrawl.read.video import Cover
 MAX_CARD_ELEMENTS = 300
 _IMAGE_FILE = re.compile(r"\.(?:jpe?g|png|webp|gif|avif)(?:$|[?#!@'\")\\])", re.IGNORECASE)
 _SRCSET_ENTRY = re.compile(r"([^\s,]\S*)(?:\s+(\d{1,5})[\d.]{0,5}[wx])?")
-_NAMESAKE_ENDING = re.compile(r"[-_.](?:poster|thumb|thumbnail|cover|mp4|webm|mkv|mov)$")
 _QUOTED_PICTURE = re.compile(r"""["']([^"'\s<>]{0,300}/[^"'\s<>/]{1,200}\.(?:jpe?g|png|webp))["']""")
 _BARE_PICTURE = re.compile(r"^\[ ?([^\s,\"'\[\]{}]{1,500}\.(?:jpe?g|png|webp)) ?,")
 _PLAIN_SELECTOR = re.compile(r"(?:[.#]?[A-Za-z_][\w-]{0,80}(?: > | |(?=[.#])|$)){1,8}", re.ASCII)
@@ -108,7 +107,7 @@ def _pictures_on(page: Page) -> dict[str, list[str]]:
 def pictures_by_name(urls: Iterable[str]) -> dict[str, list[str]]:
     by_name: dict[str, list[str]] = {}
     for url in urls:
-        for name in {stem_of(url), _NAMESAKE_ENDING.sub("", stem_of(url))}:
+        for name in {stem_of(url), hints.NAMESAKE_ENDING.sub("", stem_of(url))}:
             by_name.setdefault(name, []).append(url)
     return by_name
 

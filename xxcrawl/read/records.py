@@ -27,8 +27,6 @@ MAX_TAGS = 50
 MAX_TEXT_LENGTH = 5000
 MAX_COVERS = 4
 
-_SIZES = ("large", "high", "medium", "default", "small")
-_ROLE_KEYS = ("type", "kind", "role", "label", "quality")
 _TAG = re.compile(r"</?(?:p|br|a|b|i|em|strong|span|div|ul|ol|li|h[1-6]|img)\b[^<>]{0,500}>")
 
 
@@ -71,7 +69,7 @@ def stated_doubt(record: Mapping[str, Any]) -> Doubt | None:
     """For a record that says `type: "ad"` or `isAd: true`."""
     if record.get("isAd") is True or record.get("is_ad") is True:
         return Doubt.ADVERT
-    stated = (value for key in _ROLE_KEYS if isinstance(value := record.get(key), str))
+    stated = (value for key in hints.ROLE_KEYS if isinstance(value := record.get(key), str))
     doubts = (doubt_in(value) for value in stated if len(words_in(value)) == 1)
     return next((doubt for doubt in doubts if doubt in (Doubt.ADVERT, Doubt.PREVIEW, Doubt.AUDIO)), None)
 
@@ -102,7 +100,7 @@ def _name(value: Any) -> str:
     if isinstance(value, list) and value:
         value = value[0]
     if isinstance(value, dict):
-        value = next(filter(None, map(value.get, ("displayName", "name", "nickname", "username", "title"))), "")
+        value = next(filter(None, map(value.get, hints.PERSON_KEYS)), "")
     return "" if "://" in (name := clean_text(value)) else name
 
 
@@ -112,7 +110,7 @@ def _tags(value: Any) -> tuple[str, ...]:
 
 
 def _picture_links(value: Any) -> list[str]:
-    if isinstance(value, dict) and (sizes := [value[size] for size in _SIZES if size in value]):
+    if isinstance(value, dict) and (sizes := [value[size] for size in hints.PICTURE_SIZES if size in value]):
         value = sizes
     items = value[:MAX_COVERS] if isinstance(value, list) else [value]
     links = (
