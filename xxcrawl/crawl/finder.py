@@ -139,7 +139,7 @@ class Finder:
                 yield arrival.find(page, next(iter(arrival.values.clips), None))
             elif arrival.page:
                 async for find in self.explorer.finds(visit, arrival.page, arrival.source, is_first_page=False):
-                    yield replace(find, page=page or find.page, stated=arrival.values.texts, learn=tuple)  # type: ignore[arg-type]
+                    yield replace(find, page=page or find.page, stated=arrival.values.texts, learn=None)
 
 
 async def _is_a_page_about_its_file(visit: Visit) -> bool:

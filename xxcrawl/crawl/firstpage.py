@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -21,8 +21,6 @@ from xxcrawl.learn.visits import Visits
 from xxcrawl.net.refusals import wall_in
 from xxcrawl.parse.page import Page
 from xxcrawl.plan.expression import Rule
-from xxcrawl.plan.paging import Position
-from xxcrawl.plan.rows import Rows
 from xxcrawl.plan.steps import Scope
 from xxcrawl.propose.controls import continues
 from xxcrawl.propose.datahops import asked_by, shared_scripts
@@ -57,7 +55,7 @@ class FirstPages:
                         raise
                     self.notebook.site_has_changed(f"listing.source: {error}")
         listing = await read(
-            page, lambda page: _warmed(Listing(page, place.depth > 0, stated=plan.row_fields), plan.groups)
+            page, lambda page: Listing(page, place.depth > 0, stated=plan.row_fields).read_ahead(plan.groups)
         )
         if plan.groups and (pinned := self._pinned(listing, place)) is not None:
             return Discovery(place, listing, pinned)
@@ -207,7 +205,7 @@ async def _with_next_shell(found: Discovery, page: Page, place: Place) -> Discov
 
     def next_url(page: Page) -> str:
         shell = Listing(page, continued=True)
-        urls = (url for pager in shell.pagers([]) for url in pager.paging.onward(page, Position())[:1])
+        urls = filter(None, (shell.next_by(pager, []) for pager in shell.pagers([])))
         return "" if shell.software else next((url for url in urls if continues(url, page.url)), "")
 
     if not (page.is_data or found.listing.software) and (url := await read(page, next_url)):
@@ -223,10 +221,3 @@ def _holds_rows(script: Page) -> bool:
         else group.is_sure or "title" in group.rows.rules
         for group in groups
     )
-
-
-def _warmed(listing: Listing, pinned: Sequence[Rows]) -> Listing:
-    """With the costly part of its reading done."""
-    if not any(listing.group_of(rows).candidates for rows in pinned):
-        listing.rows  # noqa: B018
-    return listing

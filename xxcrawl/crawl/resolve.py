@@ -153,7 +153,8 @@ class Resolver:
         if self.profile.filter.rejects(video.facts):
             raise CrawlError(Reason.FILTERED, tr("the profile's filter leaves it out"))
         item, media, file = await self.verifier.item(visit, video, find.source, find.keeps_order)
-        find.learn()
+        if find.learn:
+            find.learn()
         if self.profile.filter.rejects_height(file.height or media.height):
             raise CrawlError(
                 Reason.FILTERED, tr("its best copy has {quality}, less than filter.min_height", quality=item.quality)

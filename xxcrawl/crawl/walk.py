@@ -172,30 +172,24 @@ class Walk:
             self.end()
 
     def _go_on_from(self, step: _Step, reel: _Reel, found: Discovery) -> None:
-        before, usual_rows = reel.position, reel.position.rows_here
+        usual_rows = reel.position.rows_here
         if step.turn:
             self.second_url = self.second_url or (found.place.url if not step.place.depth else "")
             pager = self._turns.bear_out(step.turn, found.listing.page)
             reel.pagers += [pager] * all(pager.rules != known.rules for known in reel.pagers)
             if pager.sureness is not Sureness.SERIES and not reel.position.pages_before:
                 reel.series += (turn for turn in reel.turns if turn.pager.sureness is Sureness.SERIES)
-            before = Position(before.pages_before + 1, before.rows_before + before.rows_here)
         elif not step.place.series:
             stated = self._discoverer.notebook.stated.paging
             reel.total = (stated if "total" in stated.rules else _proposed_total(found)).total(found.listing.page)
-            for missed in (
-                ()
-                if step.place.depth or self._discoverer.notebook.stated.relearns
-                else stated.misses(found.listing.page)
-            ):
+            may_miss = step.place.depth or self._discoverer.notebook.stated.relearns
+            for missed in () if may_miss else stated.misses(found.listing.page):
                 logger.warning(tr("profile: %s"), missed)
         reel.last, reel.repeated, reel.empty = found, 0, 0
         reel.progress.pages += 1
-        reel.position = Position(before.pages_before, before.rows_before, found.rows)
-        in_series = step.turn is not None and step.turn.pager.sureness is Sureness.SERIES
-        reel.series[:0] = (
-            (turn for turn in reel.turns if turn.pager is step.turn.pager) if in_series and step.turn else ()
-        )
+        reel.position = reel.position.followed_by(found.rows) if step.turn else Position(rows_here=found.rows)
+        if step.turn and step.turn.pager.sureness is Sureness.SERIES:
+            reel.series[:0] = [turn for turn in reel.turns if turn.pager is step.turn.pager]
         pagers = [pager for pager in reel.pagers if pager.sureness is not Sureness.SERIES]
         series = [pager for pager in reel.pagers if pager.sureness is Sureness.SERIES]
         # A guess that gave only a row or two may have led astray, so the other guesses are kept.
@@ -212,11 +206,9 @@ class Walk:
         is_an_empty_month = is_empty and turn.pager.sureness is Sureness.SERIES and turn.pager.is_ordered
         is_a_gap = is_an_empty_month or (is_empty and turn.pager.paging.has_more(found.listing.page))
         if turn.is_named or is_a_gap or (turn.pager.sureness is Sureness.SURE and has_rows_of_others):
-            position = reel.position = Position(
-                reel.position.pages_before + 1, reel.position.rows_before + reel.position.rows_here, found.rows
-            )
+            reel.position = reel.position.followed_by(found.rows)
             reel.progress.pages += 1
-            onward = list(self._turns.named_by(found.listing, found.groups, position, turn.pager))
+            onward = list(self._turns.named_by(found.listing, found.groups, reel.position, turn.pager))
             is_dead_end = not any(self._is_unvisited(later.url) for later in onward)
             if is_empty and is_dead_end and not (has_rows_of_others or is_a_gap):
                 logger.warning(tr("the listing names %s as its next page, and that lists no video"), turn.url)

@@ -27,17 +27,13 @@ class BestCopy:
         self._wanted = wanted
         self._avoids_playlists = avoids_playlists
         # For each set of labels: how often the headers bore its order out. Below zero once they did not.
-        self._agreements: Counter[tuple[object, ...]] = Counter()
+        self._agreements: Counter[tuple[str, ...]] = Counter()
 
     async def of(self, media: Sequence[Media], check: Check, keeps_order: bool) -> tuple[Media, Verified]:
         if self._wanted.height:
             media = sorted(media, key=lambda copy: self._wanted.distance(copy.height))
         media = sorted(media, key=lambda copy: copy.is_playlist and self._avoids_playlists)[: limits.FILES_TRIED]
-        labels = (
-            (all(copy.height for copy in media),)
-            if all(c.height for c in media)
-            else tuple(extension(c.url) for c in media)
-        )
+        labels = ("heights",) if all(copy.height for copy in media) else tuple(extension(copy.url) for copy in media)
         is_settled = (keeps_order and not self._wanted.height) or self._agreements[labels] >= _ENOUGH_AGREEMENTS
         compared = media[: 1 if is_settled else _MOST_MEASURED]
         faults: list[CrawlError] = []
@@ -53,14 +49,12 @@ class BestCopy:
                 return self._best(working, labels)
         raise _no_working_file(faults)
 
-    def _best(self, working: list[tuple[Media, Verified]], labels: tuple[object, ...]) -> tuple[Media, Verified]:
+    def _best(self, working: list[tuple[Media, Verified]], labels: tuple[str, ...]) -> tuple[Media, Verified]:
         if len(working) < 2:
             return working[0]
         first, longest = working[0], max(file.seconds or 0 for _, file in working)
         are_measured = all(file.height for _, file in working)
-        are_alike = (
-            not any(copy.height for copy, _ in working) and len({extension(copy.url) for copy, _ in working}) == 1
-        )
+        are_alike = {(copy.height, extension(copy.url)) for copy, _ in working} == {(None, extension(first[0].url))}
 
         def merit(pair: tuple[Media, Verified]) -> tuple[object, ...]:
             _, file = pair
@@ -68,12 +62,8 @@ class BestCopy:
             nearness = tuple(-n for n in self._wanted.distance(height)) if self._wanted.height else height
             is_whole = (file.seconds or longest) > longest / 2
             is_far_larger = are_alike and (file.size or 0) > 1.5 * (first[1].size or 0)
-            return (
-                is_whole,
-                not (file.is_playlist and self._avoids_playlists),
-                nearness,
-                (is_far_larger and file.size) or 0,
-            )
+            is_avoided = file.is_playlist and self._avoids_playlists
+            return is_whole, not is_avoided, nearness, file.size if is_far_larger else 0
 
         best = max(working, key=merit)
         is_luck = not first[0].height and len({file.height for _, file in working}) > 1

@@ -22,7 +22,6 @@ from xxcrawl.learn.visits import Visits
 from xxcrawl.parse.address import address_of
 from xxcrawl.parse.filekinds import path_of
 from xxcrawl.parse.page import Page
-from xxcrawl.plan.paging import Position
 from xxcrawl.propose.groups import Group
 from xxcrawl.propose.kinds import OWN_PAGE, Form, GroupKind
 from xxcrawl.propose.listing import Listing
@@ -60,7 +59,7 @@ class Chooser:
             return Chosen(groups)
 
         def role_of(group: Group) -> Awaitable[Finding]:
-            return self.roles.of(group, self.leads_of(group, place), has_twin=_has_twin(group, listing))
+            return self._finding(group, place, _has_twin(group, listing))
 
         # Groups that link to pages of one shape have one role, so only the likeliest of them is sampled.
         firsts = {_sort_of(group): group for group in reversed(groups)}
@@ -79,6 +78,9 @@ class Chooser:
         finally:
             peek.cancel()
 
+    async def _finding(self, group: Group, place: Place, has_twin: bool = False) -> Finding:
+        return await self.roles.of(group, self.leads_of(group, place), has_twin=has_twin)
+
     async def _instead_of_own_page(self, own: Group, listing: Listing, place: Place) -> list[Group]:
         """The groups on a page that looks like a video's, if they play, and the page does not or only features one."""
         main, shape = listing.reading.main, shape_of(listing.page.url)
@@ -90,21 +92,17 @@ class Chooser:
             is_neighbours = any(group.pattern == shape.pattern for group in linked)
             if main.is_this_page or shape.has_key or is_neighbours or stated_type(listing.page).startswith("video"):
                 linked = [group for group in linked if group.is_of_files]
-                if not linked or (await self.roles.of(own, self.leads_of(own, place))).role is not Role.ALBUMS:
+                if not linked or (await self._finding(own, place)).role is not Role.ALBUMS:
                     return []
-        elif (await self.roles.of(own, self.leads_of(own, place))).role not in (Role.NOTHING, Role.ALBUMS):
+        elif (await self._finding(own, place)).role not in (Role.NOTHING, Role.ALBUMS):
             return []
-        plays = linked and (await self.roles.of(linked[0], self.leads_of(linked[0], place))).role is Role.VIDEOS
+        plays = linked and (await self._finding(linked[0], place)).role is Role.VIDEOS
         return linked if plays else []
 
     async def among_spares(self, listing: Listing, place: Place) -> Chosen:
         """The hints were wrong, so the other groups are tried. With a user's login, no link is tried on chance."""
-        spares = [
-            group
-            for group in listing.all_groups
-            if group not in listing.groups and (group.is_sure or not self.has_credentials)
-        ]
-        spares = [group for group in spares if not _has_twin(group, listing)]
+        others = (group for group in listing.all_groups if group not in listing.groups)
+        spares = [it for it in others if (it.is_sure or not self.has_credentials) and not _has_twin(it, listing)]
 
         def doubt_about(group: Group) -> tuple[bool, bool]:
             """A lone link may be the next page, which would pass for an album and hide this page's own cards."""
@@ -118,7 +116,7 @@ class Chooser:
                 break
             if (place.depth and group.region > Region.SHELF and not is_known) or not group.candidates:
                 continue
-            if chosen := self._chosen({group: await self.roles.of(group, self.leads_of(group, place))}, listing, place):
+            if chosen := self._chosen({group: await self._finding(group, place)}, listing, place):
                 alike = [other for other in spares if (other.kind, other.region) == (group.kind, group.region)]
                 if not chosen.videos:
                     return Chosen(albums=alike)
@@ -135,8 +133,7 @@ class Chooser:
         for other in spares[:_MOST_SPARES]:
             is_alike = (other.region, other.rows.rules.get("link"), other.pattern.count("/")) == looks
             if is_alike and other.kind != found.kind and other.size > 1 and not other.table:
-                finding = await self.roles.of(other, self.leads_of(other, place))
-                sections += self._chosen({other: finding}, listing, place).videos
+                sections += self._chosen({other: await self._finding(other, place)}, listing, place).videos
         return sections
 
     def _chosen(self, findings: dict[Group, Finding], listing: Listing, place: Place) -> Chosen:
@@ -174,13 +171,11 @@ class Chooser:
         """The page after this one, if groups compete. It would be read next in any case."""
         if len(_competing(groups, listing)) < 2:
             return None
-        position = Position(rows_here=sum(group.entries.rows for group in groups))
-        for url in (url for pager in listing.pagers(groups) for url in pager.paging.onward(listing.page, position)[:1]):
+        if url := next(filter(None, (listing.next_by(pager, groups) for pager in listing.pagers(groups))), None):
             with contextlib.suppress(CrawlError):
                 self.visits.keep(url, page := await self.fetch(Place(url, place.url, place.depth)))
                 is_only_rows = "<title" in listing.page.text and "<title" not in page.text  # with no sidebar to compare
                 return None if is_only_rows else page
-            break
         return None
 
     async def _a_videos_page(self, groups: list[Group], place: Place) -> Page | None:

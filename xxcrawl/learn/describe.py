@@ -97,15 +97,16 @@ class Describer:
         if cut := await read(page, lambda page: next((start for start in starts if _shows(page, start)), "")):
             card = card.titled(f"{cut}…", card.evidence.get("title", ""))
         start = comparable(without_dots(card.title)) if is_cut(card.title) else ""
-        if stated.has_whole_title and comparable(stated.title).startswith(start):
+        fits_card = comparable(stated.title).startswith(start)
+        if stated.has_whole_title and fits_card:
             return stated
         if card.has_whole_title and (may_be_prose or not is_prose(card.title)):
             return card
         if (
             stated.title
+            and fits_card
             and not is_cut(stated.title)
-            and comparable(stated.title).startswith(start)
-            and not (start and len(comparable(stated.title)) <= len(start))
+            and not (start and comparable(stated.title) == start)
         ):
             return stated
         if text := await self._unusual_title(visit, page, start):

@@ -54,7 +54,7 @@ class Find:
     stated: dict[str, str] | None = None  # the fields that a profile read on the way
     keeps_order: bool = False  # a profile has put the files in order
     way: Way = ()
-    learn: Callable[[], None] = tuple  # type: ignore[assignment]  # adds its route to the plan, once a file works
+    learn: Callable[[], None] | None = None  # adds its route to the plan, once a file works
 
 
 class Explorer:
@@ -109,8 +109,8 @@ class Explorer:
         if is_first_page and files and not first:
             for better in (self._to_larger_copy, self._to_whole_video, self._ways_of_siblings):
                 first = first or await better(stop, files, hops)
-        async for find in self._behind(stop, first):
-            yield find
+        if found := await anext(self._behind(stop, first), None):
+            yield found
             return
         has_found = False
         async for find in self._shown(stop, files):
@@ -125,6 +125,7 @@ class Explorer:
         if is_spent and not (is_first_page and await albums.lists_cards(stop, self._visits)):
             async for find in self._unlikely(stop):
                 yield find
+                return
 
     async def _to_larger_copy(
         self, stop: Stop, files: list[FileProposal], hops: list[HopProposal]
@@ -168,18 +169,14 @@ class Explorer:
         hops = stop.reading.hops
         async for find in self._behind(stop, [hop for hop in hops if Promise.ADDRESS <= hop.promise <= Promise.OWN]):
             yield find
-            return
         for url in shared_scripts(stop.page) if self._notebook.requests_left > 0 else ():
             code = await self._code_at(url, stop)
             async for find in self._behind(stop, await read(stop.page, partial(asked_by, code))):
                 yield find
-                return
         async for find in self._shown(stop, await self._own_file.contenders(stop, in_doubt=True)):
             yield find
-            return
         async for find in self._behind(stop, [hop for hop in hops if hop.promise is Promise.LINK and not stop.way]):
             yield find
-            return
 
     async def _code_at(self, url: str, stop: Stop) -> str:
         """A few scripts are fetched, each once in a run."""
@@ -282,12 +279,8 @@ class Explorer:
             return
         is_circle = page.url in visit.trace.pages[: visit.trace.pages.index(stop.page.url) + 1]
         names_card = agreed_title([visit.lead.title], "", reading.account, self._visits.evidence.is_common)
-        if not is_circle and (
-            hop.promise is not Promise.LINK
-            or names_card
-            or any(f.is_this_page for f in reading.files[:1])
-            or not reading.account.headings
-        ):
+        may_be_its_own = names_card or any(it.is_this_page for it in reading.files[:1]) or not reading.account.headings
+        if not is_circle and (hop.promise is not Promise.LINK or may_be_its_own):
             async for find in self._at(Stop(visit, page, stop.source.after(page), reading, (*stop.way, rules))):
                 yield find
 

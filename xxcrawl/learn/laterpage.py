@@ -15,6 +15,7 @@ from xxcrawl.propose.groups import Group
 from xxcrawl.propose.kinds import Form
 from xxcrawl.propose.listing import Listing
 from xxcrawl.read.links import links_on
+from xxcrawl.read.shapes import blurred
 from xxcrawl.read.video import Candidate
 
 
@@ -59,7 +60,8 @@ def _is_like(group: Group, models: list[Group]) -> bool:
     """A first page may be markup, and the later ones data."""
     rows = group.candidates[:1] if group.page.is_data and not group.is_spare else ()
     patterns = {group.pattern, *(pattern_of(row, group.page.url) for row in rows)}
-    has_their_links = any(_blurred(model.pattern) in map(_blurred, patterns) for model in models)
+    in_folders = {blurred(pattern) for pattern in patterns if pattern.count("/") > 1}  # at the root, a word is a menu's
+    has_their_links = any(model.pattern in patterns or blurred(model.pattern) in in_folders for model in models)
     return (
         (has_their_links or (group.page.is_data and any(_are_read_alike(group, model) for model in models)))
         and group.region in (Region.CONTENT, *(model.region for model in models))
@@ -75,11 +77,6 @@ def _are_read_alike(group: Group, model: Group) -> bool:
         name in model.rows.rules and group.rows.rules.get(name) == model.rows.rules[name] for name in fields
     )
     return group.kind.form is not Form.ROWS and all(have_one_rule)  # in data, people have a link and a title too
-
-
-def _blurred(pattern: str) -> str:
-    """A random key may happen to look like a word."""
-    return "*".join(pattern.rsplit("#", 1)) if pattern.rfind("#") > pattern.rfind("/") > 0 else pattern
 
 
 def _links_to_all(page: Page, candidates: list[Candidate]) -> bool:

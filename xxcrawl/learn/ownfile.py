@@ -78,14 +78,9 @@ class OwnFile:
         return not self._admitted(found).clip.copies
 
     def _admitted(self, found: FileProposal) -> FileProposal:
-        copies = [
-            copy
-            for copy in found.clip.copies
-            if self._wanted.admits(copy.url) and not self._evidence.is_left_out(copy.url)
-        ]
-        return (
-            found if len(copies) == len(found.clip.copies) else replace(found, clip=replace(found.clip, copies=copies))
-        )
+        wanted = (copy for copy in found.clip.copies if self._wanted.admits(copy.url))
+        copies = [copy for copy in wanted if not self._evidence.is_left_out(copy.url)]
+        return found if copies == found.clip.copies else replace(found, clip=replace(found.clip, copies=copies))
 
     def _objection(self, found: FileProposal, stop: Stop, witnesses: list[Stop]) -> str:
         """Why the file is not this card's own; "" if nothing says so."""
@@ -98,32 +93,23 @@ class OwnFile:
             return tr("other videos' pages have it too")
         if witnesses and not stop.way and _is_a_stranger(found, stop, witnesses):
             return tr("its card leads elsewhere than the others, to a page that does not name it")
-        for witness in witnesses:
-            own = [
-                other
-                for other in witness.reading.files
-                if not other.is_ruled_out
-                and is_own(other.clip, witness.visit.lead)
-                and not self.adverts.have_place_of(other, stop)
-            ]
-            is_neighbours = all(self._evidence.is_a_neighbours(copy.url, lead) for copy in found.clip.copies)
-            same = found.counterpart_in(witness.reading.files)
-            theirs = same.clip.copies if same else []
-            if is_neighbours and (
-                own or any(self._evidence.is_a_neighbours(c.url, witness.visit.lead) for c in theirs)
-            ):
-                return tr("it has another card's key")
-            if self._has_advert_there(witness, found, stop):
-                return tr("this place holds an advert on other videos' pages")
-            sure = [other for other in own if not other.doubt and not other.is_weak]
-            if (
-                sure
-                and found.clip.prominence is not Prominence.LINK
-                and same
-                and same not in own
-                and same.clip.series != sure[0].clip.series
-            ):
-                return tr("on other videos' pages this place holds another file than their own")
+        return next(filter(None, (self._objection_by(witness, found, stop) for witness in witnesses)), "")
+
+    def _objection_by(self, witness: Stop, found: FileProposal, stop: Stop) -> str:
+        """What a sibling's page shows against the file."""
+        sibling, files = witness.visit.lead, witness.reading.files
+        tied = (other for other in files if not other.is_ruled_out and is_own(other.clip, sibling))
+        own, same = [it for it in tied if not self.adverts.have_place_of(it, stop)], found.counterpart_in(files)
+        is_neighbours = all(self._evidence.is_a_neighbours(copy.url, stop.visit.lead) for copy in found.clip.copies)
+        theirs = same.clip.copies if same else []
+        if is_neighbours and (own or any(self._evidence.is_a_neighbours(copy.url, sibling) for copy in theirs)):
+            return tr("it has another card's key")
+        if self._has_advert_there(witness, found, stop):
+            return tr("this place holds an advert on other videos' pages")
+        sure = [other for other in own if not other.doubt and not other.is_weak]
+        is_apart = sure and same and same not in own and same.clip.series != sure[0].clip.series
+        if is_apart and found.clip.prominence is not Prominence.LINK:
+            return tr("on other videos' pages this place holds another file than their own")
         return ""
 
     def _has_advert_there(self, witness: Stop, found: FileProposal, stop: Stop) -> bool:
@@ -154,29 +140,16 @@ class OwnFile:
         ranked = sorted(
             files, key=lambda found: -found.score - 20 * (found in tied and not _is_later_part(found, files))
         )
-        close = [
-            f
-            for f in ranked
-            if f.score >= ranked[0].score - _CLOSE_SCORE and (f in tied) >= (ranked[0] in tied and f.is_weak)
-        ]
+        close = [found for found in ranked if found.score >= ranked[0].score - _CLOSE_SCORE]
+        close = [found for found in close if found in tied or not (found.is_weak and ranked[0] in tied)]
         downloads = [found for found in ranked if _may_be_a_copy(found, ranked[0]) and found not in close]
         close += downloads if len(downloads) < 3 else []  # they may be larger copies of what the player shows
         best, runner_up = await self._measures.whole_video_among(stop, close[:MOST_MEASURED]), ranked[1:2]
-        if (
-            best is ranked[0]
-            and best.is_weak
-            and not (best.is_this_page or tied)
-            and len(files) > 2
-            and is_one_of_many(ranked)
-        ):
+        has_no_claim = best is ranked[0] and best.is_weak and not (best.is_this_page or tied)
+        if has_no_claim and len(files) > 2 and is_one_of_many(ranked):
             return None
-        evidence = (
-            tr("it repeats the card's key")
-            if is_own(best.clip, lead)
-            else tr("it differs between videos")
-            if len(self._visits.samples(lead.kind)) > 1
-            else tr("hints alone")
-        )
+        compared = tr("it differs between videos") if self._visits.samples(lead.kind)[1:] else tr("hints alone")
+        evidence = tr("it repeats the card's key") if is_own(best.clip, lead) else compared
         others = [verdict.url + f" ({verdict.fault})" for verdict in stop.visit.trace.lost[:1]]
         return Choice(best, evidence, next((found.clip.copies[0].url for found in runner_up), "".join(others)))
 
@@ -186,12 +159,8 @@ def _may_be_a_copy(found: FileProposal, best: FileProposal) -> bool:
     url, best_url = found.clip.copies[0].url, best.clip.copies[0].url
     is_alike = kind_of(url) is Kind.UNKNOWN and file_shape(url) == file_shape(best_url)
     is_a_choice = found.rules[0] in best.rules and "option" in str(found.rules[0].get("css"))
-    return (
-        is_alike
-        or is_a_choice
-        or is_quality_label(found.clip.copies[0].label or "?")
-        or found.clip.prominence is Prominence.LINK
-    )
+    is_a_size = is_quality_label(found.clip.copies[0].label or "?")
+    return is_alike or is_a_choice or is_a_size or found.clip.prominence is Prominence.LINK
 
 
 def _is_a_stranger(found: FileProposal, stop: Stop, witnesses: list[Stop]) -> bool:

@@ -168,7 +168,7 @@ class Roles:
         if fault.holds_videos or (self.notebook.requests_left <= 0 and not self.notebook.has_found_video):
             return fault.holds_videos
         known = {sibling.candidate.detail_url for sibling in siblings} | {lead.place.url}
-        listing = await read(fault.page, _warmed_listing)
+        listing = await read(fault.page, lambda page: Listing(page, continued=True).read_ahead())
         if listing.format:
             return bool(listing.albums or listing.rows)
         likely = [group for group in listing.groups[:2] if _may_be_the_content(group)]
@@ -217,12 +217,6 @@ def _has_rows_of(group: Group, page: Page) -> bool:
 def _may_be_the_content(group: Group) -> bool:
     is_in_place = group.region < Region.SIDE and (group.is_sure or not group.is_spare)
     return is_in_place or group.is_spare_by_name or group.holds_albums
-
-
-def _warmed_listing(page: Page) -> Listing:
-    listing = Listing(page, continued=True)
-    listing.rows  # noqa: B018
-    return listing
 
 
 def _role_shown(fault: BaseException | None) -> Role:

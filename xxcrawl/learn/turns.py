@@ -6,11 +6,10 @@ import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 
-from xxcrawl import hints
 from xxcrawl.language import tr
 from xxcrawl.learn.notebook import Notebook
 from xxcrawl.learn.visits import slot_of
-from xxcrawl.parse.address import address_of, plain_name, words_of
+from xxcrawl.parse.address import address_of, words_of
 from xxcrawl.parse.elements import text_of
 from xxcrawl.parse.page import Page
 from xxcrawl.plan.paging import Paging, Position
@@ -18,6 +17,7 @@ from xxcrawl.propose.controls import continues
 from xxcrawl.propose.groups import Group
 from xxcrawl.propose.listing import Listing
 from xxcrawl.propose.pagers import PagerProposal, Sureness
+from xxcrawl.read.pagelinks import drops_a_filter
 
 _MOST_GUESSES = 4  # on one page
 _MOST_IN_A_SERIES = 400
@@ -143,9 +143,7 @@ def is_same_listing(turn: Turn, page: Page, titles: Container[str]) -> bool:
     """A menu's other category has the same rows with new videos too. It has another heading, or its link stays put."""
     if turn.pager.sureness is Sureness.SURE or page.is_data or turn.pager.paging.computes:
         return True
-    filters = {name for name, _ in address_of(turn.from_page.url).query if plain_name(name) not in hints.PAGE_KEYS}
-    drops_filters = bool(filters) and filters.isdisjoint(dict(address_of(turn.url).query))
-    if turn.pager.sureness is Sureness.SERIES and turn.pager.is_ordered and not drops_filters:
+    if turn.pager.is_ordered and not drops_a_filter(address_of(turn.url), address_of(turn.from_page.url)):
         return True
     plays_one = any(text_of(heading, 200) in titles for heading in page.tree.findall(".//h1")[:1])  # of its videos
     here, there = (_heading_words(it, ("title",) if plays_one else ("title", "h1")) for it in (turn.from_page, page))

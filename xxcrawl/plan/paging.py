@@ -36,6 +36,9 @@ class Position:
     rows_before: int = 0
     rows_here: int = 0
 
+    def followed_by(self, rows: int) -> Position:
+        return Position(self.pages_before + 1, self.rows_before + self.rows_here, rows)
+
 
 @dataclass(frozen=True)
 class Paging:

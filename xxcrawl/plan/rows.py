@@ -28,7 +28,7 @@ from xxcrawl.read.folders import read_file, read_folder
 from xxcrawl.read.ids import id_for_link
 from xxcrawl.read.links import post_links
 from xxcrawl.read.records import stated_doubt
-from xxcrawl.read.shapes import have_one_shape, shape_of
+from xxcrawl.read.shapes import blurred, have_one_shape, shape_of
 from xxcrawl.read.sitemaps import read_sitemap
 from xxcrawl.read.titles import without_extension
 from xxcrawl.read.video import Candidate, Entries, merged
@@ -136,13 +136,13 @@ class Rows:
         return replace(entries, candidates=kept, rows=len(kept))
 
     def _has_its_shape(self, found: Candidate, page: Page, models: list[str]) -> bool:
-        """A random key may happen to look like a word. `models` are links that have the shape."""
+        """`models` are links that have it."""
         if (pattern := pattern_of(found, page.url)) in self.shapes:
             return True
         name = address_of(found.detail_url).name
         may_be_a_key = len(name) > 5 and name.isalnum() and not name.isalpha()
         may_be_a_key |= any(have_one_shape(found.detail_url, model) for model in models)
-        return may_be_a_key and "#".join(pattern.rsplit("*", 1)) in self.shapes
+        return may_be_a_key and blurred(pattern) in map(blurred, self.shapes) and "*" in pattern
 
     def _with_stated_ids(self, candidates: Iterable[Candidate], page: Page) -> Iterator[Candidate]:
         """An entry's further videos may share its link, and then keep the ids that they have."""

@@ -12,6 +12,7 @@ from typing import Any
 from lxml.html import HtmlElement
 
 from xxcrawl.hints import Region, Target
+from xxcrawl.parse.address import words_of
 from xxcrawl.parse.elements import named_selector, simple_selector, text_of
 from xxcrawl.propose.anchors import Anchor
 from xxcrawl.propose.surroundings import Surroundings
@@ -100,9 +101,8 @@ class CardGroup:
         before = next((n for n, (one, other) in enumerate([*pairs, ("", "-")]) if one != other), 0)
         later = map(simple_selector, self.cards[-1].element.itersiblings("*"))
         trailing = sum(a == b for a, b in zip(later, map(simple_selector, period), strict=False))
-        before = (
-            before if trailing < len(period) else 0
-        )  # the last card has them all, so what stands first is a heading
+        if trailing == len(period):  # the last card has them all, so what stands first is a heading
+            before = 0
         return before, max(map(len, gaps)) - before
 
     def parts_of(self, card: Card) -> list[HtmlElement]:
@@ -112,6 +112,12 @@ class CardGroup:
 
     def elements_of(self, card: Card) -> Iterator[HtmlElement]:
         return islice((element for part in self.parts_of(card) for element in part.iter("*")), 300)
+
+    def texts_of(self, card: Card) -> Iterator[str]:
+        return (text for element in self.elements_of(card) for text in (element.text, element.tail) if text)
+
+    def class_words_of(self, card: Card) -> Iterator[str]:
+        return (word for element in self.elements_of(card) for word in words_of(element.get("class", "")))
 
 
 def _between(one: HtmlElement, other: HtmlElement) -> list[HtmlElement]:
@@ -226,10 +232,8 @@ def _groups_of(cards: list[Card]) -> list[CardGroup]:
     groups: dict[Hashable, list[Card]] = defaultdict(list)
     for members in lists.values():
         element, holder = members[0].element, members[0].element.getparent()
-        shape = CardGroup(members).shape
-        groups[str(element.tag), "" if holder is None else simple_selector(holder), shape.pattern, shape.target] += (
-            members
-        )
+        shape, box = CardGroup(members).shape, "" if holder is None else simple_selector(holder)
+        groups[str(element.tag), box, shape.pattern, shape.target] += members
     return [CardGroup(part) for members in groups.values() for part in _by_column(members)]
 
 

@@ -216,23 +216,16 @@ def _rule_for(element: HtmlElement, row: HtmlElement, step: Rule) -> Rule:
         selector = f"{simple_selector(parent)} > {selector}"
     if position := [*select(row, selector), element].index(element):
         return then({"css": selector}, {"nth": position + 1}, *steps)
-    return (
-        f"{selector}::attr({step['xpath'][1:]})"
-        if isinstance(step, dict)
-        else then({"css": selector}, step)
-        if step
-        else selector
-    )
+    if isinstance(step, dict):
+        return f"{selector}::attr({step['xpath'][1:]})"
+    return then({"css": selector}, step) if step else selector
 
 
 def _telling_words(element: HtmlElement) -> frozenset[str]:
     words = words_of(f"{element.get('class', '')} {element.get('itemprop', '')}")
     words += ("caption",) * (element.tag == "figcaption") + ("date",) * (element.tag == "time")
-    return frozenset(
-        word if word in _TELLING_WORDS else "title"
-        for word in words
-        if word in _TELLING_WORDS or word.endswith("title")
-    )
+    words += ("title",) * any(word.endswith("title") for word in words if word not in _TELLING_WORDS)
+    return _TELLING_WORDS.intersection(words)
 
 
 def weight_of(words: frozenset[str]) -> float:

@@ -86,8 +86,7 @@ def propose_files(page: Page, identity: Identity) -> list[FileProposal]:
 
 
 def _by_software(page: Page) -> list[_Shown]:
-    routes = (route_of(page) or {} for route_of in software.ROUTES.values())
-    rules = [route["media"] for route in routes if "media" in route]
+    rules = software.media_rules(page)
     return [_Shown(clip, rule) for rule in rules for clip in run(rule, page, page) if clip.copies]
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from xxcrawl import hints
@@ -130,7 +130,9 @@ def of_format(page: Page, name: str, is_known_software: bool) -> list[Group]:
     for pattern, size in Counter(pattern_of(found, page.url) for found in entries).most_common(50):
         target, rules = targets.get(pattern, Target.OTHER), {"format": name, "shapes": [pattern]}
         kind, is_spare = GroupKind(Form.LINKS, pattern), target not in (Target.VIDEO, Target.UNKNOWN)
-        groups.append(Group(page, rules.copy, kind, size, size, target is Target.VIDEO, is_spare))
+        groups.append(
+            Group(page, rules.copy, kind, size, promise=size, is_sure=target is Target.VIDEO, is_spare=is_spare)
+        )
     return groups
 
 
@@ -184,16 +186,16 @@ def of_cards(card_groups: list[CardGroup], page: Page) -> Iterator[Group]:
         variant = sum(other.shape.pattern == shape.pattern for other in in_cards[: in_cards.index(cards)])
         yield Group(
             page,
-            lambda cards=cards: card_rules(cards, page),  # type: ignore[misc]
+            partial(card_rules, cards, page),
             GroupKind(Form.CARDS if cards.is_pictured else Form.LINKS, shape.pattern, variant),
             len(cards.identities),
-            promise * (0.2 if is_unlikely else 1),
-            is_sure,
-            is_unlikely or is_named_otherwise,
-            cards.region,
-            cards.is_pictured or is_headed,
-            not is_sure and not cards.outer and _may_be_albums(cards, page),
-            is_named_otherwise and cards.is_pictured and not (is_unlikely or is_in_margin),
+            promise=promise * (0.2 if is_unlikely else 1),
+            is_sure=is_sure,
+            is_spare=is_unlikely or is_named_otherwise,
+            region=cards.region,
+            looks_like_cards=cards.is_pictured or is_headed,
+            holds_albums=not is_sure and not cards.outer and _may_be_albums(cards, page),
+            is_spare_by_name=is_named_otherwise and cards.is_pictured and not (is_unlikely or is_in_margin),
             is_among_videos=may_be_videos and _list_of(cards.cards[0]) in lists,
         )
 
@@ -203,15 +205,9 @@ def _list_of(card: Card) -> Hashable:
 
 
 def _shows_videos(cards: CardGroup) -> bool:
-    def marks(card: Card) -> set[str]:
-        return {word for element in cards.elements_of(card) for word in words_of(element.get("class", ""))}
-
     def shows_album(card: Card) -> bool:
         is_named_so = not hints.ALBUM_MARKS.isdisjoint(words_of(card.element.get("class", "")))
-        return is_named_so or bool(hints.COUNT_OF_VIDEOS.search(" ".join(islice_text(card))))
-
-    def islice_text(card: Card) -> Iterator[str]:
-        return (text for element in cards.elements_of(card) for text in (element.text, element.tail) if text)
+        return is_named_so or bool(hints.COUNT_OF_VIDEOS.search(" ".join(cards.texts_of(card))))
 
     if cards.holds_files:
         return True
@@ -219,9 +215,9 @@ def _shows_videos(cards: CardGroup) -> bool:
         return False
     if any(inner.holds_files and 2 * len(inner) >= len(cards) for inner in cards.inner):
         return True
-    if cards.shape.target is Target.VIDEO or cards.mostly(lambda card: any(map(running_time, islice_text(card)))):
+    if cards.shape.target is Target.VIDEO or cards.mostly(lambda card: any(map(running_time, cards.texts_of(card)))):
         return True
-    is_marked = cards.mostly(lambda card: not hints.PLAY_MARKS.isdisjoint(marks(card)))
+    is_marked = cards.mostly(lambda card: not hints.PLAY_MARKS.isdisjoint(cards.class_words_of(card)))
     return cards.shape.target is Target.UNKNOWN and cards.is_pictured and is_marked
 
 
@@ -234,8 +230,7 @@ def _may_be_albums(cards: CardGroup, page: Page) -> bool:
         return url.endswith(("/", "/index.html")) and bool(there.segments) and there.segments[:-1] == here
 
     def is_called_so(card: Card) -> bool:
-        marks = (word for element in cards.elements_of(card) for word in words_of(element.get("class", "")))
-        return card.anchor.shape.target is Target.ALBUM or not hints.ALBUM_MARKS.isdisjoint(marks)
+        return card.anchor.shape.target is Target.ALBUM or not hints.ALBUM_MARKS.isdisjoint(cards.class_words_of(card))
 
     return cards.mostly(is_subfolder) or (cards.is_pictured and cards.mostly(is_called_so))
 

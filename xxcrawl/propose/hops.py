@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 
 from lxml.html import HtmlElement
 
@@ -71,17 +71,8 @@ class _Markup:
         self._anchors = list(islice(page.tree.iter("a"), MAX_LINKS))
 
     def hops(self) -> Iterator[HopProposal]:
-        for source in (
-            self._redirects,
-            self._frames,
-            self._play_links,
-            self._links,
-            self._play_buttons,
-            self._mirrors,
-            self._addresses,
-            self._files_of_the_head,
-        ):
-            yield from source()
+        yield from chain(self._redirects(), self._frames(), self._play_links(), self._links(), self._play_buttons())
+        yield from chain(self._mirrors(), self._addresses(), self._files_of_the_head())
 
     def _hop(self, rule: Rule, evidence: str, promise: Promise, is_data: bool = False) -> Iterator[HopProposal]:
         if urls := tuple(filter(None, map(self._page.join_href, run(rule, self._page, self._page)))):
@@ -89,9 +80,7 @@ class _Markup:
 
     def _redirects(self) -> Iterator[HopProposal]:
         refresh = "//meta[translate(@http-equiv, 'REFSH', 'refsh')='refresh'][not(ancestor::noscript)]/@content"
-        yield from self._hop(
-            {"xpath": refresh, "then": {"regex": _REFRESH}}, tr("meta refresh"), Promise.REDIRECT, False
-        )
+        yield from self._hop({"xpath": refresh, "then": {"regex": _REFRESH}}, tr("meta refresh"), Promise.REDIRECT)
 
     def _frames(self) -> Iterator[HopProposal]:
         for frame in islice(self._page.tree.iter(*FRAME_TAGS), 50):
@@ -187,10 +176,9 @@ class _Markup:
 
     def _addresses(self) -> Iterator[HopProposal]:
         page, tree = self._page, self._page.tree
-        declared = {
-            page.join(link) for holder in holders_on(page) if not holder.clip.doubt for link in holder.clip.players
-        }
-        declared |= {link for route in self._routes() for clip in run(route, page, page) for link in clip.players}
+        clips = [holder.clip for holder in holders_on(page) if not holder.clip.doubt]
+        clips += (clip for rule in software.media_rules(page) for clip in run(rule, page, page))
+        declared = {page.join(link) for clip in clips for link in clip.players}
         waits_for = {str(tag.tag) for tag in tree.iter("video", "iframe") if not tag.get("src")}
         elements = list(filter(_may_name_an_address, tree.iter("*")))
         clickables = Counter(selector_for(element) for element in elements if "onclick" in element.attrib)
@@ -214,9 +202,6 @@ class _Markup:
                 elif element.tag not in FRAME_TAGS or leaf.path[0] not in hints.LAZY_FRAMES or leaf.path[1:]:
                     found.append(hop)
         yield from _with_cards_as_links(found)
-
-    def _routes(self) -> list[Rule]:
-        return [route["media"] for known in software.ROUTES.values() if "media" in (route := known(self._page) or {})]
 
     def _files_of_the_head(self) -> Iterator[HopProposal]:
         """oEmbed, other forms of the page, and a script that may be written for this video."""

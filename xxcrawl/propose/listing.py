@@ -5,7 +5,7 @@ from __future__ import annotations
 import heapq
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice, takewhile
@@ -32,7 +32,7 @@ from xxcrawl.propose.groups import Group, of_cards, of_format, of_rules, of_tabl
 from xxcrawl.propose.kinds import OWN_PAGE, Form, GroupKind
 from xxcrawl.propose.offers import MAX_OFFERED, offered
 from xxcrawl.propose.ownpage import own_page_rules
-from xxcrawl.propose.pagers import PagerProposal, Pagers, Sureness
+from xxcrawl.propose.pagers import PagerProposal, Pagers, Sureness, by_link_header
 from xxcrawl.propose.pinned import fields_of
 from xxcrawl.propose.sources import named_sources
 from xxcrawl.propose.surroundings import Surroundings
@@ -55,6 +55,12 @@ class Listing:
         self._stated = stated if stated and (stated.stated.expressions or stated.skip) else None
         known = ((name, rules_of(page)) for name, rules_of in software.LISTINGS.items() if not page.is_video)
         self.software, self._known = next(((name, rules) for name, rules in known if rules), ("", {}))
+
+    def read_ahead(self, pinned: Sequence[Rows] = ()) -> Listing:
+        """Does the costly part of its reading now, so that a thread can do it."""
+        if not any(self.group_of(rows).candidates for rows in pinned):
+            self.rows  # noqa: B018
+        return self
 
     def let_go(self, groups: list[Group]) -> None:
         """Frees the page's tree, and keeps the rules and rows of `groups`. The rest is read again if it is needed."""
@@ -79,18 +85,18 @@ class Listing:
         """In order of promise."""
         if self.format:
             return of_format(self.page, self.format, bool(self.software))
-        rules = {key: rule for key, rule in self._known.items() if key in GROUP_KEYS}
-        if rules:
-            if "title" not in rules:
-                rules = {**fields_of(Rows.proposed(rules), self.page), **rules}
-            if (
-                known := of_rules(self.page, rules, GroupKind(Form.SOFTWARE, self.software), self._stated)
-            ).entries.rows:
+        if rules := self._known_rules(GROUP_KEYS):
+            rules = rules if "title" in rules else {**fields_of(Rows.proposed(rules), self.page), **rules}
+            known = of_rules(self.page, rules, GroupKind(Form.SOFTWARE, self.software), self._stated)
+            if known.entries.rows:
                 return [known]
         found = [*of_tables(self.page), *self._of_markup()]
         for group in found:
             group.stated = self._stated
         return sorted(found, key=lambda group: -group.promise)
+
+    def _known_rules(self, keys: Container[str]) -> dict[str, Any]:
+        return {key: rule for key, rule in self._known.items() if key in keys}
 
     def _of_markup(self) -> Iterator[Group]:
         if self.page.data is None:
@@ -142,11 +148,9 @@ class Listing:
         if self._continued:
             return [group for group in best if not group.is_spare or group.region != hints.Region.SIDE]
         is_paged = pager is not None and not pager.paging.computes
-        if not (self.format or self.software) and (
-            rules := own_page_rules(self.page, lambda: self.reading, best, is_paged)
-        ):
-            return [of_rules(self.page, rules, OWN_PAGE)]
-        return best
+        is_known = self.format or self.software
+        rules = None if is_known else own_page_rules(self.page, lambda: self.reading, best, is_paged)
+        return [of_rules(self.page, rules, OWN_PAGE)] if rules else best
 
     @property
     def rows(self) -> list[Candidate]:
@@ -166,21 +170,15 @@ class Listing:
         if any(group.kind == OWN_PAGE for group in groups):
             return
         if self.format and self.all_groups[0].entries.next_url:
-            yield PagerProposal(
-                {"next": {"template": "{url}", "then": "format_next"}},
-                tr("the {format}'s link", format=self.format),
-                Sureness.SURE,
-            )
-        if rules := {key: rule for key, rule in self._known.items() if key in PAGING_KEYS}:
-            yield PagerProposal(rules, tr("{software}'s paging", software=self.software), Sureness.SURE)
+            rule = {"template": "{url}", "then": "format_next"}
+            yield PagerProposal({"next": rule}, tr("the {format}'s link", format=self.format))
+        if rules := self._known_rules(PAGING_KEYS):
+            yield PagerProposal(rules, tr("{software}'s paging", software=self.software))
         if self.format in ("sitemap", "file") or (rules and self.page.data is not None):
             return
-        found: list[PagerProposal] = []
+        table = self._table(groups)
+        found = DataPagers(table, self.page).proposals() if table else by_link_header(self.page)
         in_markup: Iterable[PagerProposal] = ()
-        if table := self._table(groups):
-            found += DataPagers(table, self.page).proposals()
-        elif "next" in self.page.link_header.lower():
-            found.append(PagerProposal({"next_header": True}, tr("the Link header"), Sureness.SURE))
         if self.page.data is None:
             lists = (group for group in groups if group.size > 1 or group.looks_like_cards)
             urls = frozenset(candidate.detail_url for group in lists for candidate in group.candidates)
@@ -206,10 +204,14 @@ class Listing:
         stated = (pattern for pattern in patterns if len(set(re.findall(pattern, self.page.text))) == 1)
         return next(({"total": {"regex": pattern}} for pattern in stated), {})
 
-    def _sure_pager(self, groups: list[Group]) -> PagerProposal | None:
+    def next_by(self, pager: PagerProposal, groups: list[Group]) -> str:
+        """The page to which a pager leads from this one, taken as the first; "" if to none."""
         position = Position(rows_here=sum(group.entries.rows for group in groups))
+        return next(iter(pager.paging.onward(self.page, position)), "")
+
+    def _sure_pager(self, groups: list[Group]) -> PagerProposal | None:
         sure = takewhile(lambda pager: pager.sureness is Sureness.SURE, self.pagers(groups))
-        return next((pager for pager in sure if pager.paging.onward(self.page, position)), None)
+        return next((pager for pager in sure if self.next_by(pager, groups)), None)
 
     @cached_property
     def pager(self) -> PagerProposal | None:
@@ -217,8 +219,7 @@ class Listing:
 
     @property
     def next_url(self) -> str | None:
-        position = Position(rows_here=sum(group.entries.rows for group in self.groups))
-        url = self.pager.paging.onward(self.page, position)[0] if self.pager else ""
+        url = self.next_by(self.pager, self.groups) if self.pager else ""
         return url if url and not posted_form(url) else None
 
     def sources(self) -> Iterator[tuple[str, Rule]]:
@@ -254,7 +255,7 @@ class Listing:
         if id(pinned) not in self._pinned:
             rules = {} if pinned.format else fields_of(pinned, self.page)
             if "rows" in self._known and self._known["rows"] == pinned.rules.get("rows"):
-                known = {key: rule for key, rule in self._known.items() if key in GROUP_KEYS}
+                known = self._known_rules(GROUP_KEYS)
                 rules = known if "title" in known else {**rules, **known}
             self._pinned[id(pinned)] = of_rules(self.page, rules, GroupKind(Form.ROWS, str(len(self._pinned))), pinned)
         return self._pinned[id(pinned)]
@@ -265,12 +266,9 @@ def _doubt_of(pager: PagerProposal) -> int:
 
 
 def _as_steps(rule: Rule) -> list[Rule]:
-    table = then(rule)
-    later = table.get("then", [])
-    return [
-        {key: value for key, value in table.items() if key != "then"},
-        *(later if isinstance(later, list) else [later]),
-    ]
+    first = dict(then(rule))
+    later = first.pop("then", [])
+    return [first, *(later if isinstance(later, list) else [later])]
 
 
 def distinct(candidates: list[Candidate]) -> list[Candidate]:

@@ -26,13 +26,15 @@ from xxcrawl.propose.surroundings import Surroundings
 from xxcrawl.read.links import answers_an_age_check
 from xxcrawl.read.pagelinks import (
     DECORATION,
+    drops_a_filter,
+    filters_of,
     later_pages,
     number_in,
     page_number,
     without_page_number,
 )
 from xxcrawl.read.playlinks import own_key
-from xxcrawl.read.shapes import shape_of
+from xxcrawl.read.shapes import blurred, shape_of
 
 _ENOUGH = 4  # the weight that makes a way sure
 _MOST_GUESSED = 12
@@ -54,7 +56,7 @@ class Sureness(IntEnum):
 class PagerProposal:
     rules: dict[str, Any]
     evidence: str
-    sureness: Sureness
+    sureness: Sureness = Sureness.SURE
     is_in_shelf: bool = False  # its control stands among videos from elsewhere
     is_ordered: bool = False  # a series of letters, dates or numbers, and not of words that may be categories
     was_guess: bool = False
@@ -62,6 +64,15 @@ class PagerProposal:
     @cached_property
     def paging(self) -> Paging:
         return Paging.proposed(self.rules)
+
+
+def by_link_header(page: Page) -> Iterator[PagerProposal]:
+    if "next" in page.link_header.lower():
+        yield PagerProposal({"next_header": True}, tr("the Link header"))
+
+
+def guessed_counter(key: str, parameter: str) -> PagerProposal:
+    return PagerProposal({key: parameter}, tr("the number in {name}", name=parameter), Sureness.GUESS)
 
 
 class _Offer(NamedTuple):
@@ -101,7 +112,7 @@ class Pagers:
         rules = rules or {"next": self._controls.rule_for(control)}
         proposal = PagerProposal(rules, evidence, Sureness.SURE, self._stands_in(control, Region.SHELF))
         weight += _ENOUGH * control.continues - 5 * self._stands_in(control, Region.SIDE)
-        return _Offer(weight, proposal, control.continues, _drops_a_filter(control.address, self._here))
+        return _Offer(weight, proposal, control.continues, drops_a_filter(control.address, self._here))
 
     def _by_label(self, control: Control) -> _Offer | None:
         element, label, address = control.element, control.label, control.address
@@ -121,11 +132,9 @@ class Pagers:
             is_plain = " " in word or not word.isascii() or is_in_pager
             return self._offer(6 if is_plain else 4, control, tr('the link "{label}"', label=word))
         if "next" in marks:
-            return self._offer(
-                5 if is_in_pager else -1 if _changes_a_filter(address, self._here) else 2,
-                control,
-                tr("a link of the class next"),
-            )
+            # "Next product" changes a filter. It is still tried, and must lead to a page with the same heading.
+            is_ours = _has_counter(address) or filters_of(self._here) <= filters_of(address)
+            return self._offer(5 if is_in_pager else 2 if is_ours else -1, control, tr("a link of the class next"))
         if label in hints.NEXT_ARROWS or (is_in_pager and not label and "right" in marks and "double" not in marks):
             return self._offer(3 + is_in_pager, control, tr("an arrow"))
         says_more = hints.MORE_LABEL.fullmatch(control.bare_label)
@@ -151,7 +160,8 @@ class Pagers:
     def _by_address(self, controls: list[Control]) -> Iterator[_Offer]:
         """Links whose address alone says that they are the next page, whatever their label."""
         following, start = (page_number(self._here) or 1) + 1, _offset(self._here) or 0
-        alike = [c for c in controls if c.continues and _without_counters(c.address) == _without_counters(self._here)]
+        ours = without_page_number(self._here), filters_of(self._here)
+        alike = [c for c in controls if c.continues and (without_page_number(c.address), filters_of(c.address)) == ours]
         for control in (control for control in alike if page_number(control.address) == following):
             yield self._offer(1, control, tr("the address of page {following}", following=following))
         if later := [(first, c) for c in alike if (first := _offset(c.address) or 0) > start]:
@@ -182,7 +192,7 @@ class Pagers:
         if any(control.bare_label == "2" for control in self._controls.scripted):
             names += [name for name, value in self._here.query if value == "1"][-1:]
         for name in names[:2] if self._controls.first_url == page.url else ():
-            yield PagerProposal({"page_parameter": name}, tr("the number in {name}", name=name), Sureness.GUESS)
+            yield guessed_counter("page_parameter", name)
 
     def _series(self, rows: Rows, card_urls: frozenset[str]) -> Iterator[PagerProposal]:
         """A row of letters or of months, or the options of a box."""
@@ -194,7 +204,7 @@ class Pagers:
             are_months = all(_MONTH.search(c.url.partition("//")[2].partition("/")[2]) for c in members)
             are_months = are_months and shape_of(members[0].url).pattern not in cards
             is_series = are_letters or are_months or first.element.tag == "option"
-            in_one_place = len({shape_of(c.url).pattern.replace("#", "*") for c in members}) < 2
+            in_one_place = len({blurred(shape_of(c.url).pattern) for c in members}) < 2
             is_near = controls[-1].continues or shape_of(controls[-1].url).pattern == shape_of(self._page.url).pattern
             are_tabs = all(c.element.get("role") == "tab" and number_in(c.label) is not None for c in controls)
             if (are_tabs or (is_series and is_near)) and in_one_place and any(control.label for control in controls):
@@ -240,16 +250,6 @@ def _offset(address: Address) -> int | None:
     return next((whole_number(value) for name, value in address.query if plain_name(name) in hints.OFFSET_KEYS), None)
 
 
-def _without_counters(address: Address) -> tuple[str, set[tuple[str, str]]]:
-    filters = {(name, value) for name, value in address.query if plain_name(name) not in hints.COUNTER_KEYS}
-    return without_page_number(address), filters
-
-
-def _changes_a_filter(there: Address, here: Address) -> bool:
-    """As "Next product" does. Such a link is still tried, and must lead to a page with the same heading."""
-    return bool(here.query) and not _has_counter(there) and not set(here.query) <= set(there.query)
-
-
 def _has_counter(address: Address) -> bool:
     names = {plain_name(name) for name, _ in address.query}
     return bool(page_number(address)) or not names.isdisjoint((*hints.COUNTER_KEYS, *hints.CURSOR_KEYS))
@@ -259,9 +259,3 @@ def _are_page_sizes(controls: list[Control]) -> bool:
     """As "20 50 100" are. Among page numbers, some follow each other."""
     numbers = {int(control.bare_label) for control in controls if control.bare_label.isdecimal()}
     return len(numbers) > 1 and min(numbers) > 4 and numbers.isdisjoint(number + 1 for number in numbers)
-
-
-def _drops_a_filter(there: Address, here: Address) -> bool:
-    """As a `rel=next` may, which was written for search engines."""
-    filters = {name for name, value in _without_counters(here)[1] if value and not name.startswith("utm_")}
-    return not filters <= {name for name, _ in there.query}

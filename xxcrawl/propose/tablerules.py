@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,13 +30,13 @@ from xxcrawl.read.shapes import ELSEWHERE, shape_of
 from xxcrawl.text import one_line
 
 _MAX_CELLS = 300  # of one row
+_BARE_PATH = re.compile(r"(?=.*\d)[^\W\d_][^ ./]*/[^ ]*")
 
 Cells = dict[Path, dict[int, Any]]  # each column's values, by the row
 
 
 @dataclass
 class TableProposal:
-    table: Table
     rules: dict[str, Any]
     promise: float
     is_sure: bool
@@ -47,7 +49,7 @@ def propose_table(table: Table, page: Page) -> list[TableProposal]:
     rows = table.rows[:: max(len(table.rows) // SAMPLE_ROWS, 1)]
     cells = _cells(rows)
     links, (media, is_plain, doubt) = _link_columns(cells, len(rows), page), _media(rows, page)
-    facts = _facts(cells, rows, links[:1], media, page)
+    facts = _facts(cells, rows, links[:1], page)
     key = _key(rows, cells)
     is_titled = "title" in facts
     addresses = links
@@ -81,7 +83,6 @@ def propose_table(table: Table, page: Page) -> list[TableProposal]:
     )
     return [
         TableProposal(
-            table,
             {"rows": table.rule, **variant, **_nameless_cover(variant, facts, addresses, cells), **shared},
             promise / (1 + n),
             is_sure and not is_unlikely,
@@ -104,15 +105,13 @@ def _nameless_cover(variant: dict[str, Any], facts: dict[str, Any], links: list[
 
 
 def fields_for(rows: list[Any], page: Page) -> dict[str, Any]:
-    """For rows that a profile has named."""
+    """For rows that a profile has named. They may have only a key, from which its hops lead to the video."""
     proposals = propose_table(Table({"at": ""}, None, None, (), rows), page) if rows else []
     rules = {key: rule for proposal in proposals[:1] for key, rule in proposal.rules.items() if key != "rows"}
-    key = _key(rows[:SAMPLE_ROWS], _cells(rows[:SAMPLE_ROWS]))
-    return (
-        rules
-        if "link" in rules or "media" in rules or not key
-        else {**_facts(_cells(rows[:SAMPLE_ROWS]), rows[:SAMPLE_ROWS], [], None, page), "id": then(key, "id")}
-    )
+    cells = _cells(sample := rows[:SAMPLE_ROWS])
+    if "link" in rules or "media" in rules or not (key := _key(sample, cells)):
+        return rules
+    return {**_facts(cells, sample, [], page), "id": then(key, "id")}
 
 
 def _cells(rows: list[Any]) -> Cells:
@@ -126,43 +125,25 @@ def _cells(rows: list[Any]) -> Cells:
     return cells
 
 
-def _link_columns(cells: Cells, rows: int, page: Page) -> list[Path]:
-    def is_link(value: object) -> bool:
-        if not isinstance(value, str) or not (
-            is_address(value)
-            or (
-                "/" in value[1:]
-                and " " not in value
-                and value[0].isalpha()
-                and "." not in value.partition("/")[0]
-                and any(map(str.isdigit, value))
-                and len(value) < 200
-            )
-        ):
-            return False
-        if "*" in value or "$1" in value:  # a pattern for addresses
-            return False
-        is_page = kind_of(value) in (Kind.PAGE, Kind.UNKNOWN) or value.endswith((".json", ".xml"))
-        return (is_page or (is_media_url(value) and not is_video_file(value))) and not is_act(
-            page.join(value), "", page.url
-        )
+def _is_link(value: object, page: Page) -> bool:
+    """The address of a page or of data. `watch/7` is one too, and `/files/*` is a pattern."""
+    if not isinstance(value, str) or "*" in value or "$1" in value:
+        return False
+    if not (is_address(value) or (len(value) < 200 and _BARE_PATH.fullmatch(value))):
+        return False
+    is_page = kind_of(value) in (Kind.PAGE, Kind.UNKNOWN) or value.endswith((".json", ".xml"))
+    is_about_a_file = is_media_url(value) and not is_video_file(value)
+    return (is_page or is_about_a_file) and not is_act(page.join(value), "", page.url)
 
+
+def _link_columns(cells: Cells, rows: int, page: Page) -> list[Path]:
     def rank(path: Path) -> tuple[object, ...]:
-        name, shape = (
-            plain_name(path[-1]) if path else "",
-            shape_of(page.join(next(filter(is_link, cells[path].values()))), page.url),
-        )
+        name, values = plain_name(path[-1]) if path else "", list(cells[path].values())
+        shape = shape_of(page.join(next(value for value in values if _is_link(value, page))), page.url)
         is_nested = len(path) > 1 and path[0] not in ROW_WRAPPERS
-        is_known = name in LINK_FIELDS and not is_nested
-        repeats = len(cells[path]) - len(set(cells[path].values()))
-        return (
-            repeats > 0,
-            not is_known,
-            LINK_FIELDS.index(name) if is_known else 0,
-            shape.pattern.startswith(ELSEWHERE),
-            list(Target).index(shape.target),
-            is_nested,
-        )
+        by_name = LINK_FIELDS.index(name) if name in LINK_FIELDS and not is_nested else len(LINK_FIELDS)
+        has_repeats, leads_away = len(set(values)) < len(values), shape.pattern.startswith(ELSEWHERE)
+        return has_repeats, by_name, leads_away, list(Target).index(shape.target), is_nested
 
     files = {
         value for column in cells.values() for value in column.values() if type(value) is str and is_video_file(value)
@@ -170,7 +151,7 @@ def _link_columns(cells: Cells, rows: int, page: Page) -> list[Path]:
     columns = [
         path
         for path, column in cells.items()
-        if 2 * sum(is_link(value) and value not in files for value in column.values()) > rows
+        if 2 * sum(_is_link(value, page) and value not in files for value in column.values()) > rows
         if 2 * len(set(column.values())) > len(column) and path[-1:] not in (("@context",), ("@type",))
     ]
     unnamed = [path for path in columns if not _is_named_a_cover(path)]
@@ -190,56 +171,42 @@ def _media(rows: list[Any], page: Page) -> tuple[Rule, bool, hints.Doubt | None]
     return {"copies": parts} if parts[1:] else parts[0], is_plain, chosen[0].doubt
 
 
-def _facts(cells: Cells, rows: list[Any], link: list[Path], media: Rule, page: Page) -> dict[str, Any]:
-    def named(fact: str) -> list[Path]:
-        keys = hints.FACT_KEYS[fact]
-        paths = (
-            path for path in cells if len(own := _own_keys(path)) <= 1 + (fact == "author") and own and own[0] in keys
-        )
-        return sorted(paths, key=lambda path: (keys.index(_own_keys(path)[0]), "name" not in path[-1].lower()))
+def _facts(cells: Cells, rows: list[Any], link: list[Path], page: Page) -> dict[str, Any]:
+    links = [page.join(str(cells[link[0]].get(row, ""))) if link else "" for row in range(len(rows))]
+    rules = text_rules(list(_text_columns(cells)), links)
+    for fact in ("duration", "author", "date", "tags", "description"):
+        if paths := _columns_named(fact, cells):
+            rules[fact] = {"at": ".".join(paths[0])}
+    pictures = [path for path in cells if path not in link and _are_pictures(path, list(cells[path].values()))]
+    pictures.sort(key=lambda path: _doubt_about_cover(path, cells))
+    return rules | ({"cover": one_of([{"at": ".".join(path)} for path in pictures[:2]])} if pictures else {})
 
-    columns = []
+
+def _columns_named(fact: str, cells: Cells) -> list[Path]:
+    keys = hints.FACT_KEYS[fact]
+    paths = (path for path in cells if 0 < len(own := _own_keys(path)) <= 1 + (fact == "author") and own[0] in keys)
+    return sorted(paths, key=lambda path: (keys.index(_own_keys(path)[0]), "name" not in path[-1].lower()))
+
+
+def _text_columns(cells: Cells) -> Iterator[Column]:
+    title_keys = hints.FACT_KEYS["title"]
     for path, column in cells.items():
         texts = {row: text for row, value in column.items() if type(value) is str and (text := one_line(value))}
-        if texts and not any(
-            (is_address(text) and not is_media_url(text)) or text.startswith(("<", "{", "http"))
-            for text in texts.values()
-        ):
-            own = _own_keys(path)
-            keys = hints.FACT_KEYS["title"]
-            weight = (
-                6 - keys.index(own[0]) / 2
-                if len(own) == 1 and own[0] in keys
-                else weight_of(frozenset(words_in(" ".join(path)))) - 2 * (len(own) > 1)
-            )
-            rule: Rule = {"at": ".".join(path)}
-            columns.append(
-                Column(
-                    then(rule, "text") if any("&" in text and ";" in text for text in texts.values()) else rule,
-                    weight,
-                    texts=texts,
-                )
-            )
-    links = [page.join(str(cells[link[0]].get(row, ""))) if link else "" for row in range(len(rows))]
-    rules = text_rules(columns, links)
-    for fact in ("duration", "author", "date", "tags", "description"):
-        if paths := named(fact):
-            rules[fact] = {"at": ".".join(paths[0])}
-    pictures = [
-        path for path, column in cells.items() if path not in link and _are_pictures(path, list(column.values()))
-    ]
+        has_links = any(is_address(text) and not is_media_url(text) for text in texts.values())
+        if not texts or has_links or any(text.startswith(("<", "{", "http")) for text in texts.values()):
+            continue
+        if len(own := _own_keys(path)) == 1 and own[0] in title_keys:
+            weight = 6 - title_keys.index(own[0]) / 2
+        else:
+            weight = weight_of(frozenset(words_in(" ".join(path)))) - 2 * (len(own) > 1)
+        rule, has_entities = {"at": ".".join(path)}, any("&" in text and ";" in text for text in texts.values())
+        yield Column(then(rule, "text") if has_entities else rule, weight, texts=texts)
 
-    def doubt(path: Path) -> tuple[int, ...]:
-        values = set(map(str, cells[path].values()))
-        return (
-            _is_decoration(path, cells) or min(values).endswith(".gif"),
-            not _is_named_a_cover(path),
-            "/" not in min(values),
-            -len(values),
-        )
 
-    pictures.sort(key=doubt)
-    return rules | ({"cover": one_of([{"at": ".".join(path)} for path in pictures[:2]])} if pictures else {})
+def _doubt_about_cover(path: Path, cells: Cells) -> tuple[int, ...]:
+    values = set(map(str, cells[path].values()))
+    is_stock = _is_decoration(path, cells) or min(values).endswith(".gif")
+    return is_stock, not _is_named_a_cover(path), "/" not in min(values), -len(values)
 
 
 def _own_keys(path: Path) -> list[str]:
@@ -257,17 +224,11 @@ def _is_named_a_cover(path: Path) -> bool:
 
 
 def _are_pictures(path: Path, values: list[Any]) -> bool:
-    links = [
-        value
-        for value in values
-        if type(value) is str
-        and not is_template(value)
-        and ("/" in value or " " not in value or _is_named_a_cover(path))
-    ]
-    is_named = _is_named_a_cover(path) and any(is_address(link) and kind_of(link) is Kind.UNKNOWN for link in links)
-    return is_named or (
-        2 * sum(map(is_image_url, links)) > len(values) and "<" not in links[0] and "url(" not in links[0]
-    )
+    is_named, texts = _is_named_a_cover(path), (it for it in values if type(it) is str and not is_template(it))
+    links = [text for text in texts if "/" in text or " " not in text or is_named]
+    if is_named and any(is_address(link) and kind_of(link) is Kind.UNKNOWN for link in links):
+        return True
+    return 2 * sum(map(is_image_url, links)) > len(values) and "<" not in links[0] and "url(" not in links[0]
 
 
 def _is_decoration(path: Path, cells: Cells) -> bool:
@@ -280,11 +241,8 @@ def _key(rows: list[Any], cells: Cells) -> Rule:
     """The rule for a row's own key. Hosts hold videos under it, so the choice may never change."""
     row = next((row for row in rows if isinstance(row, dict)), {})
     names = {plain_name(name): name for name in reversed(row)}
-    wrappers = (
-        []
-        if {"title", "name"} & names.keys()
-        else [names[n] for n in ROW_WRAPPERS if isinstance(row.get(names.get(n)), dict)]
-    )
+    is_wrapped = {"title", "name"}.isdisjoint(names)
+    wrappers = [names[name] for name in ROW_WRAPPERS if is_wrapped and isinstance(row.get(names.get(name)), dict)]
     inner = row[wrappers[0]] if wrappers else {}
     name = key_field_of({**row, **inner})
     path = (step_for(wrappers[0]), step_for(name)) if name in inner else (step_for(name),)

@@ -75,11 +75,10 @@ def _candidates(entries: Sequence[_Entry], home: str) -> tuple[Candidate, ...]:
     return tuple(found.values())
 
 
-def clips_in_markup(markup: str, url: str) -> list[Clip]:
+def clips_in_markup(page: Page) -> list[Clip]:
     """The players in an entry's HTML, or else its linked files."""
-    if "<video" not in markup and not may_name_media(markup):
+    if "<video" not in page.text and not may_name_media(page.text):
         return []
-    page = Page.of_markup(url, markup)
     found = [clip for element in page.tree.iter("*") for clip in clips_in(element, page)]
     usable = [clip for clip in found if clip.video.media and not clip.doubt and clip.prominence >= Prominence.LINK]
     wanted = [clip for clip in usable if clip.prominence >= Prominence.PLAYER] or usable
@@ -90,12 +89,10 @@ def clips_in_markup(markup: str, url: str) -> list[Clip]:
     return list(families.values())
 
 
-def _first_picture(markup: str, url: str) -> tuple[Cover, ...]:
+def _first_picture(page: Page) -> tuple[Cover, ...]:
     """Of an entry's text. It is a guess, so a player's poster comes before it."""
-    if "<img" not in markup:
-        return ()
-    page = Page.of_markup(url, markup)
-    shown = (cover for cover in pictures_in(page.tree, page) if not cover.is_guess and is_image_url(cover.url))
+    pictures = pictures_in(page.tree, page) if "<img" in page.text else []
+    shown = (cover for cover in pictures if not cover.is_guess and is_image_url(cover.url))
     return tuple(replace(cover, is_guess=True) for cover in islice(shown, 1))
 
 
@@ -119,10 +116,10 @@ def _entry(item: Fields, page: Page) -> _Entry:
     clips = _attached_clips(item, page)
     if is_video_file(link):
         clips, link = clips or [Clip(Prominence.DECLARED, [copy_at(link, tr("the entry's link"))])], ""
-    markup = item.raw("encoded", "content", "description", "summary")
-    in_text = clips_in_markup(markup, link or page.url)
+    text = Page.of_markup(link or page.url, item.raw("encoded", "content", "description", "summary"))
+    in_text = clips_in_markup(text)
     players = tuple(filter(None, (_url(tag, _address(tag), page) for tag in item.all("player"))))
-    shown = Video(_facts(item), covers=tuple(_covers(item, page)) or _first_picture(markup, link or page.url))
+    shown = Video(_facts(item), covers=tuple(_covers(item, page)) or _first_picture(text))
     return _Entry(link, guid, shown, clips if clips and len(in_text) < 2 else in_text, players)
 
 
@@ -227,5 +224,5 @@ def _json_entry(item: dict[str, Any], page: Page) -> _Entry:
     for file, copy in (pair for pair in files if pair[1].url):
         facts = facts_in({"title": file.get("title")}, tr("the feed"))
         by_title.setdefault(facts.title, Clip(Prominence.DECLARED, facts=facts)).copies.append(copy)
-    clips = list(by_title.values()) or clips_in_markup(str(item.get("content_html")), link or page.url)
+    clips = list(by_title.values()) or clips_in_markup(Page.of_markup(link or page.url, str(item.get("content_html"))))
     return _Entry(link, str(guid).strip() if type(guid := item.get("id")) in (str, int) else "", shown, clips)

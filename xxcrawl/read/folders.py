@@ -37,11 +37,9 @@ def read_folder(page: Page) -> Entries | None:
 
 def read_file(page: Page) -> Entries | None:
     """An address that is itself a video."""
-    return (
-        Entries((file_candidate(Video(media=(copy_at(page.url, tr("the address itself")).media,))),), 1)
-        if page.is_video
-        else None
-    )
+    if not page.is_video:
+        return None
+    return Entries((file_candidate(Video(media=(copy_at(page.url, tr("the address itself")).media,))),), 1)
 
 
 def _read_bucket(bucket: Fields, page: Page) -> Entries:
@@ -79,7 +77,7 @@ def _in_html(page: Page, folder: str) -> list[str] | None:
 
 
 def _name_in(folder: str, url: str) -> str:
-    """ "" for the parent, a sorting link or a hidden file."""
+    """The name of a file in the folder. Its parent, a sorting link and a hidden file have none."""
     path, folder = unquote(url.partition("?")[0].partition("#")[0]), unquote(folder)
     name = path.removeprefix(folder).rstrip("/")
     return name if path.startswith(folder) and "/" not in name and not name.startswith((".", "@eaDir")) else ""

@@ -48,6 +48,17 @@ def without_page_number(address: Address) -> str:
     return hints.PAGE_IN_PATH.sub("", address.path)
 
 
+def filters_of(address: Address) -> set[tuple[str, str]]:
+    """The parameters that say which listing it is, and not which page of it or who sent the visitor."""
+    pairs = ((name, value) for name, value in address.query if not name.startswith("utm_"))
+    return {(name, value) for name, value in pairs if plain_name(name) not in hints.COUNTER_KEYS}
+
+
+def drops_a_filter(there: Address, here: Address) -> bool:
+    """As a `rel=next` may, which was written for search engines."""
+    return not dict(filters_of(here)).keys() <= dict(there.query).keys()
+
+
 def is_safe_turn(url: str, from_url: str, says_next: bool) -> bool:
     """A next page may name its order. Our own path with the next number may name anything, as no button has it."""
     here, there = address_of(from_url), address_of(url)

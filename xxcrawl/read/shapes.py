@@ -52,10 +52,15 @@ def _with_route_as_path(url: str) -> Address:
     return address_of(url.replace("?", "/", 1)) if is_routed else address
 
 
+def blurred(pattern: str) -> str:
+    """A random key may happen to look like a word, so `/watch/#` and `/watch/*` may be one kind of link."""
+    return pattern.replace("#", "*")
+
+
 def have_one_shape(url: str, other_url: str) -> bool:
-    """A random key may happen to look like a word. It is then as long as the other."""
+    """A key that looks like a word counts if it is as long as the other."""
     one, other = shape_of(url).pattern, shape_of(other_url).pattern
-    return one == other or (len(url) == len(other_url) and one.replace("#", "*") == other.replace("#", "*"))
+    return one == other or (len(url) == len(other_url) and blurred(one) == blurred(other))
 
 
 def is_front_page(url: str) -> bool:

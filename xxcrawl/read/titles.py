@@ -157,16 +157,12 @@ def page_title(own: str, account: Account, is_common: IsCommon) -> Facts:
     headings = [text for text in account.headings if not is_common(text)]
     social, bare, own = trimmed(account.social), trimmed(account.bare), trimmed(own)
     is_borne_out = own and any(comparable(own) in comparable(text) for text in account.statements)
-    is_padded = social and social in own[1:-1]
+    is_long = len(own.encode()) >= 12 and not (social and social in own[1:-1])
     templates = ((text, account.bare.replace(text, "{}")) for text in headings[:1] if text in account.bare)
     in_template = next((text for text, template in templates if is_common(template)), "")
     ends_in_site = account.bare.endswith(bare) and hints.PAGE_TITLE_PADDING.sub("", account.bare) == bare
     offers = (
-        (
-            own if is_borne_out or (len(own.encode()) >= 12 and not is_padded) else "",
-            tr("the video's own record"),
-            False,
-        ),
+        (own if is_borne_out or is_long else "", tr("the video's own record"), False),
         (trimmed(account.declared), account.video.facts.evidence.get("title", ""), False),
         (_borne_out(headings, social) if account.social == account.bare else "", tr("heading"), False),
         (social, "og:title", False),

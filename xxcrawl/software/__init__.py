@@ -18,3 +18,9 @@ STEPS: dict[str, Callable[[Any, Page], Iterable[Any]]] = {
     **kvs.STEPS,
     **wordpress.STEPS,
 }
+
+
+def media_rules(page: Page) -> list[Any]:
+    """The rules for the files that known software names on this very page."""
+    routes = (route_of(page) or {} for route_of in ROUTES.values())
+    return [route["media"] for route in routes if "media" in route]

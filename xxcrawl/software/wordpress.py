@@ -47,7 +47,7 @@ def listing_rules(page: Page) -> Rules | None:
 
 
 def _players(markup: Any, page: Page) -> list[Clip]:
-    return clips_in_markup(str(markup), page.url)
+    return clips_in_markup(Page.of_markup(page.url, str(markup)))
 
 
 STEPS = {"wordpress_players": _players}
