@@ -63,6 +63,28 @@ def test_a_server_that_ignores_ranges_is_hung_up_on(cdn):
     assert cdn.sent < 30 << 20
 
 
+def range_past_the_end(body, size):
+    headers = {"Content-Range": f"bytes 0-32767/{size}", "Content-Length": "32768"}
+    return lambda asked: Reply(iter([body]), 206, headers) if asked.headers["Range"] else body
+
+
+def test_a_server_may_promise_a_range_past_the_files_end(cdn):
+    cdn.routes["/a.mp4"] = range_past_the_end(MP4, len(MP4))
+    assert probe(f"{cdn.origin}/a.mp4").size == len(MP4)
+
+
+def test_a_range_that_ends_before_the_file_does_is_cut_short(cdn):
+    cdn.routes["/a.mp4"] = range_past_the_end(MP4, len(MP4) + 1)
+    with pytest.raises(CrawlError, match="cut short"):
+        probe(f"{cdn.origin}/a.mp4")
+
+
+def test_a_coding_called_none_is_no_cause_for_a_warning(cdn, caplog):
+    cdn.routes["/a.mp4"] = Reply(MP4, headers={"Content-Encoding": "none"})
+    assert probe(f"{cdn.origin}/a.mp4").size == len(MP4)
+    assert "cannot decode" not in caplog.text
+
+
 def test_a_server_that_refuses_ranges_is_asked_without_one(cdn):
     cdn.routes["/a.mp4"] = lambda asked: Reply(status=416) if asked.headers["Range"] else MP4
     assert probe(f"{cdn.origin}/a.mp4")

@@ -73,7 +73,8 @@ class ThreadedHttpHandler(BaseDownloadHandler):
             raise _proxy_login_refused()
         headers = Headers(encoding="latin-1")
         for name, value in reply.headers:
-            headers.appendlist(name, value)
+            if (name.lower(), value) != ("content-encoding", "none"):  # of which Scrapy would warn each time
+                headers.appendlist(name, value)
         is_encoded = any(coding in (headers.get("Content-Encoding") or b"").lower() for coding in (b"gzip", b"deflate"))
         facts = {PARTIAL: reply.is_partial, ENCODED: is_encoded, PAST_ODD_LOCATION: request.meta.get(PAST_ODD_LOCATION)}
         flags = [flag for flag, holds in facts.items() if holds]

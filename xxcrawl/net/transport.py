@@ -7,6 +7,7 @@ import functools
 import http.client
 import io
 import os
+import re
 import socket
 import ssl
 import threading
@@ -22,6 +23,7 @@ from xxcrawl import limits
 from xxcrawl.parse.fileheads import is_video_file
 
 NETWORK_FAULTS = (HTTPError, http.client.HTTPException, OSError)
+_SPAN = re.compile(r"bytes ([0-9]{1,18})-[0-9]+/([0-9]{1,18})")
 _CHUNK_BYTES = 64 << 10
 _this_thread = threading.local()
 
@@ -116,6 +118,11 @@ class Exchange:
             return b"", False
         if response.headers.get("Content-Type", "").startswith("text/event-stream"):
             return b"", True  # it never ends
+        if response.status == 206 and (span := _SPAN.fullmatch(response.headers.get("Content-Range", ""))):
+            # Some servers promise all of a range that goes past the file's end.
+            response.length_remaining = response.length_remaining and min(
+                response.length_remaining, max(int(span[2]) - int(span[1]), 1)
+            )
         wanted = self.max_bytes if self.stops_at_max else limits.PROBE_BYTES
         start: bytes = response.read(wanted)
         if response.length_remaining and len(start) < wanted:
