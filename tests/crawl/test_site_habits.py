@@ -10,6 +10,8 @@ import pytest
 from tests.support.crawling import crawl
 from tests.support.site import JPEG, MP4, Site, html
 from tests.support.web import Reply
+from xxcrawl.parse.page import Page
+from xxcrawl.propose.video import read_video
 
 
 @pytest.fixture
@@ -229,3 +231,22 @@ def test_a_run_warns_if_only_a_sidebar_leads_to_videos(site, caplog):
     site.web.routes["/videos"] = html("Videos", f"<ul>{people}</ul><aside><ul>{links}</ul></aside>")
     assert files(site) == own(site)
     assert "only a sidebar" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("large", "small"), [("/large/{}.jpg", "/small/{}.jpg"), ("/file.php?id={}", "/file.php?thumbnail={}")]
+)
+def test_a_posts_picture_may_link_to_its_larger_form(site, large, small):
+    site.list(1, [], cards="".join(f'<li><a href="/watch/{n}">Flight {n}</a></li>' for n in site.ids))
+    for n in site.ids:
+        picture = f'<a href="{large.format(n)}"><img src="{small.format(n)}"></a>'
+        site.play(n, f'{picture}<video controls src="{site.cdn.origin}/{n}.mp4"></video>')
+        site.web.routes[small.format(n)] = site.cdn.routes[f"/{n}.jpg"]
+    covers = {n: item.get("thumbnail_url") for n, item in crawl(site.url).items.items()}
+    assert covers == {n: site.web.origin + small.format(n) for n in site.ids}
+
+
+def test_a_pages_own_address_by_https_is_no_way_on():
+    links = '<a href="https://a.test/watch/7001">Secure</a><p><a href="/full/7001">Whole</a>'
+    reading = read_video(Page.of_markup("http://a.test/watch/7001", links))
+    assert [hop.url for hop in reading.hops] == ["http://a.test/full/7001"]

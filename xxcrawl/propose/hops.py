@@ -49,9 +49,11 @@ def propose_hops(page: Page, identity: Identity, listing_url: str = "") -> list[
     for hop in sorted(found, key=lambda hop: -hop.promise):
         takes_any = hop.is_data or hop.promise is Promise.REDIRECT
         is_readable = kind_of(hop.url) in (Kind.PAGE, Kind.UNKNOWN) or (takes_any and extension(hop.url) != "css")
-        is_other = hop.url.partition("#")[0] not in ("", page.url) or posted_form(hop.url)
+        address = hop.url.partition("//")[2].partition("#")[0]
+        is_twin = address == page.url.partition("//")[2] and hop.promise is not Promise.REDIRECT  # as by https
+        is_other = (hop.url.partition("#")[0] not in ("", page.url) and not is_twin) or posted_form(hop.url)
         if is_readable and is_other and extension(hop.url) != "swf" and not is_act(hop.url, listing_url=listing_url):
-            distinct.setdefault(hop.url.partition("//")[2].partition("#")[0], hop)
+            distinct.setdefault(address, hop)
     return list(distinct.values())
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
@@ -10,10 +10,10 @@ from lxml.html import HtmlElement
 
 from xxcrawl import hints
 from xxcrawl.parse.elements import HEADINGS, class_words, own_text, select, selector_for
-from xxcrawl.parse.filekinds import is_image_url
+from xxcrawl.parse.filekinds import is_image_url, path_of
 from xxcrawl.parse.page import Page
 from xxcrawl.parse.values import data_of, leaves
-from xxcrawl.parse.words import words_in
+from xxcrawl.parse.words import common_start, words_in
 from xxcrawl.plan.expression import Rule, then
 from xxcrawl.propose.columns import is_no_title, merit_as_title, weight_of
 from xxcrawl.propose.surroundings import Surroundings
@@ -63,7 +63,13 @@ def _content(page: Page) -> Iterator[HtmlElement]:
 
     def leads_away(link: HtmlElement) -> bool:
         url = page.join(href := link.get("href", "")).partition("#")[0]
-        return url not in ("", page.url) and not href.startswith("#") and not is_video_file(url)
+        return url not in ("", page.url) and not (href.startswith("#") or is_video_file(url) or enlarges(link, url))
+
+    def enlarges(link: HtmlElement, url: str) -> bool:
+        """It leads to a picture, or asks the script that serves its own picture for much the same."""
+        shown = next((page.join(image.get("src", "")) for image in link.iter("img")), "")
+        is_nearer = len(common_start([url, shown])) > len(common_start([url, page.url]))
+        return is_image_url(url) or (path_of(url) == path_of(shown) and is_nearer)
 
     around = Surroundings(page.tree)
     forms = {inner for form in page.tree.xpath(_COMMENT_FORMS) for inner in form.iter("*")}
@@ -78,16 +84,18 @@ def _content(page: Page) -> Iterator[HtmlElement]:
 
 
 def _values(page: Page) -> Iterator[tuple[Rule, str, str]]:
-    holders: list[Any] = (
-        [page]
-        if page.data is not None
-        else [e for e in _content(page) if e.tag == "script" or (e.attrib and not is_icon(e))]
-    )
+    holders: Iterable[Any] = filter(_may_hold_values, _content(page)) if page.data is None else [page]
     for holder in holders:
         for leaf in leaves(data_of(holder, page), _MAX_LEAVES):
             if isinstance(leaf.value, str) and leaf.value and leaf.path != ("text",):
                 step = {"at": (path := ".".join(leaf.path))}
                 yield step if holder is page else then({"css": selector_for(holder)}, step), path, leaf.value
+
+
+def _may_hold_values(element: HtmlElement) -> bool:
+    """A link around a picture names that picture once more."""
+    is_around_picture = element.tag == "a" and element.find(".//img") is not None
+    return element.tag == "script" or (bool(element.attrib) and not (is_icon(element) or is_around_picture))
 
 
 def _rule_for(element: HtmlElement, page: Page, step: str) -> Rule:
