@@ -62,8 +62,13 @@ class Adverts:
             pairs = {found: same for found in rivals if (same := found.counterpart_in(theirs))}
             recurs = await asyncio.gather(*(self._measures.are_one_clip(stop, it, witness, pairs[it]) for it in pairs))
             if not all(recurs) or len(theirs) > len(pairs) or (pairs and await self._rotate(stop, rivals)):
-                recurring = (found for found, does in zip(pairs, recurs, strict=True) if does)
-                self._note((found for found in recurring if not is_own(found.clip, lead)), stop)
+                for found in (it for it, does in zip(pairs, recurs, strict=True) if does and not is_own(it.clip, lead)):
+                    if self._has_slot_to_itself(pairs[found], witness):
+                        self._note([found], stop)
+                    elif len(rivals) < 2 and not _has_short_key(
+                        found, lead
+                    ):  # the siblings' videos are in that place too
+                        self._evidence.leave_out(found.clip.copies[0].url)
 
     async def without_changing(self, stop: Stop, files: list[FileProposal]) -> list[FileProposal]:
         """Without those whose addresses change when a sample is read again. If all do, their bytes must too."""

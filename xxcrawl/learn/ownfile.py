@@ -85,7 +85,7 @@ class OwnFile:
     def _objection(self, found: FileProposal, stop: Stop, witnesses: list[Stop]) -> str:
         """Why the file is not this card's own; "" if nothing says so."""
         lead = stop.visit.lead
-        if self.adverts.have_place_of(found, stop):
+        if self.adverts.have_place_of(found, stop) or self.is_left_out(found):
             return tr("this place holds an advert on other videos' pages")
         if is_own(found.clip, lead):
             return ""

@@ -66,7 +66,8 @@ def _once_each(groups: list[Group]) -> list[Group]:
         group: sorted(stem_of(media.url) for found in group.candidates for media in found.video.media[:1])
         for group in (of_files if of_files[1:] else ())
     }
-    firsts = {tuple(stems): group for group, stems in reversed(names.items())}
+    titled_first = sorted(names, key=lambda group: not any(it.video.facts.has_whole_title for it in group.candidates))
+    firsts = {tuple(names[group]): group for group in reversed(titled_first)}
     return [group for group in groups if group not in names or group in firsts.values()]
 
 

@@ -1,0 +1,65 @@
+"""Videos that stand where the first samples, or the hints, don't look."""
+
+from tests.crawl.test_lookalikes import own_bytes, player
+from tests.support.crawling import crawl
+from tests.support.site import MP4, html
+from tests.support.web import redirect
+
+
+def names(outcome):
+    return sorted(item["media_url"].rpartition("/")[2] for item in outcome.items.values())
+
+
+def test_a_blogs_first_posts_may_be_text(new_site):
+    site = new_site(9)
+    site.list(1, [], cards="".join(site.card(n, length="").replace("/watch/", "/zum/") for n in site.ids))
+    for n in site.ids:
+        site.web.routes[f"/zum/{n}"] = site.web.routes[f"/watch/{n}"] if n > "4" else html("Notes", "<p>Wind.</p>")
+    assert names(crawl(site.url)) == [f"{n}.mp4" for n in "56789"]
+
+
+def test_thumbnails_may_point_to_hidden_players(site):
+    cdn = site.cdn.origin
+    thumbnails = (f'<li data-zum="#p{n}"><img src="{cdn}/{n}.jpg" alt="Flight {n}"></li>' for n in site.ids)
+    players = (f'<div id="p{n}" hidden><video controls src="{cdn}/{n}.mp4"></video></div>' for n in site.ids)
+    site.web.routes["/videos"] = html("Videos", f"<ul>{''.join(thumbnails)}</ul>{''.join(players)}")
+    found = {(it["title"], it["media_url"], it["thumbnail_url"]) for it in crawl(site.url).items.values()}
+    assert found == {(f"Flight {n}", f"{cdn}/{n}.mp4", f"{cdn}/{n}.jpg") for n in site.ids}
+
+
+def test_a_cards_link_may_be_the_file_itself(site):
+    site.web.routes |= {f"/watch/{n}": redirect(f"{site.cdn.origin}/{n}.mp4") for n in site.ids}
+    assert [item["title"] for _, item in sorted(crawl(site.url).items.items())] == [f"Flight {n}" for n in site.ids]
+
+
+def test_a_cards_page_may_be_a_gallery_of_files(new_site):
+    site = new_site(6)
+    site.list(1, "12")
+    for album, members in ("1", "123"), ("2", "456"):
+        link = '<li><a href="{0}/{1}.mp4"><img src="{0}/{1}.jpg">Kite number {1}</a></li>'
+        site.play(album, f"<ul>{''.join(link.format(site.cdn.origin, n) for n in members)}</ul>")
+    assert names(crawl(site.url)) == [f"{n}.mp4" for n in site.ids]
+
+
+def test_a_post_with_two_captioned_players_is_no_album(site):
+    figure = '<figure><video controls src="{0}/{1}.mp4"></video><figcaption>Seen from the {2}</figcaption></figure>'
+    site.cdn.routes["/1b.mp4"] = site.cdn.routes["/1.mp4"]
+    site.play("1", figure.format(site.cdn.origin, "1", "dunes") + figure.format(site.cdn.origin, "1b", "harbour"))
+    assert crawl(site.url).ids == site.ids
+
+
+def test_a_replys_record_may_hold_the_next_requests_parameters(site):
+    def reply(ids, **rest):
+        return {"rows": [{"title": f"Flight {n}", "url": f"/watch/{n}"} for n in ids], **rest}
+
+    site.web.routes["/api?list=all"] = reply("12", **{"continue": {"zum": "k3", "continue": "x"}})
+    site.web.routes["/api?list=all&zum=k3&continue=x"] = reply("3")
+    assert crawl(f"{site.web.origin}/api?list=all").ids == site.ids
+
+
+def test_a_page_with_only_an_advert_costs_its_siblings_nothing(site, ffmpeg, tmp_path):
+    film = ffmpeg(tmp_path / "film.mp4", "-r", "1", seconds=200).read_bytes()
+    for n, spot, own in zip(site.ids, "xyz", ("", "b", "c"), strict=True):
+        site.cdn.routes |= {f"/{spot}.mp4": MP4, f"/{own}.mp4": film + own_bytes(n)}
+        site.play(n, player(site, f"{spot}.mp4") + (player(site, f"{own}.mp4") if own else ""))
+    assert names(crawl(site.url)) == ["b.mp4", "c.mp4"]
