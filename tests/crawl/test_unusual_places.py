@@ -1,9 +1,16 @@
 """Videos that stand where the first samples, or the hints, don't look."""
 
+import pytest
+
 from tests.crawl.test_lookalikes import own_bytes, player
 from tests.support.crawling import crawl
 from tests.support.site import MP4, html
 from tests.support.web import redirect
+
+
+@pytest.fixture
+def film(ffmpeg, tmp_path):
+    return ffmpeg(tmp_path / "film.mp4", "-r", "1", seconds=200).read_bytes()
 
 
 def names(outcome):
@@ -57,9 +64,23 @@ def test_a_replys_record_may_hold_the_next_requests_parameters(site):
     assert crawl(f"{site.web.origin}/api?list=all").ids == site.ids
 
 
-def test_a_page_with_only_an_advert_costs_its_siblings_nothing(site, ffmpeg, tmp_path):
-    film = ffmpeg(tmp_path / "film.mp4", "-r", "1", seconds=200).read_bytes()
-    for n, spot, own in zip(site.ids, "xyz", ("", "b", "c"), strict=True):
-        site.cdn.routes |= {f"/{spot}.mp4": MP4, f"/{own}.mp4": film + own_bytes(n)}
-        site.play(n, player(site, f"{spot}.mp4") + (player(site, f"{own}.mp4") if own else ""))
-    assert names(crawl(site.url)) == ["b.mp4", "c.mp4"]
+@pytest.mark.parametrize("has_key", [False, True])
+@pytest.mark.parametrize("odd_one", ["1", "5"])
+@pytest.mark.parametrize("is_dead", [False, True], ids=["no file", "dead file"])
+def test_an_advert_never_stands_in_for_a_missing_file(new_site, film, has_key, odd_one, is_dead):
+    site = new_site(5)
+    site.list(1, [], cards="".join(site.card(n).replace("/watch/", "/watch/4810") for n in site.ids))
+    files = {n: f"4810{n}.mp4" if has_key else f"{letter}.mp4" for n, letter in zip(site.ids, "abcde", strict=True)}
+    for n, spot in zip(site.ids, "vwxyz", strict=True):
+        site.cdn.routes |= {f"/{spot}.mp4": MP4} | ({} if n == odd_one else {f"/{files[n]}": film + own_bytes(n)})
+        own = player(site, files[n]) if is_dead or n != odd_one else ""
+        site.play(f"4810{n}", player(site, f"{spot}.mp4") + own, title=f"Flight {n}")
+    assert names(crawl(site.url)) == [name for n, name in files.items() if n != odd_one]
+
+
+def test_a_short_clip_on_one_page_does_not_beat_the_file_in_the_usual_place(site, film):
+    for n, name in zip(site.ids, "abc", strict=True):
+        site.cdn.routes[f"/{name}.mp4"] = film + own_bytes(n)
+        clip = player(site, "1.mp4") if n == "1" else ""
+        site.play(n, f'<script>var zim = {{zum: "{site.cdn.origin}/{name}.mp4"}}</script>{clip}')
+    assert names(crawl(site.url)) == ["a.mp4", "b.mp4", "c.mp4"]

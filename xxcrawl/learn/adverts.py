@@ -56,6 +56,7 @@ class Adverts:
                 if not (other.is_ruled_out or self.is_shared(other, witness.visit.lead))
                 if has_doubts or not other.is_in_doubt
             ]
+            theirs.sort(key=lambda other: is_own(other.clip, witness.visit.lead))  # for a place that holds both
             has_no_rival = len(theirs) < 2 and all(_has_short_key(found, lead) for found in rivals)
             if len(rivals) < 2 and (has_no_rival or all(is_own(found.clip, lead) for found in rivals)):
                 continue
@@ -65,10 +66,8 @@ class Adverts:
                 for found in (it for it, does in zip(pairs, recurs, strict=True) if does and not is_own(it.clip, lead)):
                     if self._has_slot_to_itself(pairs[found], witness):
                         self._note([found], stop)
-                    elif len(rivals) < 2 and not _has_short_key(
-                        found, lead
-                    ):  # the siblings' videos are in that place too
-                        self._evidence.leave_out(found.clip.copies[0].url)
+                    elif not _has_short_key(found, lead):  # videos stand in that place too, so only its bytes tell
+                        self._evidence.advert_bytes.add(await self._measures.fingerprint(stop, found))
 
     async def without_changing(self, stop: Stop, files: list[FileProposal]) -> list[FileProposal]:
         """Without those whose addresses change when a sample is read again. If all do, their bytes must too."""

@@ -78,7 +78,8 @@ class Claims:
         has_a_name = is_redirected or is_media_url(final)  # its query then tells files apart only if their bytes differ
         key = hash((file_address(final).partition("?")[0], file.fingerprint) if has_a_name else file_address(final))
         owner = self._owners.setdefault(key, own_id)
-        if owner != own_id and are_different(self._in_doubt.get(key, lead), lead):
+        is_advert = file.fingerprint in self._evidence.advert_bytes and not is_tied(final, lead)
+        if is_advert or (owner != own_id and are_different(self._in_doubt.get(key, lead), lead)):
             self._notices.add(key)
         if own_id in self._under_way:
             self._under_way[own_id].set()

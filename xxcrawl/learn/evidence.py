@@ -35,6 +35,7 @@ class Evidence:
         self._shared_keys: set[str] = set()
         self._shared_pieces: set[str] = set()  # such as a day's folder, which a page's lone card has to itself
         self.file_shapes: frozenset[str] = frozenset()  # of addresses with no extension that are videos
+        self.advert_bytes: set[str] = set()  # the fingerprints of adverts whose addresses vary
         self.left_out = {without_host(url) for url in leave_out}  # files that are no video's own
 
     def note(self, lead: Lead, things: Iterable[Hashable]) -> None:

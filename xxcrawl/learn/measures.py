@@ -54,6 +54,10 @@ class Measures:
         file = await self._header(stop, found)
         return file.final_url if file and file.final_url != file.url else ""
 
+    async def fingerprint(self, stop: Stop, found: FileProposal) -> str:
+        file = await self._header(stop, found)
+        return file.fingerprint if file else ""
+
     async def are_one_clip(self, stop: Stop, mine: FileProposal, witness: Stop, theirs: FileProposal) -> bool:
         """Whether they have the same bytes, and are short enough for an advert."""
         here, there = await asyncio.gather(self._header(stop, mine), self._header(witness, theirs))

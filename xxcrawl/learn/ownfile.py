@@ -85,7 +85,7 @@ class OwnFile:
     def _objection(self, found: FileProposal, stop: Stop, witnesses: list[Stop]) -> str:
         """Why the file is not this card's own; "" if nothing says so."""
         lead = stop.visit.lead
-        if self.adverts.have_place_of(found, stop) or self.is_left_out(found):
+        if self.adverts.have_place_of(found, stop):
             return tr("this place holds an advert on other videos' pages")
         if is_own(found.clip, lead):
             return ""
@@ -142,6 +142,7 @@ class OwnFile:
         )
         close = [found for found in ranked if found.score >= ranked[0].score - _CLOSE_SCORE]
         close = [found for found in close if found in tied or not (found.is_weak and ranked[0] in tied)]
+        close += await self._in_the_usual_place(stop, close, ranked) if not tied else []
         downloads = [found for found in ranked if _may_be_a_copy(found, ranked[0]) and found not in close]
         close += downloads if len(downloads) < 3 else []  # they may be larger copies of what the player shows
         best, runner_up = await self._measures.whole_video_among(stop, close[:MOST_MEASURED]), ranked[1:2]
@@ -152,6 +153,15 @@ class OwnFile:
         evidence = tr("it repeats the card's key") if is_own(best.clip, lead) else compared
         others = [verdict.url + f" ({verdict.fault})" for verdict in stop.visit.trace.lost[:1]]
         return Choice(best, evidence, next((found.clip.copies[0].url for found in runner_up), "".join(others)))
+
+    async def _in_the_usual_place(
+        self, stop: Stop, close: list[FileProposal], ranked: list[FileProposal]
+    ) -> list[FileProposal]:
+        """The lesser files whose place the siblings fill too, where they have nothing in that of the likeliest."""
+        lesser = [found for found in ranked if found not in close]
+        witnesses = await self._visits.witnesses(stop.visit, stop.way) if lesser else []
+        usual = [found for found in ranked if any(found.counterpart_in(it.reading.files) for it in witnesses)]
+        return usual if all(found in lesser for found in usual) else []
 
 
 def _may_be_a_copy(found: FileProposal, best: FileProposal) -> bool:
