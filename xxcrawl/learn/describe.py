@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 from xxcrawl.language import tr
@@ -67,11 +68,8 @@ class Describer:
         return merged(stated, Video(named, own.media, covers))
 
     async def _title(self, visit: Visit, own: Video, account: Account, page: Page) -> Facts:
-        def is_common(text: str) -> bool:
-            is_part_of_heading = any(text in heading and text != heading for heading in account.headings[:1])
-            return self._evidence.is_usual(text) if is_part_of_heading else self._evidence.is_common(text)
-
         card = visit.lead.candidate.video.facts
+        is_common = partial(self._is_no_part_of_title, card.title, account)
         others = (text * (text not in visit.lead.candidate.detail_url) for text in visit.lead.candidate.texts)
         texts = [card.title * (not card.title_is_guess), *others]
         if not (agreed := agreed_title(texts, own.facts.title, account, is_common)):
@@ -80,7 +78,10 @@ class Describer:
         if agreed:
             self._notebook.agreed(visit.lead.kind, texts.index(agreed))
             return Facts().titled(agreed, tr("the card and the page agree"))
-        stated = await self._without_affixes(page_title(own.facts.title, account, is_common), visit, page)
+        stated = page_title(own.facts.title, account, is_common)
+        if not stated.title:  # two videos may have one title
+            stated = page_title(own.facts.title, account, self._evidence.is_usual)
+        stated = await self._without_affixes(stated, visit, page)
         if stated.title and self._evidence.is_poor_title(visit.lead):
             self._notebook.agreed(visit.lead.kind, -1)
             return stated
@@ -93,9 +94,9 @@ class Describer:
             self._notebook.agreed(visit.lead.kind, texts.index(shown[0]))
             return Facts().titled(shown[0], tr("the card's text, which the page shows"))
         self._notebook.agreed(visit.lead.kind, -1)
-        starts = (without_dots(text) for text in texts if is_cut(text))
-        if cut := await read(page, lambda page: next((start for start in starts if _shows(page, start)), "")):
-            card = card.titled(f"{cut}…", card.evidence.get("title", ""))
+        cuts = [text for text in texts if is_cut(text)]
+        if cut := await read(page, lambda page: next((it for it in cuts if _shows(page, without_dots(it))), "")):
+            card = card.titled(cut, card.evidence.get("title", ""))
         start = comparable(without_dots(card.title)) if is_cut(card.title) else ""
         fits_card = comparable(stated.title).startswith(start)
         if stated.has_whole_title and fits_card:
@@ -109,10 +110,21 @@ class Describer:
             and not (start and comparable(stated.title) == start)
         ):
             return stated
-        if text := await self._unusual_title(visit, page, start):
+        ends_in_dots = is_cut(stated.title) and fits_card  # and may be whole, unless the page has it without them
+        if (text := await self._unusual_title(visit, page, start)) and not (ends_in_dots and stated.title in text):
             return Facts().titled(text, tr("the text that differs between videos"))
+        if start:
+            return stated if ends_in_dots else card
         named = Facts().titled(stem_of(own.media[0].url), tr("file name"), True)
-        return merged(Video(stated), Video(card), Video(named)).facts if not start else card
+        return merged(Video(stated), Video(card), Video(named)).facts
+
+    def _is_no_part_of_title(self, card_title: str, account: Account, text: str) -> bool:
+        """Whether other videos' pages have the text too. That with which a cut card starts is its title's even so."""
+        start, plain = comparable(without_dots(card_title)) if is_cut(card_title) else "", comparable(text)
+        if start and plain and "{}" not in text and (plain.startswith(start) or start.startswith(plain)):
+            return False
+        is_part_of_heading = any(text in heading and text != heading for heading in account.headings[:1])
+        return self._evidence.is_usual(text) if is_part_of_heading else self._evidence.is_common(text)
 
     async def _without_affixes(self, stated: Facts, visit: Visit, page: Page) -> Facts:
         """Words that stand around the title on the siblings' pages too are cut, if the page or card shows it bare."""
