@@ -156,3 +156,14 @@ def test_a_last_reply_with_fewer_rows_does_not_bring_in_its_people(new_site):
     site.web.routes["/api?page=2"] = {"mela": rows(site, "45"), "pil": people}
     outcome = crawl(f"{site.web.origin}/api")
     assert (outcome.ids, outcome.skipped) == (site.ids, {})
+
+
+def test_a_last_page_that_a_guess_reached_too_early_is_read_in_its_turn(new_site):
+    site = new_site(13)
+    newest = "".join(map(site.card, "123"))
+    for page in range(1, 5):
+        targets = {"Erk": 1, "Vorn": max(page - 1, 1), "Zumlo": min(page + 1, 4), "Lok": 4}
+        pager = " ".join(f'<a href="/videos?zum={n}">{label}</a>' for label, n in targets.items())
+        cards = "".join(map(site.card, site.ids[4 * page - 4 : 4 * page]))
+        site.web.routes[f"/videos?zum={page}"] = html("Videos", f"<ul>{cards}</ul><p>{pager}</p><ol>{newest}</ol>")
+    assert crawl(f"{site.url}?zum=1").ids == site.ids

@@ -72,6 +72,7 @@ class Walk:
         self._turns = Turns(discoverer.notebook)
         self._ahead = deque([_Step(Place(url))])
         self._visited: set[tuple[Address, bool]] = {(address_of(url), False)}
+        self._strays: set[Address] = set()  # the pages to which a guess led, and which seemed to be another listing's
         self._ids: set[str] = set()
         self.first: Discovery | None = None
         self.latest: Discovery | None = None
@@ -115,6 +116,7 @@ class Walk:
         with contained(found.place.url):
             if step.turn and not is_same_listing(step.turn, found.listing.page, [it.title for it in found.leads]):
                 found.leads, found.inner = [], []
+                self._strays.add(address_of(step.turn.url))
             reel = step.reel or _Reel(found.place.url, found, Progress(self._endings))
             before = reel.last
             self._plan(step, reel, found)
@@ -227,6 +229,9 @@ class Walk:
             is_safe = is_stated or any(
                 is_safe_turn(turn.url, url, turn.is_named) for url in (reel.first_url, turn.from_page.url)
             )
+            if turn.is_named and address_of(turn.url) in self._strays:  # as "Last" led to the last page too early
+                self._strays.remove(address_of(turn.url))
+                self._visited.discard((address_of(turn.url), False))
             if is_safe and self._is_unvisited(turn.url) and (not is_spent or turn.pager.sureness is Sureness.GUESS):
                 self._visited.add((address_of(turn.url), False))
                 return [_Step(Place(turn.url, turn.from_page.url, reel.last.place.depth), reel, turn)]
