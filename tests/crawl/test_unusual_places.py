@@ -6,6 +6,10 @@ from tests.crawl.test_lookalikes import own_bytes, player
 from tests.support.crawling import crawl
 from tests.support.site import MP4, html
 from tests.support.web import redirect
+from xxcrawl.learn.notebook import Notebook
+from xxcrawl.plan.profile import compile_profile
+
+SIZES = {"erk": "160x90", "lok": "320x180"}
 
 
 @pytest.fixture
@@ -84,3 +88,24 @@ def test_a_short_clip_on_one_page_does_not_beat_the_file_in_the_usual_place(site
         clip = player(site, "1.mp4") if n == "1" else ""
         site.play(n, f'<script>var zim = {{zum: "{site.cdn.origin}/{name}.mp4"}}</script>{clip}')
     assert names(crawl(site.url)) == ["a.mp4", "b.mp4", "c.mp4"]
+
+
+@pytest.fixture
+def sizes(ffmpeg, tmp_path):
+    return {name: ffmpeg(tmp_path / f"{name}.mp4", "-s", size).read_bytes() for name, size in SIZES.items()}
+
+
+def test_a_route_with_more_sizes_comes_before_that_of_a_video_which_lacked_one():
+    small, large, other = ({"css": "script", "then": {"files": name}} for name in ("erk", "lok", "zum"))
+    notebook = Notebook(compile_profile({"url": "http://a.test/"}).plan)
+    for media in other, small, {"copies": [small, large]}:
+        notebook.add_route({"media": media})
+    assert [route.rules["media"] for route in notebook.plan.routes] == [other, {"copies": [small, large]}, small]
+
+
+def test_buttons_may_offer_sizes_under_any_names(site, sizes):
+    for n in site.ids:
+        site.cdn.routes |= {f"/{n}{name}.mp4": body + own_bytes(n) for name, body in sizes.items()}
+        buttons = (f'<button data-zum="{site.cdn.origin}/{n}{name}.mp4">{name}</button>' for name in sizes)
+        site.play(n, f"{player(site, f'{n}erk.mp4')}<div>{''.join(buttons)}</div>")
+    assert names(crawl(site.url)) == [f"{n}lok.mp4" for n in site.ids]

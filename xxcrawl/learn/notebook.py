@@ -55,7 +55,9 @@ class Notebook:
     def add_route(self, rules: Mapping[str, Any]) -> None:
         routes = self.plan.routes
         if len(routes) < _MOST_ALTERNATIVES and all(route.rules != rules for route in routes):
-            self.plan = replace(self.plan, routes=(*routes, Route.proposed(rules)))
+            # The first sample may have lacked a size.
+            place = next((n for n, route in enumerate(routes) if _has_more_copies(rules, route.rules)), len(routes))
+            self.plan = replace(self.plan, routes=(*routes[:place], Route.proposed(rules), *routes[place:]))
             if self.stated.routes:
                 self.site_has_changed(tr("no route leads to a video's file"))
 
@@ -132,3 +134,16 @@ class Notebook:
                 tried=tried,
             ),
         )
+
+
+def _has_more_copies(route: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
+    """Whether it takes the same hops as the other route, and then reads the same places for files and more."""
+
+    def parts(rules: Mapping[str, Any]) -> tuple[list[Any], set[str]]:
+        hops = rules.get("hops", [])
+        media = [rules, *hops][-1].get("media")
+        places = media.get("copies", [media]) if isinstance(media, Mapping) else [media]
+        return [hop.get("link") for hop in hops], set(map(slot_of, places))
+
+    (way, places), (other_way, other_places) = parts(route), parts(other)
+    return way == other_way and places > other_places

@@ -168,7 +168,9 @@ def _may_be_a_copy(found: FileProposal, best: FileProposal) -> bool:
     """A download, a choice in the same box, or a file from the same script, where no name tells a file's size."""
     url, best_url = found.clip.copies[0].url, best.clip.copies[0].url
     is_alike = kind_of(url) is Kind.UNKNOWN and file_shape(url) == file_shape(best_url)
-    is_a_choice = found.rules[0] in best.rules and "option" in str(found.rules[0].get("css"))
+    is_a_choice = found.rules[0] in best.rules and str(found.rules[0].get("css")).split()[-1].startswith(
+        ("option", "button")
+    )
     is_a_size = is_quality_label(found.clip.copies[0].label or "?")
     return is_alike or is_a_choice or is_a_size or found.clip.prominence is Prominence.LINK
 
