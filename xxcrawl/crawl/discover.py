@@ -10,6 +10,7 @@ from xxcrawl import limits
 from xxcrawl.crawl.firstpage import FirstPages
 from xxcrawl.crawl.listings import Listings
 from xxcrawl.language import tr
+from xxcrawl.learn.albums import is_a_videos_page
 from xxcrawl.learn.chooser import Chooser
 from xxcrawl.learn.claims import Claims
 from xxcrawl.learn.containment import contained, read
@@ -46,6 +47,8 @@ class Discoverer:
     def __post_init__(self) -> None:
         self.ids = self.roles.ids
         self._shared: frozenset[str] = frozenset()
+        self._considered: set[str] = set()  # the ids of the present page's rows, any of which may be sampled
+        self._album_cards: dict[str, Lead] = {}  # by their links
         chooser = Chooser(
             self.roles, self.visits, self.notebook, self._leads_of, self.listings.page, self.profile.has_credentials
         )
@@ -59,7 +62,12 @@ class Discoverer:
             page = await self.listings.page(place)
             if place.series:
                 return await self._episodes(replace(place, url=page.url), place.series, page)
-            return self._gathered(await self._first_pages.read(replace(place, url=page.url), page))
+            found = await self._first_pages.read(replace(place, url=page.url), page)
+            if (card := self._album_cards.pop(place.url, None)) and is_a_videos_page(found):
+                self.visits.keep(place.url, page)
+                self._announce([card])
+                return Discovery(found.place, found.listing, Chosen(), [card])
+            return self._gathered(found)
 
     async def later_page(self, place: Place, before: Discovery, first_url: str) -> Discovery:
         with contained(place.url):
@@ -75,6 +83,7 @@ class Discoverer:
         """A last page may have one card, and only the pages before it show that its picture or its text is on all."""
         self._shared = group.entries.shared or self._shared
         candidates = [without_shared(found, self._shared) for found in self.ids.settled(group.candidates)]
+        self._considered.update(found.source_id for found in candidates)
         return leads_of(distinct(candidates), group.kind, group.page, place)
 
     def _gathered(self, found: Discovery) -> Discovery:
@@ -93,6 +102,8 @@ class Discoverer:
             *(c.detail_url for group in chosen.albums for c in group.candidates),
         ]
         found.inner = [place.inner(url) for url in albums if url and place.depth < limits.LISTING_DEPTH]
+        cards = (lead for group in chosen.albums for lead in self._leads_of(group, place))
+        self._album_cards |= {card.candidate.detail_url: card for card in cards}
         if albums and not found.inner:
             logger.warning(
                 tr("left out the folders in %s, which lie more than %d deep"), place.url, limits.LISTING_DEPTH
@@ -106,6 +117,8 @@ class Discoverer:
             ]
         found.leads = [lead for lead in leads if not (self.profile.episodes and self._may_have_episodes(lead))]
         self._announce(leads)
+        self.claims.release(self._considered)
+        self._considered.clear()
         self.notebook.leaves_out([url for group in chosen.videos for url in group.entries.vetoed])
         if any(group.has_only_previews for group in chosen.videos) and not self.profile.plan.video.hops:
             self.notebook.takes_previews()

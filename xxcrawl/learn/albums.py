@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from xxcrawl.hints import Region
 from xxcrawl.learn.containment import read
+from xxcrawl.learn.discovery import Discovery
 from xxcrawl.learn.leads import Lead
 from xxcrawl.learn.measures import Measures
 from xxcrawl.learn.visits import Stop, Visits
@@ -93,27 +94,22 @@ def _are_siblings(group: Group, lead: Lead) -> bool:
 
 
 async def lists_its_own_kind(stop: Stop, visits: Visits) -> bool:
-    """Whether a page with no file has cards like its own card, where the siblings that play a video have none."""
+    """Whether a page with no file has cards like those of the siblings that play a video, whose pages have none."""
     lead = stop.visit.lead
 
-    def grids(page: Page) -> list[Rows]:
-        content = (g for g in Listing(page, continued=True).groups if g.region is Region.CONTENT and not g.is_spare)
-        return [
-            group.rows
-            for group in content
-            if group.looks_like_cards and (group.kind == lead.kind or (group.size > 1 and _are_siblings(group, lead)))
-        ]
-
-    def has_cards(witness: Stop) -> bool:
-        return any(rows.read(witness.page).candidates for rows in own)
+    def grids(page: Page) -> list[Group]:
+        groups = Listing(page, continued=True).groups
+        return [it for it in groups if it.looks_like_cards and it.region is Region.CONTENT and not it.is_spare]
 
     def may_play(witness: Stop) -> bool:
         return bool(witness.reading.main) or any(hop.promise for hop in witness.reading.hops)
 
-    if not (own := await read(stop.page, grids)):
+    if not (groups := await read(stop.page, grids)):
         return False
     playing = await visits.like_witnesses(stop.visit, (), may_play)
-    return bool(playing) and not any(map(has_cards, playing))
+    cards = (lead, *(witness.visit.lead for witness in playing))
+    own = [it for it in groups if it.kind == lead.kind or (it.size > 1 and any(_are_siblings(it, c) for c in cards))]
+    return bool(playing and own) and not any(it.rows.read(other.page).candidates for it in own for other in playing)
 
 
 async def lists_cards(stop: Stop, visits: Visits) -> bool:
@@ -136,9 +132,21 @@ async def lists_cards(stop: Stop, visits: Visits) -> bool:
         )
         return [*listing.albums, *(found.detail_url for found in cards)]
 
-    if len(links := await read(stop.page, own_cards)) < 2:
+    if not (links := await read(stop.page, own_cards)):
         return False
+    is_a_list = len(links) > 1
     for witness in await visits.witnesses(stop.visit):
         if await read(witness.page, lambda page: links_on(page).issuperset(links)):
             return False
-    return True
+        is_a_list = is_a_list or len(await read(witness.page, own_cards)) > 1  # an album may hold just one
+    return is_a_list
+
+
+def is_a_videos_page(album: Discovery) -> bool:
+    """Whether the page of a card among albums has nothing but one player, with no title of its own."""
+    rows = [found for group in album.groups for found in group.candidates]
+    if len(rows) != 1 or rows[0].detail_url or album.listing.format:
+        return False
+    reading, facts = album.listing.reading, rows[0].video.facts
+    is_untitled = not facts.has_whole_title or facts.title in reading.account.headings[:1]
+    return is_untitled and reading.main is not None and reading.main.clip.prominence >= Prominence.PLAYER

@@ -29,7 +29,7 @@ from xxcrawl.propose.offers import offered, without_featured
 from xxcrawl.propose.ownpage import stated_type
 from xxcrawl.read.clip import Prominence
 from xxcrawl.read.ids import id_for_whole_link
-from xxcrawl.read.shapes import is_front_page, shape_of
+from xxcrawl.read.shapes import ELSEWHERE, is_front_page, shape_of
 
 _MOST_SPARES = 6
 _MOST_RIVALS = 30
@@ -57,6 +57,7 @@ class Chooser:
             evidence = by_software if listing.software else tr("the page is a {format}", format=listing.format)
             self._note(groups[0], Finding(Role.VIDEOS, evidence))
             return Chosen(groups)
+        groups += [] if self.has_credentials else _in_their_lists(groups, listing)
 
         def role_of(group: Group) -> Awaitable[Finding]:
             return self._finding(group, place, _has_twin(group, listing))
@@ -151,8 +152,10 @@ class Chooser:
             is_in_content = group.region is Region.CONTENT or (group.is_spare_by_name and not videos)
             is_content = is_in_content and (group.looks_like_cards or not videos)
             is_pictured_album = group.kind.form is Form.CARDS and group.holds_albums
+            is_in_their_list = group.box and group.size > 1 and any(group.box == other.box for other in videos)
             if (
-                (is_inside and (is_content or group.is_of_subfolders or not videos))
+                is_in_their_list
+                or (is_inside and (is_content or group.is_of_subfolders or not videos))
                 or (is_content and (not videos or is_pictured_album))
                 or (not videos and is_front_page(place.url))
             ):
@@ -210,6 +213,13 @@ class Chooser:
 
 def _sort_of(group: Group) -> str | GroupKind:
     return group.pattern if "#" in group.pattern else group.kind
+
+
+def _in_their_lists(groups: list[Group], listing: Listing) -> list[Group]:
+    """The other links that stand in one list with these cards, as folders do among files."""
+    boxes = {group.box for group in groups if group.looks_like_cards and group.region is Region.CONTENT} - {None}
+    others = (group for group in listing.all_groups if group.box in boxes and group not in groups)
+    return [it for it in others if it.size > 1 and not it.pattern.startswith(ELSEWHERE) and it.candidates][:2]
 
 
 def _playlists_around(listing: Listing) -> list[Group]:

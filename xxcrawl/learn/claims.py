@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from typing import Any
 
 from xxcrawl.errors import Reason
@@ -27,6 +27,8 @@ class Claims:
         self._evidence = evidence
         self._seen = seen
         self._owners: dict[int, str] = {}
+        self._listed: set[int] = set()  # the ids of the listing's videos
+        self._released: set[str] = set()
         self._notices: set[int] = set()
         self._longest = 0.0  # of the run's videos, in seconds
         self._in_doubt: dict[int, Lead] = {}
@@ -35,6 +37,8 @@ class Claims:
         self._twins: dict[str, str] = {}  # by their ids
 
     def listed(self, leads: Sequence[Lead]) -> None:
+        self._listed.update(hash(lead.candidate.source_id) for lead in leads)
+        self._released.difference_update(lead.candidate.source_id for lead in leads)
         if len(self._first_with_title) > _TITLES_REMEMBERED:
             self._first_with_title.clear()
         for lead in sorted(leads[:_TITLES_REMEMBERED], key=lambda lead: lead.candidate.source_id not in self._seen):
@@ -77,7 +81,7 @@ class Claims:
         is_redirected = file_address(final) != file_address(file.url)
         has_a_name = is_redirected or is_media_url(final)  # its query then tells files apart only if their bytes differ
         key = hash((file_address(final).partition("?")[0], file.fingerprint) if has_a_name else file_address(final))
-        owner = self._owners.setdefault(key, own_id)
+        owner = self._owner(key, own_id)
         is_advert = file.fingerprint in self._evidence.advert_bytes and not is_tied(final, lead)
         if is_advert or (owner != own_id and are_different(self._in_doubt.get(key, lead), lead)):
             self._notices.add(key)
@@ -104,7 +108,16 @@ class Claims:
                 Reason.SHARED_FILE, tr("{final} is not this video's own: {whose}", final=final, whose=whose)
             )
 
+    def release(self, source_ids: Iterable[str]) -> None:
+        """Cards that prove to be albums, or no part of the listing, give up what they claimed as samples."""
+        self._released.update(source_id for source_id in source_ids if hash(source_id) not in self._listed)
+
+    def _owner(self, key: int, claimant: str) -> str:
+        if key not in self._owners or self._owners[key] in self._released:
+            self._owners[key] = claimant
+        return self._owners[key]
+
     def cover(self, lead: Lead, picture: Verified) -> bool:
         """Whether it is this video's alone. The host discards videos that have like titles and one cover."""
         key = hash(file_address(picture.final_url or picture.url))
-        return self._owners.setdefault(key, lead.candidate.source_id) == lead.candidate.source_id
+        return self._owner(key, lead.candidate.source_id) == lead.candidate.source_id

@@ -78,10 +78,7 @@ class Describer:
         if agreed:
             self._notebook.agreed(visit.lead.kind, texts.index(agreed))
             return Facts().titled(agreed, tr("the card and the page agree"))
-        stated = page_title(own.facts.title, account, is_common)
-        if not stated.title:  # two videos may have one title
-            stated = page_title(own.facts.title, account, self._evidence.is_usual)
-        stated = await self._without_affixes(stated, visit, page)
+        stated = await self._without_affixes(page_title(own.facts.title, account, is_common), visit, page)
         if stated.title and self._evidence.is_poor_title(visit.lead):
             self._notebook.agreed(visit.lead.kind, -1)
             return stated
@@ -110,13 +107,15 @@ class Describer:
             and not (start and comparable(stated.title) == start)
         ):
             return stated
-        ends_in_dots = is_cut(stated.title) and fits_card  # and may be whole, unless the page has it without them
-        if (text := await self._unusual_title(visit, page, start)) and not (ends_in_dots and stated.title in text):
+        # A title may itself end in dots, and two videos may have one title. Either counts if the page has no other.
+        doubtful = stated if stated.title else page_title(own.facts.title, account, self._evidence.is_usual)
+        may_be_whole = doubtful.title and comparable(doubtful.title).startswith(start)
+        if (text := await self._unusual_title(visit, page, start)) and not (may_be_whole and doubtful.title in text):
             return Facts().titled(text, tr("the text that differs between videos"))
         if start:
-            return stated if ends_in_dots else card
+            return doubtful if may_be_whole and is_cut(doubtful.title) else card
         named = Facts().titled(stem_of(own.media[0].url), tr("file name"), True)
-        return merged(Video(stated), Video(card), Video(named)).facts
+        return merged(Video(doubtful), Video(card), Video(named)).facts
 
     def _is_no_part_of_title(self, card_title: str, account: Account, text: str) -> bool:
         """Whether other videos' pages have the text too. That with which a cut card starts is its title's even so."""

@@ -44,6 +44,7 @@ class Group:
     holds_albums: bool = False  # by the hints
     is_spare_by_name: bool = False  # pictured cards, against which only a class or an address speaks
     is_among_videos: bool = False  # its cards stand in one list with cards that show signs of videos
+    box: Hashable = None  # equal for groups whose cards stand in one list
     has_only_previews: bool = False  # by their names, and its rows have no pages
     table: Table | None = None
     stated: Rows | None = None  # a profile's fields, which go over the proposed ones
@@ -66,7 +67,7 @@ class Group:
 
     def on(self, page: Page) -> Group:
         """The same rules on another page."""
-        group = replace(self, page=page, table=None, make_rules=dict)  # which would hold this page's tree
+        group = replace(self, page=page, table=None, box=None, make_rules=dict)  # which would hold this page's tree
         group.rows = self.rows
         return group
 
@@ -196,6 +197,7 @@ def of_cards(card_groups: list[CardGroup], page: Page) -> Iterator[Group]:
             looks_like_cards=cards.is_pictured or is_headed,
             holds_albums=not is_sure and not cards.outer and _may_be_albums(cards, page),
             is_spare_by_name=is_named_otherwise and cards.is_pictured and not (is_unlikely or is_in_margin),
+            box=None if cards.outer else _list_of(cards.cards[0]),
             is_among_videos=may_be_videos and _list_of(cards.cards[0]) in lists,
         )
 

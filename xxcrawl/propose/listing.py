@@ -66,7 +66,7 @@ class Listing:
         """Frees the page's tree, and keeps the rules and rows of `groups`. The rest is read again if it is needed."""
         for group in (*groups, *self._pinned.values()):
             group.entries  # noqa: B018
-            group.make_rules = dict
+            group.make_rules, group.box = dict, None
         forget(self)
         forget(self.page)
 
