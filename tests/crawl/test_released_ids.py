@@ -67,3 +67,13 @@ def test_a_posts_number_is_not_taken_for_a_thread_that_the_host_has(site, seen_f
 def test_a_card_that_links_to_another_videos_comments_is_not_seen_for_that(site, seen_file):
     forum(site, "/watch/7fk{}q2zx", "/watch/9bd{}w4kp")
     assert len(crawl(site.url, seen_file(["9bd1w4kp"])).ids) == 3
+
+
+def test_a_card_without_the_icon_does_not_take_its_id_from_the_link_in_that_place(new_site):
+    site, icon = new_site(6), '<a href="/t.php?tid={0}&zum=lok"><img src="/go.png"></a>'
+    card = (
+        '<li>{1}<a href="/m.php?u=728170">ann</a><span><a class="zt" href="/t.php?tid={0}">Flight {0}</a></span></li>'
+    )
+    site.list(1, [], cards="".join(card.format(n, icon.format(n) * (n < "5")) for n in site.ids))
+    site.web.routes |= {f"/t.php?tid={n}": site.web.routes[f"/watch/{n}"] for n in site.ids}
+    assert len(crawl(site.url).items) == 6

@@ -42,11 +42,8 @@ def anchor_rules(group: CardGroup, rows: list[Any], page: Page) -> dict[str, Any
     if group.holds_files:
         return {"media": _media(group)}
     rules = {"link": _link(group, rows, page)}
-    # Hosts hold a video under the id of its card's most prominent link, even where that is only an icon.
-    first = max((group, *(inner for inner in group.inner if inner.is_an_icon)), key=lambda links: links.prominence)
-    may_move = leads_into_a_page(first.cards[0].anchor.url)
-    if first is not group and not (first.holds_files or may_move) and len(first.identities) == len(first):
-        rules["id"] = [then(link, "link_id") for link in (_link(first, rows, page), rules["link"])]
+    if icon := _icon_with_the_id(group, rows, page):
+        rules["id"] = [then(link, "link_id") for link in (icon, rules["link"])]
     files = [inner for inner in group.inner if inner.holds_files]
     if whole := [inner for inner in files if inner.mostly(lambda card: is_whole_video(card.anchor))]:
         rules["media"] = one_of(list(map(_media, whole[:3])))
@@ -55,6 +52,17 @@ def anchor_rules(group: CardGroup, rows: list[Any], page: Page) -> dict[str, Any
     # Where posts with different files share a link, it leads to their maker.
     is_makers = len(group.identities) < max((len(inner.identities) for inner in files), default=0) <= len(group)
     return {"media": rules["media"]} if "media" in rules and is_makers and not group.is_about_its_link else rules
+
+
+def _icon_with_the_id(group: CardGroup, rows: list[Any], page: Page) -> Rule:
+    """Hosts hold a video under the id of its card's most prominent link, even where that is only an icon."""
+    icons = max((group, *(inner for inner in group.inner if inner.is_an_icon)), key=lambda links: links.prominence)
+    if icons is group or icons.holds_files or leads_into_a_page(icons.cards[0].anchor.url):
+        return None
+    rule, ids = _link(icons, rows, page), {id_for_link(card.anchor.url) for card in icons.cards}
+    found = {id_for_link(page.join_href(link)) for row in rows for link in run(rule, row, page)[:1]}
+    # In a card without the icon, the rule may find another link, which several cards have.
+    return rule if len(ids) == len(icons) and found <= ids else None
 
 
 def _may_be_whole_video(card: Card) -> bool:
