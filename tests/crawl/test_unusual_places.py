@@ -109,3 +109,10 @@ def test_buttons_may_offer_sizes_under_any_names(site, sizes):
         buttons = (f'<button data-zum="{site.cdn.origin}/{n}{name}.mp4">{name}</button>' for name in sizes)
         site.play(n, f"{player(site, f'{n}erk.mp4')}<div>{''.join(buttons)}</div>")
     assert names(crawl(site.url)) == [f"{n}lok.mp4" for n in site.ids]
+
+
+def test_only_a_later_pages_title_may_have_an_entity(site):
+    for page, titles in enumerate(({"1": "Harbour", "2": "Old mill"}, {"3": "Wind &amp; rain"}), 1):
+        rows = [{"id": n, "title": title, "file": f"{site.cdn.origin}/{n}.mp4"} for n, title in titles.items()]
+        site.web.routes[f"/api?page={page}"] = {"rows": rows, "pages": 2}
+    assert crawl(f"{site.web.origin}/api?page=1").items["3"]["title"] == "Wind & rain"

@@ -200,7 +200,8 @@ def _text_columns(cells: Cells) -> Iterator[Column]:
         else:
             weight = weight_of(frozenset(words_in(" ".join(path)))) - 2 * (len(own) > 1)
         rule, has_entities = {"at": ".".join(path)}, any("&" in text and ";" in text for text in texts.values())
-        yield Column(then(rule, "text") if has_entities else rule, weight, texts=texts)
+        # A later page's text may have an entity where these have none.
+        yield Column(then(rule, "text" if has_entities else "html"), weight, texts=texts)
 
 
 def _doubt_about_cover(path: Path, cells: Cells) -> tuple[int, ...]:
