@@ -69,7 +69,7 @@ class Describer:
 
     async def _title(self, visit: Visit, own: Video, account: Account, page: Page) -> Facts:
         card = visit.lead.candidate.video.facts
-        is_common = partial(self._is_no_part_of_title, card.title, account)
+        is_common = partial(self._is_no_part_of_title, _start_if_cut(card.title), account)
         others = (text * (text not in visit.lead.candidate.detail_url) for text in visit.lead.candidate.texts)
         texts = [card.title * (not card.title_is_guess), *others]
         if not (agreed := agreed_title(texts, own.facts.title, account, is_common)):
@@ -94,7 +94,7 @@ class Describer:
         cuts = [text for text in texts if is_cut(text)]
         if cut := await read(page, lambda page: next((it for it in cuts if _shows(page, without_dots(it))), "")):
             card = card.titled(cut, card.evidence.get("title", ""))
-        start = comparable(without_dots(card.title)) if is_cut(card.title) else ""
+        start = _start_if_cut(card.title)
         fits_card = comparable(stated.title).startswith(start)
         if stated.has_whole_title and fits_card:
             return stated
@@ -117,10 +117,10 @@ class Describer:
         named = Facts().titled(stem_of(own.media[0].url), tr("file name"), True)
         return merged(Video(doubtful), Video(card), Video(named)).facts
 
-    def _is_no_part_of_title(self, card_title: str, account: Account, text: str) -> bool:
+    def _is_no_part_of_title(self, start: str, account: Account, text: str) -> bool:
         """Whether other videos' pages have the text too. That with which a cut card starts is its title's even so."""
-        start, plain = comparable(without_dots(card_title)) if is_cut(card_title) else "", comparable(text)
-        if start and plain and "{}" not in text and (plain.startswith(start) or start.startswith(plain)):
+        plain = comparable(text) if start else ""
+        if plain and "{}" not in text and (plain.startswith(start) or start.startswith(plain)):
             return False
         is_part_of_heading = any(text in heading and text != heading for heading in account.headings[:1])
         return self._evidence.is_usual(text) if is_part_of_heading else self._evidence.is_common(text)
@@ -212,6 +212,10 @@ class Describer:
             self._notebook.note(field, rule, tr("it differs between videos"), found[1][1] if found[1:] else "")
             return value
         return ""
+
+
+def _start_if_cut(title: str) -> str:
+    return comparable(without_dots(title)) if is_cut(title) else ""
 
 
 def _between_shared_words(title: str, other: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -51,7 +52,7 @@ class DataPagers:
     def _parameter(self, names: tuple[str, ...]) -> str:
         return next((self._asked[name] for name in names if name in self._asked), "")
 
-    @property
+    @cached_property
     def ends(self) -> dict[str, Any]:
         """The rules by which a page says that it is the last, and how many rows there are."""
         named = {"more": hints.MORE_KEYS, "last_page": hints.LAST_PAGE_KEYS, "total": hints.TOTAL_KEYS}

@@ -266,7 +266,7 @@ def _doubt_of(pager: PagerProposal) -> int:
 
 
 def _as_steps(rule: Rule) -> list[Rule]:
-    first = dict(then(rule))
+    first = then(rule)
     later = first.pop("then", [])
     return [first, *(later if isinstance(later, list) else [later])]
 

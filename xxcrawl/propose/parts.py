@@ -67,9 +67,12 @@ def _content(page: Page) -> Iterator[HtmlElement]:
 
     def enlarges(link: HtmlElement, url: str) -> bool:
         """It leads to a picture, or asks the script that serves its own picture for much the same."""
+        if is_image_url(url):
+            return True
         shown = next((page.join(image.get("src", "")) for image in link.iter("img")), "")
-        is_nearer = len(common_start([url, shown])) > len(common_start([url, page.url]))
-        return is_image_url(url) or (path_of(url) == path_of(shown) and is_nearer)
+        if path_of(url) != path_of(shown):
+            return False
+        return len(common_start([url, shown])) > len(common_start([url, page.url]))
 
     around = Surroundings(page.tree)
     forms = {inner for form in page.tree.xpath(_COMMENT_FORMS) for inner in form.iter("*")}

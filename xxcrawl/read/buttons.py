@@ -47,7 +47,7 @@ def acts_by_label(urls: set[str], page: Page) -> set[str]:
     if not suspects:
         return set()
     suspects -= {link_of(anchor, page) for anchor in anchors if not is_act_label(text_of(anchor, 30))}
-    usual = {shape_of(url).pattern for url in urls - suspects}
+    usual = {shape_of(url).pattern for url in urls - suspects} if suspects else set()
     return {url for url in suspects if shape_of(url).pattern not in usual and url not in _around_own_pictures(page)}
 
 
