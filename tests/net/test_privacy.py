@@ -34,9 +34,9 @@ def test_a_public_site_cannot_point_inward(public_site, proxy, host, monkeypatch
     site, inward = public_site, f"http://{host}:{public_site.cdn.port}"
     site.play(1, f'<video src="{inward}/1.mp4"></video>')
     site.web.routes["/watch/2"] = redirect(f"{inward}/page")
-    site.web.routes["/a.m3u8"] = f"#EXTM3U\n#EXTINF:1,\n/a.ts\n#EXTINF:1,\n{inward}/b.ts\n#EXT-X-ENDLIST"
-    site.web.routes["/a.ts"] = TS
-    site.play(3, '<video src="/a.m3u8"></video>')
+    site.cdn.routes["/a.m3u8"] = f"#EXTM3U\n#EXTINF:1,\n/a.ts\n#EXTINF:1,\n{inward}/b.ts\n#EXT-X-ENDLIST"
+    site.cdn.routes["/a.ts"] = TS
+    site.play(3, f'<video src="{site.cdn.origin}/a.m3u8"></video>')
     monkeypatch.setattr(guard, "_look_up", lambda name: pytest.fail(f"{name} was looked up here"))
     assert crawl(site.url, {"XX_PROXY": proxy.url}).skipped == {Reason.PRIVATE: 3}
     assert set(proxy.hosts) == {"www.videos.test", "cdn.other.test"}
